@@ -1,0 +1,28 @@
+"""Finding the folders that ship with the package."""
+
+from pathlib import Path
+
+from rouge_lab.errors import RougeError
+
+_PACKAGE = Path(__file__).resolve().parent
+
+
+def bundled(name: str) -> Path:
+    """Return the path of "data" or "notebooks", or of something inside them.
+
+    A checkout or an editable install uses the live folder at the top of the project, and an
+    installed wheel its own copy.
+
+    Examples
+    --------
+    >>> from rouge_lab.resources import bundled
+    >>> (bundled("data") / "README.md").is_file()
+    True
+    """
+    packaged = _PACKAGE / "_bundled"
+    # Beside an installed package, a folder called "data" belongs to somebody else.
+    in_checkout = not packaged.is_dir() and (_PACKAGE.parent / "pyproject.toml").is_file()
+    path = (_PACKAGE.parent if in_checkout else packaged) / name
+    if not path.exists():
+        raise RougeError(f"{path} is missing from this installation. Reinstall rouge-lab.")
+    return path
