@@ -6,7 +6,7 @@ import pandas as pd
 
 from rouge_lab.resources import bundled
 
-_DOMAINS = ("news",)
+_DOMAINS = ("news", "legislation", "debate", "news-de")
 
 
 def read_sample() -> pd.DataFrame:
