@@ -1,25 +1,47 @@
 """Text to tokens: the pipeline and its steps. Nothing here knows of ROUGE."""
 
-from rouge_lab.text.casing import CaseFold
-from rouge_lab.text.normalizers import DropInvisible, UnicodeForm
+from rouge_lab.text.casing import CaseFold, StripAccents, TransliterateUmlauts
+from rouge_lab.text.compounds import SplitCompounds
+from rouge_lab.text.layout import SentenceMarkers, Unwrap
+from rouge_lab.text.lemmas import Lemmas
+from rouge_lab.text.markup import StripHtml, StripMarkdown
+from rouge_lab.text.normalizers import ArabicLetters, DropInvisible, StripVowelMarks, UnicodeForm
 from rouge_lab.text.pipeline import Pipeline
+from rouge_lab.text.shortcuts import languages
 from rouge_lab.text.splitters import Lines, Punctuation
+from rouge_lab.text.stems import Cistem, Porter, Snowball
 from rouge_lab.text.steps import Filter, Normalizer, Splitter, Tokenizer, step
+from rouge_lab.text.stopwords import StopWords
 from rouge_lab.text.words import AsciiWords, Whitespace, Words
 
 __all__ = [
+    "ArabicLetters",
     "AsciiWords",
     "CaseFold",
+    "Cistem",
     "DropInvisible",
     "Filter",
+    "Lemmas",
     "Lines",
     "Normalizer",
     "Pipeline",
+    "Porter",
     "Punctuation",
+    "SentenceMarkers",
+    "Snowball",
+    "SplitCompounds",
     "Splitter",
+    "StopWords",
+    "StripAccents",
+    "StripHtml",
+    "StripMarkdown",
+    "StripVowelMarks",
     "Tokenizer",
+    "TransliterateUmlauts",
     "UnicodeForm",
+    "Unwrap",
     "Whitespace",
     "Words",
+    "languages",
     "step",
 ]

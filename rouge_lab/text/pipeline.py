@@ -2,12 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias, cast
 
-from rouge_lab.errors import RougeError
+import numpy as np
+
+from rouge_lab.errors import RougeError, unknown
 from rouge_lab.text.casing import CaseFold
+from rouge_lab.text.language_table import resolve_language
 from rouge_lab.text.normalizers import DropInvisible, UnicodeForm
+from rouge_lab.text.order import check_order, inserted
+from rouge_lab.text.shortcuts import language_filters
 from rouge_lab.text.splitters import Lines, Punctuation
 from rouge_lab.text.steps import (
     Custom,
@@ -19,9 +25,12 @@ from rouge_lab.text.steps import (
     as_step,
     checked_strings,
 )
+from rouge_lab.text.tracing import Trace, TraceRow
 from rouge_lab.text.words import AsciiWords, Words
 
 StepLike: TypeAlias = Custom | Callable[[str], Any]
+
+_SLOTS = ("normalizers", "splitter", "tokenizer", "filters")
 
 
 class Recipe(NamedTuple):
@@ -78,6 +87,8 @@ class Pipeline:
             tokenizer=as_step(tokenizer, Tokenizer),
             filters=_slot(filters, Filter),
         )
+        check_order(self.normalizers)
+        check_order(self.filters)
 
     @classmethod
     def for_language(
@@ -90,8 +101,91 @@ class Pipeline:
         stopwords: bool = False,
         skip_missing: bool = False,
     ) -> "Pipeline":
-        """Build the pipeline for a language."""
-        raise NotImplementedError
+        """Build the pipeline for a language.
+
+        With no option, only the case rules differ from the default. The steps run in this order:
+        compounds, stop words, lemmas, case folding, stems.
+
+        Parameters
+        ----------
+        language : str
+            An ISO 639 code, a BCP 47 tag or a name: "de", "de-AT", "deu" or "german".
+        stem : bool
+            Add `Snowball`. Together with `lemmatize`, the lemmas are stemmed.
+        lemmatize : bool
+            Add `Lemmas`.
+        compounds : bool
+            Add `SplitCompounds`.
+        stopwords : bool
+            Add `StopWords`, which keeps negations and numbers.
+        skip_missing : bool
+            Leave out a step that the language lacks, instead of raising. The signature says so.
+
+        Returns
+        -------
+        Pipeline
+
+        Examples
+        --------
+        >>> import rouge_lab as rl
+        >>> rl.Pipeline.for_language("de", stem=True, stopwords=True).tokenize("Die Katzen")
+        ['katz']
+        """
+        options = {
+            "compounds": compounds,
+            "lemmatize": lemmatize,
+            "skip_missing": skip_missing,
+            "stem": stem,
+            "stopwords": stopwords,
+        }
+        for name, value in options.items():
+            if not isinstance(value, bool | np.bool_):
+                raise RougeError(
+                    f"{name} must be True or False, not {value!r:.60}. To choose or edit a step, "
+                    "add it yourself, as in Pipeline().add(rl.text.StopWords('en', add=['said']))."
+                )
+        shortcuts = tuple(name for name, value in options.items() if value)
+        return _from_recipe(Recipe(resolve_language(language), shortcuts))
+
+    def replace(self, **slots: Iterable[StepLike] | StepLike) -> "Pipeline":
+        """Return a copy with other steps in some slots.
+
+        Parameters
+        ----------
+        **slots
+            Any of `normalizers`, `splitter`, `tokenizer` and `filters`.
+
+        Examples
+        --------
+        >>> import rouge_lab as rl
+        >>> rl.Pipeline().replace(tokenizer=rl.text.Whitespace()).tokenize("It's 3.5%")
+        ["it's", '3.5%']
+        """
+        for name in slots:
+            if name not in _SLOTS:
+                raise unknown("slot", name, _SLOTS)
+        return Pipeline(**{name: getattr(self, name) for name in _SLOTS} | slots)
+
+    def add(self, step: Normalizer | Filter) -> "Pipeline":
+        """Return a copy with one more normalizer or filter.
+
+        The step goes last in its slot, but ahead of any step that it must precede: lemmas go
+        before case folding, and stop words before stems.
+
+        Examples
+        --------
+        >>> import rouge_lab as rl
+        >>> rl.Pipeline().add(rl.text.Lemmas("en")).filters
+        (Lemmas(language='en'), CaseFold(language=None))
+        """
+        if isinstance(step, Normalizer):
+            return self.replace(normalizers=inserted(self.normalizers, step))
+        if isinstance(step, Filter):
+            return self.replace(filters=inserted(self.filters, step))
+        raise RougeError(
+            f"add takes a Normalizer or a Filter, and {step!r:.60} is neither. Name its slot, as "
+            "in pipeline.replace(tokenizer=...) or replace(filters=[*pipeline.filters, ...])."
+        )
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -100,10 +194,9 @@ class Pipeline:
 
     def normalize(self, text: str) -> str:
         """Run the normalizers."""
+        _check_text(text)
         for normalizer in self.normalizers:
-            text = normalizer(text)
-            if not isinstance(text, str):
-                raise RougeError(f"The normalizer {normalizer!r} must return a string.")
+            text = _normalized(normalizer, text)
         return text
 
     def tokenize(self, text: str) -> list[str]:
@@ -128,6 +221,41 @@ class Pipeline:
         """
         sentences = map(self.tokenizer, self.splitter(self.normalize(text)))
         return [tokens for raw in sentences if (tokens := run_filters(self.filters, raw))]
+
+    def trace(self, text: str) -> Trace:
+        """Show what each step makes of a text.
+
+        Returns
+        -------
+        Trace
+            A row for each step. A notebook shows it as a table.
+
+        Examples
+        --------
+        >>> print(Pipeline(normalizers=[]).trace("Rain. Then SUN."))
+        input          'Rain. Then SUN.'
+        Punctuation()  'Rain.' 'Then SUN.'
+        Words()        'Rain' 'Then' 'SUN'
+        CaseFold()     'rain' 'then' 'sun'
+        """
+        _check_text(text)
+        rows = [TraceRow("input", "text", (text,))]
+        for normalizer in self.normalizers:
+            text = _normalized(normalizer, text)
+            rows.append(TraceRow(normalizer.describe(), "text", (text,)))
+        sentences = self.splitter(text)
+        rows.append(TraceRow(self.splitter.describe(), "sentences", tuple(sentences)))
+        tokens = list(chain.from_iterable(map(self.tokenizer, sentences)))
+        rows.append(TraceRow(self.tokenizer.describe(), "tokens", tuple(tokens)))
+        for step in self.filters:
+            tokens, _ = apply_filter(step, tokens)
+            rows.append(TraceRow(step.describe(), "tokens", tuple(tokens)))
+        return Trace(tuple(rows))
+
+
+@lru_cache(maxsize=512)
+def _from_recipe(recipe: Recipe) -> Pipeline:
+    return with_recipe(Pipeline(filters=language_filters(*recipe)), recipe)
 
 
 def with_recipe(pipeline: Pipeline, recipe: Recipe) -> Pipeline:
@@ -163,6 +291,18 @@ def run_filters(filters: Iterable[Filter], tokens: list[str]) -> list[str]:
     for step in filters:
         tokens, _ = apply_filter(step, tokens)
     return tokens
+
+
+def _check_text(text: object) -> None:
+    if not isinstance(text, str):
+        raise RougeError(f"A pipeline takes one text as a string, not {text!r:.60}.")
+
+
+def _normalized(normalizer: Normalizer, text: str) -> str:
+    result = normalizer(text)
+    if not isinstance(result, str):
+        raise RougeError(f"The normalizer {normalizer!r} must return a string, not {result!r:.60}.")
+    return result
 
 
 def _slot(steps: Iterable[StepLike], kind: type) -> tuple[Any, ...]:
