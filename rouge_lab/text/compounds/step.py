@@ -1,43 +1,174 @@
-"""The filter."""
+"""The filter: its settings, and the way from a token as it is written to its parts and back."""
 
-from dataclasses import dataclass
-from functools import cache
+import re
+import threading
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cache, lru_cache
 
-from rouge_lab.errors import unknown
+from rouge_lab.errors import RougeError
+from rouge_lab.text.compounds import grammar
+from rouge_lab.text.compounds.lexicon import Lexicon, read_simplemma
+from rouge_lab.text.compounds.parts import Parts
+from rouge_lab.text.compounds.search import LONGEST_COMPOUND, Search
 from rouge_lab.text.steps import Filter
 
-
-@cache
-def _nouns() -> dict[str, str]:
-    from simplemma.strategies.dictionaries import DefaultDictionaryFactory
-
-    words = DefaultDictionaryFactory().get_dictionary("de")
-    return {form.casefold(): words[form] for form in words if form[0].isupper() and len(form) > 3}
-
-
-def _split(word: str) -> list[str]:
-    nouns = _nouns()
-    for cut in range(4, min(len(word) - 3, 40)):
-        start, head = word[:cut], word[cut:]
-        modifier = nouns.get(start) or nouns.get(start.removesuffix("s"))
-        if modifier and head in nouns and not head.startswith("schaft"):
-            return [modifier, *_split(head)]
-    return [word.capitalize()]
+_HYPHEN = re.compile("[-\u2010\u2011]")
+_LOADING = threading.Lock()
 
 
 @dataclass(frozen=True)
 class SplitCompounds(Filter):
-    """Split German compounds into their parts."""
+    """Split German compounds into the words that they are made of.
+
+    A modifier comes out as its dictionary form, and the head as it is inflected. Where a word
+    splits does not depend on its case, and the parts are written in the case of the token.
+    Derived words, verbs, loanwords and names are meant to stay whole. The lexicon is loaded
+    at first use, which takes a few seconds.
+
+    Parameters
+    ----------
+    language : str
+        "de". Any other language needs your own `lexicon` and `linking`.
+    keep_compound : bool
+        Put the compound before its parts, instead of replacing it.
+    keep_whole : collection of str
+        Words that are never split, inflected or inside a longer compound either.
+    extra_words : collection of str
+        Words to accept as parts beside those of the lexicon, such as the terms of your field.
+    lexicon : collection of str, optional
+        The only words to accept as parts, instead of simplemma's German dictionary.
+    linking : collection of str, optional
+        The linking elements, instead of German's s, es, n, en, nen, ens, ns, er and e.
+
+    Examples
+    --------
+    >>> from rouge_lab.text.compounds import SplitCompounds
+    >>> SplitCompounds()("Arbeitsmarktreformen")
+    ['Arbeit', 'Markt', 'Reformen']
+    >>> SplitCompounds(keep_compound=True)("schulhof")
+    ['schulhof', 'schule', 'hof']
+    >>> SplitCompounds(keep_whole=["Bahnhof"])("Hauptbahnhof")
+    ['Haupt', 'Bahnhof']
+    """
 
     language: str = "de"
+    _: KW_ONLY
+    keep_compound: bool = False
+    keep_whole: Collection[str] = frozenset()
+    extra_words: Collection[str] = frozenset()
+    lexicon: Collection[str] | None = None
+    linking: Collection[str] | None = None
 
     def __post_init__(self) -> None:
-        if self.language != "de":
-            raise unknown("language for compounds", self.language, ["de"])
+        if not isinstance(self.keep_compound, bool):
+            raise RougeError(
+                f"keep_compound must be True or False, not {self.keep_compound!r:.60}. "
+                "Words that must not be split go in keep_whole."
+            )
+        for option in ("keep_whole", "extra_words", "lexicon", "linking"):
+            words = getattr(self, option)
+            if words is not None or option in ("keep_whole", "extra_words"):
+                vars(self)[option] = _folded_words(words, option)
+        if self.lexicon is not None and not self.lexicon:
+            raise RougeError("The lexicon is empty. Give some words, or leave it out for German's.")
+        own_language = self.lexicon is not None and self.linking is not None
+        if self.language != "de" and not (own_language and isinstance(self.language, str)):
+            raise RougeError(
+                f"There is no compound splitter for {self.language!r:.60}. Available: 'de'. For "
+                "another language, give SplitCompounds your own lexicon= and linking=."
+            )
 
     def __call__(self, token: str) -> str | list[str]:
-        parts = _split(token.casefold())
-        return parts if len(parts) > 1 else token
+        return self.many([token])[0]
+
+    def many(self, tokens: list[str]) -> Sequence[str | list[str]]:
+        with _LOADING:
+            search = _search(self)
+        return [self._filter(token, search) for token in tokens]
 
     def engines(self) -> tuple[str, ...]:
-        return ("simplemma",)
+        return ("simplemma",) if self.lexicon is None else ()
+
+    def _filter(self, token: str, search: Search) -> str | list[str]:
+        if token.isalpha() or not _HYPHEN.search(token):
+            parts = _split_word(token, search)
+        elif _fold(token) in self.keep_whole:
+            return token
+        else:
+            parts = _split_hyphenated(token, search)
+        if len(parts) == 1:
+            return parts[0]
+        return [token, *parts] if self.keep_compound else parts
+
+
+@lru_cache(maxsize=8)
+def _search(step: SplitCompounds) -> Search:
+    linking = tuple(sorted(grammar.LINKING if step.linking is None else step.linking))
+    return Search(
+        _german_parts(linking) if step.lexicon is None else Parts(Lexicon(), linking),
+        own=sorted({*step.extra_words, *(step.lexicon or ())}),
+        keep_whole=sorted(step.keep_whole),
+        german=step.language == "de",
+    )
+
+
+@lru_cache(maxsize=2)
+def _german_parts(linking: tuple[str, ...]) -> Parts:
+    return Parts(_german_lexicon(), linking)
+
+
+_german_lexicon = cache(read_simplemma)
+
+
+def _split_word(token: str, search: Search) -> list[str]:
+    if not 0 < len(token) <= LONGEST_COMPOUND:
+        return [token]
+    word = _fold(token)
+    parts = search.split(word)
+    return [token] if parts[0] == word else _written_like(token, parts, search)
+
+
+def _split_hyphenated(token: str, search: Search) -> list[str]:
+    if not any(map(str.isalpha, token)):  # a date, a range or a negative number
+        return [token]
+    *pieces, last = filter(None, _HYPHEN.split(token))
+    parts = [part for piece in pieces for part in _split_word(piece, search)]
+    if _HYPHEN.fullmatch(token[-1]) and len(last) <= LONGEST_COMPOUND:  # Schul- und Sportamt
+        return parts + _written_like(last, search.split_modifier(_fold(last)), search)
+    return parts + _split_word(last, search)
+
+
+def _written_like(token: str, parts: list[str], search: Search) -> list[str]:
+    """Write folded parts as they would stand in the token's text."""
+    if token.isupper():
+        return [part.upper() for part in parts]
+    lower = token.lower()
+    written = parts
+    if "ß" in token:
+        sharp_s = search.lexicon.sharp_s
+        written = [part if part in lower else sharp_s.get(part, part) for part in parts]
+    if token == lower:
+        return written
+    nouns, others = search.nouns, search.lexicon.others
+    return [
+        spelling.capitalize() if part in nouns or part not in others else spelling
+        for part, spelling in zip(parts, written, strict=True)
+    ]
+
+
+def _fold(word: str) -> str:
+    return word.lower() if word.isascii() else unicodedata.normalize("NFC", word.casefold())
+
+
+def _folded_words(words: object, option: str) -> frozenset[str]:
+    if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+        raise RougeError(f"Give {option} as a list of strings, not {words!r:.60}.")
+    listed = list(words)
+    for word in listed:
+        if not isinstance(word, str) or word.split() != [word]:
+            raise RougeError(
+                f"{option} holds {word!r:.60}. Each entry must be one word, without spaces."
+            )
+    return frozenset(map(_fold, listed))
