@@ -1,0 +1,103 @@
+"""Read a sheet of an Excel or OpenDocument workbook."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from rouge_lab.datasets.tables.cells import TEXT, Batch
+from rouge_lab.datasets.tables.escapes import decode_cells
+from rouge_lab.datasets.tables.formats import Format
+from rouge_lab.datasets.tables.header import ROWS_SEARCHED, filled, find_header
+from rouge_lab.datasets.tables.names import Names, Role
+from rouge_lab.datasets.tables.options import ReadOptions, option
+from rouge_lab.datasets.tables.source import Source
+from rouge_lab.errors import RougeError, import_extra, unknown
+
+Grid = list[list[str | None]]
+
+
+class ExcelFile(Format):
+    """One sheet, held whole. Cells are read as text, as Excel guesses their types on entry."""
+
+    untyped = True
+
+    def __init__(self, source: Source, options: ReadOptions, names: Names) -> None:
+        self._names = names
+        grid = _choose_sheet(source.name, _read_sheets(source, options.sheet), names)
+        place = options.header_line - 1 if options.header_line else _header_of(grid, names)
+        if place is None or place >= len(grid) or not filled(grid[place]):
+            where = f"nothing in row {options.header_line}" if options.header_line else "no rows"
+            raise RougeError(f"{source.name} has {where}. A table needs a header.")
+        self._columns = names.spell([cell or "" for cell in grid[place]], source.name)
+        self._rows = [row for row in grid[place + 1 :] if filled(row)]
+
+    def batches(self) -> Iterator[Batch]:
+        yield {
+            name: decode_cells(
+                pa.array([row[place] for row in self._rows], TEXT),
+                lists=self._names.role(name) is not Role.TEXT,
+            )
+            for place, name in enumerate(self._columns)
+        }
+
+
+def _header_of(grid: Grid, names: Names) -> int | None:
+    top = next((place for place, row in enumerate(grid) if filled(row)), 0)
+    place = find_header(grid[top : top + ROWS_SEARCHED], names)
+    return None if place is None else top + place
+
+
+def _read_sheets(source: Source, wanted: str | None) -> dict[str, Grid]:
+    calamine = import_extra("python_calamine", "excel", "Reading Excel")
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.read(0)))
+        if wanted is not None and wanted not in book.sheet_names:
+            raise unknown("sheet", wanted, book.sheet_names)
+        visible = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.visible == calamine.SheetVisibleEnum.Visible
+            and sheet.typ == calamine.SheetTypeEnum.WorkSheet
+        ]
+        return {
+            name: [
+                [_text(value) for value in row]
+                for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            ]
+            for name in (visible if wanted is None else [wanted])
+        }
+    except calamine.CalamineError as error:
+        raise RougeError(
+            f"{source.name} is not a workbook that can be read ({error}). If it is a zip archive, "
+            "unpack it. If it has a password, save it without one."
+        ) from error
+
+
+def _choose_sheet(owner: str, sheets: dict[str, Grid], names: Names) -> Grid:
+    """Take the only sheet with a table, or the only one with the columns that are looked for."""
+    headers = {
+        name: filled(grid[place])
+        for name, grid in sheets.items()
+        if (place := _header_of(grid, names)) is not None
+    }
+    tables = (
+        [name for name, header in headers.items() if names.count_known(header) >= 2]
+        or [name for name, header in headers.items() if len(header) > 1]
+        or list(headers)
+    )
+    if len(tables) > 1:
+        raise RougeError(
+            f"{owner} has a table on several sheets: {', '.join(map(repr, tables))}. "
+            f"Choose one, as in {option('sheet', tables[0])}."
+        )
+    return sheets[tables[0]] if tables else []
+
+
+def _text(value: Any) -> str | None:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    return str(value) or None
