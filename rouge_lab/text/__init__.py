@@ -3,32 +3,43 @@
 from rouge_lab.text.casing import CaseFold, StripAccents, TransliterateUmlauts
 from rouge_lab.text.compounds import SplitCompounds
 from rouge_lab.text.layout import SentenceMarkers, Unwrap
+from rouge_lab.text.legislative import Legislative
 from rouge_lab.text.lemmas import Lemmas
 from rouge_lab.text.markup import StripHtml, StripMarkdown
 from rouge_lab.text.normalizers import ArabicLetters, DropInvisible, StripVowelMarks, UnicodeForm
 from rouge_lab.text.pipeline import Pipeline
 from rouge_lab.text.shortcuts import languages
+from rouge_lab.text.spacy_steps import SpacyLemmas, SpacyModel, SpacySentences, SpacyWords
 from rouge_lab.text.splitters import Lines, Punctuation
 from rouge_lab.text.stems import Cistem, Porter, Snowball
 from rouge_lab.text.steps import Filter, Normalizer, Splitter, Tokenizer, step
 from rouge_lab.text.stopwords import StopWords
+from rouge_lab.text.tokenizers import Characters, IcuWords, Regex
 from rouge_lab.text.words import AsciiWords, Whitespace, Words
 
 __all__ = [
     "ArabicLetters",
     "AsciiWords",
     "CaseFold",
+    "Characters",
     "Cistem",
     "DropInvisible",
     "Filter",
+    "IcuWords",
+    "Legislative",
     "Lemmas",
     "Lines",
     "Normalizer",
     "Pipeline",
     "Porter",
     "Punctuation",
+    "Regex",
     "SentenceMarkers",
     "Snowball",
+    "SpacyLemmas",
+    "SpacyModel",
+    "SpacySentences",
+    "SpacyWords",
     "SplitCompounds",
     "Splitter",
     "StopWords",

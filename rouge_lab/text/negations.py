@@ -10,6 +10,8 @@ from rouge_lab.text.casing import CaseFold
 from rouge_lab.text.language_table import resolve_language
 from rouge_lab.text.words import Words
 
+SHARED_LISTS = {"no": "nb", "ms": "id"}  # spaCy's Malay list is its Indonesian one
+
 
 @cache
 def negations(language: str) -> frozenset[str]:
@@ -37,4 +39,4 @@ def spared(code: str, kind: Literal["negations", "numbers"]) -> list[str]:
 def spared_words() -> dict[str, dict[str, str]]:
     """Return the lists of every language that has them, and so can offer stop words."""
     lists = tomllib.loads(files("rouge_lab.text").joinpath("spared.toml").read_text("utf-8"))
-    return lists | {"no": lists["nb"]}
+    return lists | {code: lists[source] for code, source in SHARED_LISTS.items()}

@@ -6,16 +6,18 @@ from typing import TypeVar
 
 from rouge_lab.errors import RougeError
 from rouge_lab.text.casing import CaseFold, StripAccents, TransliterateUmlauts
+from rouge_lab.text.compounds import SplitCompounds
 from rouge_lab.text.layout import SentenceMarkers, Unwrap
 from rouge_lab.text.lemmas import Lemmas
 from rouge_lab.text.markup import StripHtml, StripMarkdown
+from rouge_lab.text.spacy_steps import SpacyLemmas
 from rouge_lab.text.stems import Cistem, Porter, Snowball
 from rouge_lab.text.steps import Step
 from rouge_lab.text.stopwords import StopWords
 
 AnyStep = TypeVar("AnyStep", bound=Step)
 
-_LOOKUPS = (StopWords, Lemmas)
+_LOOKUPS = (SplitCompounds, StopWords, Lemmas, SpacyLemmas)
 _RESPELLINGS = (StripAccents, TransliterateUmlauts)
 _STEMMERS = (Snowball, Porter, Cistem)
 _RULES: tuple[tuple[tuple[type, ...], tuple[type, ...], str], ...] = (

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from rouge_lab.text.casing import CASE_RULES, CaseFold
+from rouge_lab.text.compounds import SplitCompounds
 from rouge_lab.text.language_table import COMPOUNDS, SIMPLEMMA, SNOWBALL, language_name, supported
 from rouge_lab.text.lemmas import Lemmas
 from rouge_lab.text.negations import spared_words
@@ -26,15 +27,9 @@ class _Shortcut(NamedTuple):
     step: Callable[[str], Filter]
 
 
-def _split_compounds(language: str) -> Filter:
-    from rouge_lab.text.compounds import SplitCompounds
-
-    return SplitCompounds(language)
-
-
 # In running order. Stop words follow compounds, so that a part fares as the free word does.
 _SHORTCUTS = {
-    "compounds": _Shortcut("compound splitter", lambda: COMPOUNDS, _split_compounds),
+    "compounds": _Shortcut("compound splitter", lambda: COMPOUNDS, SplitCompounds),
     "stopwords": _Shortcut("stop-word list", spared_words, StopWords),
     "lemmatize": _Shortcut("lemmatizer", lambda: SIMPLEMMA, Lemmas),
     "stem": _Shortcut("stemmer", lambda: SNOWBALL, Snowball),
@@ -58,7 +53,7 @@ def language_filters(language: str, shortcuts: Collection[str]) -> list[Filter]:
 def _advice(language: str, missing: str) -> str:
     offered = [name for name, shortcut in _SHORTCUTS.items() if language in shortcut.languages()]
     has = f"This language has: {', '.join(offered)}. " if offered else ""
-    return f"{has}Leave out {missing}, or pass skip_missing=True to go without it where it lacks."
+    return f"{has}Leave out {missing}, or pass skip_missing=True to skip what a language lacks."
 
 
 def languages() -> "pd.DataFrame":

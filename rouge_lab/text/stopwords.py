@@ -11,7 +11,7 @@ from pathlib import Path
 from rouge_lab.errors import RougeError
 from rouge_lab.text.casing import CaseFold
 from rouge_lab.text.language_table import supported
-from rouge_lab.text.negations import spared, spared_words
+from rouge_lab.text.negations import SHARED_LISTS, negations, spared, spared_words
 from rouge_lab.text.normalizers import ArabicLetters, DropInvisible, StripVowelMarks
 from rouge_lab.text.steps import Filter
 from rouge_lab.text.words import Words
@@ -81,6 +81,8 @@ class StopWords(Filter):
             listed = _listed(self.language, self.segmented)
             if self.keep_negations:
                 kept += spared(self.language, "negations")
+                if self.language == "zh":  # 不能, 并没有, 从未 and some 150 more
+                    kept += [word for word in listed if not negations("zh").isdisjoint(word)]
             if self.keep_numbers:
                 kept += spared(self.language, "numbers")
                 kept += [word for word in listed if any(map(str.isdigit, word))]
@@ -99,13 +101,14 @@ class StopWords(Filter):
 
     def _keys(self, words: Iterable[str]) -> Sequence[str]:
         """Spell words so that those which differ only in case or in optional marks are equal."""
-        keys = [
-            word if word.isascii() else unicodedata.normalize("NFKC", word).replace("’", "'")
-            for word in words
-        ]
+        keys = [word if word.isascii() else _normalized(word) for word in words]
         if self.language in _POINTED:
             keys = list(map(ArabicLetters(), map(StripVowelMarks(), keys)))
         return CaseFold(self.language).many(keys)
+
+
+def _normalized(word: str) -> str:
+    return DropInvisible()(unicodedata.normalize("NFKC", word)).replace("’", "'").replace("‘", "'")
 
 
 def _word_list(words: Iterable[str], option: str) -> tuple[str, ...]:
@@ -122,14 +125,11 @@ def _listed(language: str, segmented: bool) -> list[str]:
     """Return the stop list's entries, both as written and as the default tokenizer gives them."""
     listed = []
     allowed = None if segmented else PARTICLES.get(language)
-    for entry in _spacy_list(language):
-        word = DropInvisible()(unicodedata.normalize("NFKC", entry)).replace("‘", "'")
+    for word in map(_normalized, _spacy_list(language)):
         tokens = Words()(word)
         if len(tokens) > 1:  # its pieces may be content words: only a coarser tokenizer matches it
             listed.append(word)
-        elif tokens and (
-            segmented or language not in PARTICLES or tokens[0] in PARTICLES[language]
-        ):
+        elif tokens and (allowed is None or tokens[0] in allowed):
             listed += [word, tokens[0]]  # "'ll" and "ll"
     return listed
 
@@ -140,5 +140,5 @@ def _spacy_list(language: str) -> frozenset[str]:
     spacy = find_spec("spacy")
     if spacy is None or spacy.origin is None:
         raise RougeError("Stop words need spaCy, which is not installed: run pip install spacy.")
-    folder = Path(spacy.origin).parent / "lang" / {"no": "nb"}.get(language, language)
+    folder = Path(spacy.origin).parent / "lang" / SHARED_LISTS.get(language, language)
     return frozenset(runpy.run_path(str(folder / "stop_words.py"))["STOP_WORDS"])

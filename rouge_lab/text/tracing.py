@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from html import escape
 from typing import Literal, NamedTuple
 
-from rouge_lab.errors import plural
-
 _CELL = "text-align:left;vertical-align:top;padding:4px 8px"
 _PIECE = (
     "display:inline-block;margin:1px;padding:0 4px;border:1px solid #8886;border-radius:3px;"
