@@ -68,6 +68,8 @@ def guard_cells(cells: Cells, *, except_numbers: bool) -> Cells:
 
 def decode_cells(cells: Cells, *, lists: bool) -> Cells:
     """Take the guards off an array of texts and, if asked, read the lists in it."""
+    if not pc.any(pc.match_substring_regex(cells, r"^['\[(]")).as_py():
+        return cells
     start = f"'+({_FORMULA}|{_LIST_START})" + (f"|{_LIST_START}" if lists else "")
     suspects = pc.match_substring_regex(cells, f"^({start})")
     values = [

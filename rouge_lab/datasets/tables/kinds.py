@@ -76,7 +76,7 @@ class Column:
             values = pc.unique(self._tidy(cells)).drop_null()
             self._has_value |= len(values) > 0
             # The first few values rule most forms out, and cheaply.
-            for sample in (values[:8], values):
+            for sample in filter(len, (values[:8], values[8:])):
                 self._forms = {form for form in self._forms if _all_match(sample, _FORMS[form])}
 
     @property

@@ -31,7 +31,8 @@ class Layout:
 
     @property
     def quotes_everything(self) -> bool:
-        return bool(_quoted_by_choice(self.header))
+        cells = zip(self.header.cells, self.header.quoted, strict=True)
+        return any(quoted and not re.search(NEEDS_QUOTES, cell or "") for cell, quoted in cells)
 
     @property
     def quoted_columns(self) -> set[int]:
@@ -45,7 +46,9 @@ def _quoted_by_choice(row: Row) -> list[int]:
     return [
         place
         for place, cell in enumerate(row.cells)
-        if row.quoted[place] and cell and not re.search(NEEDS_QUOTES, cell)
+        if row.quoted[place]
+        and cell
+        and (cell != cell.strip() or not re.search(NEEDS_QUOTES, cell))
     ]
 
 

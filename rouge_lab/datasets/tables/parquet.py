@@ -100,7 +100,9 @@ def _common_type(so_far: Any, values: list[Any]) -> Any:
         schemas = [pa.schema({"cells": kind}) for kind in (so_far, pa.array(values).type)]
         return pa.unify_schemas(schemas, promote_options="permissive").field(0).type
     except UnicodeError:
-        return so_far  # Storing the cell will fail, and that names its row.
+        # Storing a list that holds a lone surrogate will fail, and that names its row.
+        lists = all(value is None or isinstance(value, list) for value in values)
+        return pa.list_(pa.string()) if lists else TEXT
     except ARROW_REFUSALS:
         return TEXT
 
