@@ -18,8 +18,8 @@ PREFIXES = _words(
     be emp ent er ge miss un ur ver zer
     ab an auf aus bei dar durch ein empor entgegen fort für gegen her herab heran herauf heraus
     herbei herein herum herunter hervor hin hinab hinauf hinaus hinein hinter hinweg hinzu inne
-    los mit nach nieder ohne rück über um unter vor voran voraus vorbei vorher wider wieder
-    zu zurecht zurück zusammen auseinander
+    los mit nach nieder ohne rück über um unter vor voran voraus vorbei vorher weiter wider
+    wieder zu zurecht zurück zusammen auseinander
     ana anti apo de des dia dis epi ex hyper hypo in inter kata ko kom kon kontra meta mono non
     para per peri prä pro re sub syn trans
     """
@@ -28,24 +28,33 @@ PREFIXES = _words(
 
 COMBINING_FORMS = _words(
     """
-    agrar agro astro audio aussen binnen bio brutto cyber doppel dritt einzel elektro erst euro
-    geo gesamt giga höchst hydro innen kilo lieblings makro mega mehr mehrfach mikro milli mindest
-    mini multi nano neben netto neuro nicht ober öko proto pseudo psycho schwieger selbst sonder
-    sozio stief tele thermo vize vorder zenti zweit zwischen
+    agrar agro allein astro audio aussen best binnen bio brutto cyber doppel dritt einzel elektro
+    erst euro exo geo gesamt giga gratis höchst hydro innen kilo kleinst längs lieblings live makro
+    mega mehr mehrfach mikro milli mindest mini multi nano neben netto neuro nicht ober öko polit
+    proto pseudo psycho quer schwieger selbst sexual solidar sonder sozio spezial stief tele thermo
+    vize vorder zenti zweit zwischen
     zwei drei vier fünf sechs sieben acht neun zehn zwölf hundert tausend
     """
 )
 """Modifiers that are no noun, verb or adjective. They come out as they are."""
 
+CALENDAR_NAMES = _words(
+    "montag dienstag mittwoch donnerstag freitag samstag sonnabend sonntag weihnacht weihnachten"
+)
+"""Compounds by origin, but a Sonntag has nothing to do with the Sonne."""
+
 TWO_LETTER_NOUNS = _words("ei öl")
 
 NOUN_SUFFIX = re.compile(
     r"""
-    (schaft|schafter|schaftler|heit|keit|(los|haft|mäss|art)?igkeit|ung|chen|lein|(er)?ling|tum
-      |tümer|nis|sal|sel|lich|isch|ig|iv|ell|al|är|er|ler|ner|rin|lei|rei|erei|ion|ation|tion|sion
-      |ität|tät|ist|ismus|ant|ent|anz|enz|ator|eur|ier|ierer|ierung|age|ade|ett|ine|ur|ik|iker|ie
-      |erie|ment|ium|arium|at|ar|ese|aner|itis|ose|ing|logie|loge|ern|eln|eren|ste|ster)
-    (in|innen|e|n|en|s|es|se|sen)?
+    (schaft|heit|keit|(los|haft|mäss|art)?igkeit|ung|ierung|ion|[st]ion|ation|i?tät|anz|enz|ur|ik
+      |lei|erei|ist|ant|ent|ator|at|ar|al)(en|s)?
+    |(schafter|schaftler|er|ler|ner|ierer|iker|aner|tümer|ster)(in|innen|s)?
+    |((er)?ling|lich|isch|ig|iv|ell|är|eur|ier|ment|ett|sal|ar|at|al|ing)(e|en|s)?
+    |(age|ade|ine|ie|erie|ese|ose|logie|loge|e?ste|ere)n?
+    |(ist|ant|ent|ator|eur|är|r)in(nen)?
+    |(chen|lein|tum|sel|ium|arium|ern|eln|eren)s?
+    |nis(se|sen|ses)?|ismus|itis|rei|reien
     """,
     re.VERBOSE,
 )
@@ -53,7 +62,7 @@ NOUN_SUFFIX = re.compile(
 
 ADJECTIVE_SUFFIX = re.compile(
     r"""
-    (bar|sam|haft|los|voll|reich|wert|mässig|artig|förmig|fach|wärts|weise|mal|mals|massen|arisch
+    (bar|sam|haft|los|voll|reich|mässig|artig|förmig|fach|wärts|weise|mal|mals|massen|arisch
       |end)
     (e[mnrs]?)?
     """,
@@ -61,20 +70,31 @@ ADJECTIVE_SUFFIX = re.compile(
 )
 """These are heads only of a known noun: Arbeits|weise, but not schritt|weise."""
 
-ADJECTIVE_FROM_NOUN = re.compile(r"(.+)(?:lich|isch|ig)")
+LETTER_AND_SUFFIX = re.compile(r".(isch|lich|ig|ung|ier|ion|ist|ent|ant|at|or|ur)(e[mnrs]?|s)?")
+"""Nouns that the last letter of a stem spells with a suffix: populis|tisch, Verschul|dung."""
+
+ADJECTIVE_FROM_NOUN = re.compile(r"(.+)ig(?:e[mnrs]?)?|(.+[äöü][^aeiou]+)lich(?:e[mnrs]?)?")
 PARTICIPLE = re.compile(r"(?!gerecht).*ge.{2,}(t|en)|.+end")
 
 NAME_ELEMENT = re.compile(
     r"""
-    (au|bach|beck|berg|born|bronn|bruck|brück|brunn|burg|dorf|eck|feld|fels|furt|hagen|hain|haus
+    (ach|au|bach|beck|berg|born|bronn|bruck|brück|brunn|burg|dorf|eck|feld|fels|furt|hagen|hain|haus
       |haven|heim|hof|holm|horst|kamp|kirch|land|länd|reich|rod|stadt|städt|stedt|stein|tal|thal|wald
       |weil|bauer|huber|mann|maier|mayer|meier|meyer|müller|schmid|schmidt|schmied|sohn|son
       |bert|fried|hard|hart|hild|mar|mund|mut|rich|traud|trud|win|marie|lore)
-    (e|en|er|ern|erin|erinnen)?s?
+    (e|er|ern|erin|erinnen)?s?
+    |(haus|kirch|brück|hof|feld)ens?
     """,
     re.VERBOSE,
 )
 """How the names of places and people end."""
+
+REGION = _words("nord süd ost west mittel zentral latein ober neu alt gross klein weiss")
+"""What sets one place off from another of its name: Südkorea, Neubrandenburg."""
+
+INHABITANT = re.compile(
+    r"(bach|berg|burg|dorf|feld|furt|haus|heim|hof|länd|städt|th?al|wald)er(in)?"
+)
 
 FEMININE_WITH_LINK = re.compile(r".*(ung|eit|schaft|ion|tät|burt|nacht|kunft|sicht|heirat)s")
 """Nouns whose -s is a linking element, as in "Arbeits- und Sozialrecht"."""

@@ -26,7 +26,7 @@ class Lexicon:
     def is_conversion(self, noun: str) -> bool:
         """Tell whether a noun is just a capitalized infinitive, adjective or participle."""
         lemma = self.others.get(noun)
-        if lemma is None:
+        if lemma is None or self.paradigms[noun] & ES:
             return False
         if lemma in self.verbs:
             return noun == lemma or noun.endswith(("nde", "nder", "te", "ter", "ene", "ener"))
@@ -62,13 +62,14 @@ def _fold(dictionary: Mapping[str, str]) -> Lexicon:
             if form is lemma or form not in others:
                 others[form] = lemma
         elif form is lemma:
-            nouns[form] = lemma
             paradigms.setdefault(lemma, 0)
         else:
             nouns.setdefault(form, lemma)
             ending = form.removeprefix(lemma)
             bit = NEW_STEM if ending == form else _ENDINGS.get(ending, OTHER_ENDING)
             paradigms[lemma] = paradigms.get(lemma, 0) | bit
+    # A lemma stands for itself, even where the dictionary takes Halle for a form of Hall.
+    nouns.update(zip(paradigms, paradigms, strict=True))
     return lexicon
 
 

@@ -5,8 +5,9 @@ compound of it. Nearly every noun in "arbeits-" is one, and hardly any in "kar-"
 """
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from math import log
 
 from rouge_lab.text.compounds import grammar
@@ -15,8 +16,8 @@ from rouge_lab.text.compounds.lexicon import Lexicon
 FULL_TRUST = 3.0
 # Compounds credited to a part unseen, by its length: long words rarely match by chance.
 _CREDIT = (0.0, 0.0, 0.02, 0.05, 0.15, 0.4, 1.0, 2.0, 4.0)
+_LINK_EXPECTED = 2.5
 _PRODUCTIVE_ADJECTIVE = 3
-_WITHOUT_UMLAUTS = str.maketrans("äöü", "aou")
 
 
 class Parts:
@@ -26,30 +27,31 @@ class Parts:
         self.lexicon = lexicon
         self.linking = linking
         nouns = [noun for noun in lexicon.paradigms if not lexicon.is_conversion(noun)]
-        heads_after = self._find_compounds(nouns)
+        self._commonness: dict[str, float] = {}
+        compounds = self._find_compounds(nouns)
         explained = {
             start + head
-            for start, heads in heads_after.items()
-            for head in heads
+            for start, head in compounds
             if len(start) > 2 and len(head) > 2 and len(start) + len(head) > 6
         }
         self._simple = sorted(noun for noun in nouns if noun not in explained)
         backwards = sorted(noun[::-1] for noun in self._simple)
-        uses = Counter(head for heads in heads_after.values() for head in heads)
+        uses = Counter(head for _, head in compounds)
         self.heads = {
             head: _trust(head, count, _count_longer(backwards, head[::-1]))
             for head, count in uses.items()
         }
         """The trust of each noun that was seen as a head."""
         self._commonness = {
-            head: log(1 + count) + min(0.0, self.heads[head]) for head, count in uses.items()
+            head: max(0.0, log(count) + min(0.0, self.heads[head])) for head, count in uses.items()
         }
         self.modifiers = {
             start: modifier
-            for start, heads in heads_after.items()
-            if (modifier := self.read_modifier(start, len(heads)))
+            for start, count in Counter(start for start, _ in compounds).items()
+            if (modifier := self.read_modifier(start, count))
         }
         """Each modifier that was seen, as it is written, with its lemma and its trust."""
+        self._trust_bare_modifiers()
         self.adjective_heads = self._find_adjective_heads()
 
     def read_modifier(self, start: str, uses: int = 0) -> tuple[str, float] | None:
@@ -62,26 +64,47 @@ class Parts:
         trust = self.heads.get(head)
         return _trust(head, 0, 0) if trust is None else trust
 
-    def _find_compounds(self, nouns: list[str]) -> dict[str, list[str]]:
-        """Return each modifier with the heads that follow it."""
+    def is_common_head(self, head: str) -> bool:
+        """Tell whether a noun heads more compounds than a name would."""
+        return self._commonness.get(head, 0.0) > log(12)
+
+    def _find_compounds(self, nouns: list[str]) -> list[tuple[str, str]]:
+        """Return every way to read a noun as a modifier and a head."""
         heads = set(filter(can_be_head, self.lexicon.paradigms))
-        heads_after = defaultdict(list)
-        for noun in nouns:
-            for cut in range(2, len(noun) - 1):
-                if noun[cut:] in heads:
-                    heads_after[noun[:cut]].append(noun[cut:])
-        self._commonness = {}
-        return {start: found for start, found in heads_after.items() if any(self._readings(start))}
+        found = [
+            (noun[:cut], noun[cut:])
+            for noun in nouns
+            for cut in range(2, len(noun) - 1)
+            if noun[cut:] in heads
+        ]
+        starts = Counter(start for start, _ in found)
+        modifiers = {start for start in starts if any(self._readings(start))}
+        found = [pair for pair in found if pair[0] in modifiers]
+        ends = Counter(head for _, head in found)
+        # Of Arbeit|samt and Arbeits|amt, only the one with the commoner parts counts.
+        outdone = {
+            min(first, second, key=lambda pair: starts[pair[0]] * ends[pair[1]])
+            for first, second in pairwise(found)
+            if 0 < len(second[0]) - len(first[0]) < 3 and "".join(first) == "".join(second)
+        }
+        return [pair for pair in found if pair not in outdone]
+
+    def _trust_bare_modifiers(self) -> None:
+        """Let Arbeit|geber draw on the many compounds in "Arbeits-"."""
+        for lemma, trust in list(self.modifiers.values()):
+            bare = self.modifiers.get(lemma)
+            if bare and len(lemma) > 3 and trust - _LINK_EXPECTED > bare[1]:
+                self.modifiers[lemma] = bare[0], trust - _LINK_EXPECTED
 
     def _readings(self, start: str) -> Iterator[tuple[float, str]]:
         """Yield each word that a modifier may stand for, after a weight for how likely it is."""
-        if start in grammar.COMBINING_FORMS:
+        if start in grammar.COMBINING_FORMS and self.lexicon.nouns:
             yield 0.0, start
         elif start not in grammar.PREFIXES and _is_long_enough(start):
             for preference, noun in self._noun_readings(start):
                 yield preference + self._commonness.get(noun, 0.0), noun
             if start in self.lexicon.adjectives:
-                yield 5.0, start
+                yield 0.5 if start.endswith("en") else 5.0, start  # Seiden|raupe is of Seide
             if start + "en" in self.lexicon.verbs:  # Wohn|haus
                 yield 2.5, start + "en"
             elif start + "n" in self.lexicon.verbs:  # Bade|hose, Wander|weg
@@ -91,48 +114,51 @@ class Parts:
         lemmas = self.lexicon.paradigms
         lemma = self.lexicon.nouns.get(start)
         if lemma == start:
-            yield 0.0 if start in self.lexicon.verbs else 2.0, start
+            # A word that neither inflects nor heads a compound is mostly a name or a slip.
+            attested = lemmas[start] or self._commonness.get(start)
+            yield 0.0 if start in self.lexicon.verbs else 2.6 if attested else 1.0, start
         elif lemma and not start.startswith(lemma):
-            # Bücher|regal. Latin plurals are words of their own: Daten|schutz, Medien|haus.
-            yield 1.0, start if lemma.endswith("um") and start.endswith("en") else lemma
+            yield 1.0, _singular(start, lemma)
+        if lemma and start.endswith("en") and start[:-2] + "a" in lemmas:  # Firmen|wagen
+            yield -1.5, start[:-2] + "a"
         for link in self.linking if start.endswith(self.linking) else ():
             noun = start.removesuffix(link)
-            if noun != start and noun in lemmas and noun not in grammar.PREFIXES:
-                if noun == lemma and _is_long_enough(noun):  # Kind|er|garten
-                    yield 1.0, noun
-                elif len(noun) > (2 if lemma or link == "s" else 4):  # Arbeit|s|markt
-                    yield 0.0, noun
+            if noun == start or noun not in lemmas or noun in grammar.PREFIXES:
+                continue
+            if noun == lemma and _is_long_enough(noun):  # Kind|er|garten
+                yield 1.0, noun
+            elif link == "n" and noun[-1] == "e" and lemma and start not in self.lexicon.verbs:
+                yield 2.0, noun  # the dictionary lists some plurals, as Aufgaben, on their own
+            elif link == "en" and noun + "e" in lemmas:  # Buchen|holz is not of Buch
+                yield -4.0, noun
+            elif len(noun) > (2 if lemma or link == "s" else 4):  # Arbeit|s|markt
+                yield 0.0, noun
         if start + "e" in lemmas:  # Schul|hof
             yield 0.0, start + "e"
-        if start[-1] == "s" and "s" in self.linking and len(start) > 4:
-            if (noun := start[:-1] + "e") in lemmas:  # Geschicht|s|buch
-                yield -1.0, noun
+        if (
+            start[-1] == "s"
+            and "s" in self.linking
+            and start[:-1] + "e" in lemmas
+            and len(start) > 4
+        ):
+            yield -1.0, start[:-1] + "e"  # Geschicht|s|buch
 
     def _find_adjective_heads(self) -> frozenset[str]:
-        """Return the adjectives that follow many nouns, as "frei" and "fähig" do."""
+        """Return the adjectives that are long, or follow many nouns as "frei" does."""
         adjectives = self.lexicon.adjectives
         uses = Counter(
             word[cut:]
             for word in adjectives
             for cut in range(4, len(word) - 2)
-            if word[cut:] in adjectives
-            and word[:cut] in self.modifiers
-            and self.modifiers[word[:cut]][0] not in adjectives
-            and not self._is_derived_from_noun(word)
+            if word[cut:] in adjectives and word[:cut] in self.modifiers
         )
         return frozenset(
             head
-            for head, count in uses.items()
-            if count >= _PRODUCTIVE_ADJECTIVE
+            for head in adjectives
+            if (len(head) > 6 or uses[head] >= _PRODUCTIVE_ADJECTIVE)
             and not grammar.ADJECTIVE_SUFFIX.fullmatch(head)
             and not grammar.PARTICIPLE.fullmatch(head)
         )
-
-    def _is_derived_from_noun(self, adjective: str) -> bool:
-        """Tell "tatsächlich", from Tatsache, from a compound of Tat and "sächlich"."""
-        match = grammar.ADJECTIVE_FROM_NOUN.fullmatch(adjective)
-        stems = (match[1], match[1].translate(_WITHOUT_UMLAUTS)) if match else ()
-        return any(stem + end in self.lexicon.paradigms for stem in stems for end in ("", "e"))
 
 
 def can_be_head(noun: str) -> bool:
@@ -142,6 +168,16 @@ def can_be_head(noun: str) -> bool:
         and noun not in grammar.PREFIXES
         and not grammar.NOUN_SUFFIX.fullmatch(noun)
     )
+
+
+def _singular(plural: str, lemma: str) -> str:
+    """Return the word to match for a modifier such as "Bücher", whose stem has changed."""
+    if plural == lemma[:-2] + "en":
+        if lemma.endswith("um"):  # Daten and Medien are words in their own right
+            return plural
+        if lemma.endswith("er"):  # der Tote is met more often than ein Toter
+            return plural[:-1]
+    return lemma
 
 
 def _is_long_enough(word: str) -> bool:

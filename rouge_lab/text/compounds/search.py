@@ -1,7 +1,8 @@
 """Find where a case-folded word splits."""
 
+import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from rouge_lab.text.compounds import grammar
 from rouge_lab.text.compounds.lexicon import ER, ES, S
@@ -11,7 +12,12 @@ SHORTEST_COMPOUND = 5
 LONGEST_COMPOUND = 100
 _LEAST_MODIFIER_TRUST = -1.35
 _LEAST_HEAD_TRUST = -2.2
+_LONG_PREFIXES = tuple(prefix for prefix in grammar.PREFIXES if len(prefix) > 2)
+_LAST_UMLAUT = re.compile("[äöü](?=u?[^aeiouäöü]*$)")
 _NEVER = float("inf")
+
+Seen: TypeAlias = dict[str, list[str]]
+"""The words split so far in one batch. Their parts come up again and again."""
 
 
 class Cut(NamedTuple):
@@ -33,7 +39,7 @@ class Search:
         self._parts = parts
         self.lexicon = parts.lexicon
         endings = grammar.INFLECTIONS if german else ()
-        self._kept = _forms(keep_whole, endings)
+        self.kept = _forms([*keep_whole, *(grammar.CALENDAR_NAMES if german else ())], endings)
         long_kept = [word for word in keep_whole if len(word) >= SHORTEST_COMPOUND]
         self._kept_stems = {word.removesuffix("e") for word in long_kept}
         own = [*own, *long_kept]
@@ -45,43 +51,53 @@ class Search:
             for start, word in (dropped | _forms(own, parts.linking)).items()
         }
 
-    def split(self, word: str) -> list[str]:
-        """Return the lemmas of the modifiers and then the head as it is inflected."""
+    def split(self, word: str, seen: Seen) -> list[str]:
+        """Return the lemmas of the modifiers, and then the head as it is inflected."""
+        parts = seen.get(word)
+        if parts is not None:
+            return parts
         cut = self._cut(word)
         if cut is None:
-            return [self._without_link(word) if word[-1] == "s" else word]
-        parts = []
-        for modifier in cut.modifiers:
-            # A lemma can be longer than its modifier, but is never let outgrow the word.
-            parts += self.split(modifier) if len(modifier) < len(word) else [modifier]
-        return parts + self.split(word[cut.position :])
+            parts = [self._without_link(word) if word[-1] == "s" else word]
+        else:
+            parts = []
+            for modifier in cut.modifiers:
+                # A lemma can be longer than its modifier. Only shorter words are sure to end.
+                parts += self.split(modifier, seen) if len(modifier) < len(word) else [modifier]
+            parts += self.split(word[cut.position :], seen)
+        seen[word] = parts
+        return parts
 
-    def split_modifier(self, start: str) -> list[str]:
+    def split_modifier(self, start: str, seen: Seen) -> list[str]:
         """Split a word that is known to lack its head, as "Schul-" does."""
         modifier = self._modifiers.get(start) or self._parts.read_modifier(start)
-        return self.split(modifier[0] if modifier else start)
+        return self.split(modifier[0] if modifier else start, seen)
 
     def _without_link(self, word: str) -> str:
         noun = word[:-1]
         linked = noun in self.lexicon.paradigms and grammar.FEMININE_WITH_LINK.fullmatch(word)
         return (
-            noun if linked and word not in self.lexicon.others and word not in self._kept else word
+            noun if linked and word not in self.lexicon.others and word not in self.kept else word
         )
 
     def _cut(self, word: str) -> Cut | None:
-        if not SHORTEST_COMPOUND <= len(word) <= LONGEST_COMPOUND or word in self._kept:
+        if not SHORTEST_COMPOUND <= len(word) <= LONGEST_COMPOUND or word in self.kept:
             return None
         lexicon = self.lexicon
         # All forms of a word split where its lemma does.
         lemma = lexicon.nouns.get(word)
-        if lemma in self._kept:
+        if lemma in self.kept:
             return None
-        if lemma is not None and not lexicon.is_conversion(lemma):
+        if lemma is not None and word in lexicon.verbs:
+            return self._cut_infinitive(word)
+        if lemma is not None and lemma[-1] == "n" and lexicon.others.get(lemma) == lemma:
+            cut = self._cut_infinitive(lemma)
+        elif lemma is not None and not lexicon.is_conversion(lemma):
             cut = self._cut_noun(lemma, lexicon.paradigms[lemma])
         elif (lemma := lexicon.others.get(word, lemma)) is None:
             return self._cut_noun(word, None) or self._cut_adjective(word)
         else:
-            cut = self._cut_adjective(lemma) if lemma in lexicon.adjectives else None
+            cut = self._cut_adjective(lemma) if lemma not in lexicon.verbs else None
         if cut is None or word == lemma:
             return cut
         same_start = word.startswith(lemma[: cut.position]) and len(word) > cut.position + 1
@@ -89,13 +105,21 @@ class Search:
 
     def _cut_noun(self, word: str, paradigm: int | None) -> Cut | None:
         """Return the best cut. `paradigm` is None for a word that the lexicon lacks."""
-        nouns = self.nouns
-        heads = [at for at in range(2, len(word) - 1) if word[at:] in nouns]
+        if paradigm is None:
+            heads = self._heads(word)
+        else:  # The modifier of a known noun has been seen, and is the quicker to look up.
+            nouns, modifiers = self.nouns, self._modifiers
+            places = range(2, len(word) - 1)
+            heads = [at for at in places if word[:at] in modifiers and word[at:] in nouns]
+            if self._own:
+                heads = sorted({*heads, *(at for at in places if word[at:] in self._own)})
         if heads and self._kept_stems:
             heads = self._outside_kept_words(word, heads)
-        cuts = [cut for at in heads if (cut := self._weigh(word, at, paradigm))]
+        cuts = [cut for at in heads if (cut := self._weigh(word, at, paradigm))] if heads else None
         if not cuts:
-            return self._cut_after_unknown(word, heads, paradigm) if len(word) > 10 else None
+            return self._cut_after_unknown(word, paradigm) if len(word) > 10 else None
+        if len(cuts) == 1:
+            return cuts[0]
         best = max(cuts)
         # Stadt|bahnhof rather than Stadtbahn|hof, so that Bahnhof splits as it does alone.
         for cut in cuts[: cuts.index(best)]:
@@ -104,12 +128,13 @@ class Search:
                 return cut
         return best
 
+    def _heads(self, word: str) -> list[int]:
+        nouns = self.nouns
+        return [at for at in range(2, len(word) - 1) if word[at:] in nouns]
+
     def _weigh(self, word: str, at: int, paradigm: int | None) -> Cut | None:
         start = word[:at]
-        modifier = self._modifiers.get(start)
-        # Every modifier of a known noun has been seen, unless its head is inflected.
-        if modifier is None and (paradigm is None or word[at:] not in self.lexicon.paradigms):
-            modifier = self._parts.read_modifier(start)
+        modifier = self._modifiers.get(start) or self._parts.read_modifier(start)
         if modifier is None or modifier[1] < _LEAST_MODIFIER_TRUST:
             return None
         margin = modifier[1] + self._head_margin(word, at, paradigm)
@@ -134,24 +159,36 @@ class Search:
         head_paradigm = self.lexicon.paradigms[lemma]
         if lemma == "ei" and not (ER & paradigm if paradigm is not None else head != "ei"):
             return _NEVER  # Bäcker|ei
+        if lemma in ("ende", "end") and word[: at + 2] in self.lexicon.verbs:
+            return _NEVER  # Vorsitz|ende
+        if at < 8 and head == lemma and grammar.INHABITANT.fullmatch(head):
+            return _NEVER  # Neu|burger
         if paradigm is not None and head == lemma and paradigm & head_paradigm > S:
             other_gender = paradigm & (S | ES) and not head_paradigm & (S | ES)
             return 1.5 if other_gender else 0.2
-        if at < 8 and grammar.NAME_ELEMENT.fullmatch(head):
-            return _NEVER
+        if at < (10 if paradigm == S else 8) and grammar.NAME_ELEMENT.fullmatch(head):
+            return _NEVER  # Salz|burg
+        if head_paradigm <= S and word[:at] in grammar.REGION:
+            return 0.5 if self._parts.is_common_head(lemma) else _NEVER  # Süd|korea
         if paradigm is None:
-            return _NEVER if grammar.ADJECTIVE_SUFFIX.fullmatch(head) else 1.5
-        if head != lemma:  # Plan|tage, but also Sommer|semester|ferien
+            if grammar.ADJECTIVE_SUFFIX.fullmatch(head):
+                return _NEVER
+            return 3.5 if grammar.LETTER_AND_SUFFIX.fullmatch(head) else 1.5
+        if head != lemma:  # Plan|tage, but also Menschen|rechte
             return 2.0
         if paradigm == head_paradigm:
             return 0.5
-        if paradigm == S:
+        if paradigm == S:  # Karls|ruhe, but also Enkel|trick
             return (2.0 if head_paradigm & S else 3.5) + (len(word) < 10)
-        return 2.5 if paradigm else 0.5
+        return 2.5 if paradigm else 0.5  # endings that its head lacks, or none on record
 
-    def _cut_after_unknown(self, word: str, heads: list[int], paradigm: int | None) -> Cut | None:
+    def _cut_after_unknown(self, word: str, paradigm: int | None) -> Cut | None:
         """Cut after a run of modifiers, or before a long head whatever precedes it."""
-        heads = [at for at in heads if at > 4 and self._head_margin(word, at, paradigm) > -1]
+        heads = [
+            at for at in self._heads(word) if at > 4 and self._head_margin(word, at, paradigm) > -1
+        ]
+        if self._kept_stems:
+            heads = self._outside_kept_words(word, heads)
         if not heads:
             return None
         runs = self._runs_of_modifiers(word[: heads[-1]])
@@ -163,11 +200,11 @@ class Search:
         if cuts and max(cuts).margin > 0:
             return max(cuts)
         at = heads[0]
-        start = word[:at]
-        if len(word) - at > 6 and self._head_margin(word, at, paradigm) > 1:
-            if start.isalpha() and not _is_prefixes(start):
-                return Cut(0.0, at, (start,))
-        return None
+        start, length = word[:at], len(word) - at
+        if not (self.lexicon.nouns and start.isalpha()) or start.endswith(_LONG_PREFIXES):
+            return None
+        needed = 1.0 if length > 6 else 1.4 if length > 4 and at > 6 else _NEVER
+        return Cut(0.0, at, (start,)) if self._head_margin(word, at, paradigm) > needed else None
 
     def _runs_of_modifiers(self, text: str) -> dict[int, tuple[float, tuple[str, ...]]]:
         """Map each place that modifiers lead up to, to their least trust and their lemmas."""
@@ -187,17 +224,37 @@ class Search:
                     runs[end] = max(run, runs.get(end, run))
         return runs
 
+    def _cut_infinitive(self, word: str) -> Cut | None:
+        """Split Abend|essen, a noun above all, but not the verb "teilnehmen"."""
+        cut = self._cut_noun(word, self.lexicon.paradigms.get(word))
+        if cut is None or cut.position < 5 or cut.margin < 1:
+            return None
+        modifier = cut.modifiers[0]
+        return cut if self.lexicon.others.get(modifier) != modifier else None
+
     def _cut_adjective(self, word: str) -> Cut | None:
+        """Split a noun from an adjective: umwelt|freundlich."""
         others, heads = self.lexicon.others, self._parts.adjective_heads
         for at in range(4, len(word) - 2):
-            if others.get(word[at:]) in heads:
-                lemma, trust = self._modifiers.get(word[:at], ("", 0.0))
-                if trust > 0.5 and lemma in self.nouns and not self._is_describing(lemma):
+            modifier = self._modifiers.get(word[:at])
+            if modifier and modifier[1] > 0.5 and others.get(word[at:]) in heads:
+                lemma, trust = modifier
+                if self._is_plain_noun(lemma) and not self._is_derived_from_noun(word):
                     return Cut(trust, at, (lemma,))
         return None
 
-    def _is_describing(self, lemma: str) -> bool:
-        return lemma in self.lexicon.adjectives or lemma in grammar.COMBINING_FORMS
+    def _is_plain_noun(self, lemma: str) -> bool:
+        describes = lemma in self.lexicon.adjectives or lemma in grammar.COMBINING_FORMS
+        return lemma in self.nouns and not describes
+
+    def _is_derived_from_noun(self, adjective: str) -> bool:
+        """Tell "tatsächlich", from Tatsache, from a compound of Tat and "sächlich"."""
+        match = grammar.ADJECTIVE_FROM_NOUN.fullmatch(adjective)
+        if match is None:
+            return False
+        stem = match[1] or match[2]
+        plain = _LAST_UMLAUT.sub(lambda vowel: "aou"["äöü".index(vowel[0])], stem)
+        return any(noun in self.lexicon.paradigms for noun in (stem, plain, plain + "e"))
 
     def _outside_kept_words(self, word: str, positions: list[int]) -> list[int]:
         inside = {
@@ -213,11 +270,3 @@ class Search:
 def _forms(words: Iterable[str], endings: tuple[str, ...]) -> dict[str, str]:
     """Map each word, with each ending and with none, to the word. Longer words prevail."""
     return {word + end: word for word in sorted(words, key=len) for end in ("", *endings)}
-
-
-def _is_prefixes(start: str) -> bool:
-    """Tell whether this is one prefix or two, as in Wiederauf|bereitung."""
-    prefixes = grammar.PREFIXES
-    return start in prefixes or any(
-        start[:at] in prefixes and start[at:] in prefixes for at in range(2, len(start) - 1)
-    )

@@ -11,7 +11,8 @@ from rouge_lab.errors import RougeError
 from rouge_lab.text.compounds import grammar
 from rouge_lab.text.compounds.lexicon import Lexicon, read_simplemma
 from rouge_lab.text.compounds.parts import Parts
-from rouge_lab.text.compounds.search import LONGEST_COMPOUND, Search
+from rouge_lab.text.compounds.search import LONGEST_COMPOUND, Search, Seen
+from rouge_lab.text.language_table import COMPOUNDS, resolve_language, supported
 from rouge_lab.text.steps import Filter
 
 _HYPHEN = re.compile("[-\u2010\u2011]")
@@ -30,7 +31,7 @@ class SplitCompounds(Filter):
     Parameters
     ----------
     language : str
-        "de". Any other language needs your own `lexicon` and `linking`.
+        German, by any of its codes or names. Any other language needs your own `lexicon` and `linking`.
     keep_compound : bool
         Put the compound before its parts, instead of replacing it.
     keep_whole : collection of str
@@ -73,12 +74,10 @@ class SplitCompounds(Filter):
                 vars(self)[option] = _folded_words(words, option)
         if self.lexicon is not None and not self.lexicon:
             raise RougeError("The lexicon is empty. Give some words, or leave it out for German's.")
-        own_language = self.lexicon is not None and self.linking is not None
-        if self.language != "de" and not (own_language and isinstance(self.language, str)):
-            raise RougeError(
-                f"There is no compound splitter for {self.language!r:.60}. Available: 'de'. For "
-                "another language, give SplitCompounds your own lexicon= and linking=."
-            )
+        if self.lexicon is not None and self.linking is not None:
+            vars(self)["language"] = resolve_language(self.language)
+        else:
+            vars(self)["language"] = supported(self.language, "compound splitter", COMPOUNDS)
 
     def __call__(self, token: str) -> str | list[str]:
         return self.many([token])[0]
@@ -86,18 +85,19 @@ class SplitCompounds(Filter):
     def many(self, tokens: list[str]) -> Sequence[str | list[str]]:
         with _LOADING:
             search = _search(self)
-        return [self._filter(token, search) for token in tokens]
+        seen: Seen = {}
+        return [self._filter(token, search, seen) for token in tokens]
 
     def engines(self) -> tuple[str, ...]:
         return ("simplemma",) if self.lexicon is None else ()
 
-    def _filter(self, token: str, search: Search) -> str | list[str]:
+    def _filter(self, token: str, search: Search, seen: Seen) -> str | list[str]:
         if token.isalpha() or not _HYPHEN.search(token):
-            parts = _split_word(token, search)
-        elif _fold(token) in self.keep_whole:
+            parts = _split_word(token, search, seen)
+        elif _fold(token) in search.kept:
             return token
         else:
-            parts = _split_hyphenated(token, search)
+            parts = _split_hyphenated(token, search, seen)
         if len(parts) == 1:
             return parts[0]
         return [token, *parts] if self.keep_compound else parts
@@ -122,22 +122,22 @@ def _german_parts(linking: tuple[str, ...]) -> Parts:
 _german_lexicon = cache(read_simplemma)
 
 
-def _split_word(token: str, search: Search) -> list[str]:
+def _split_word(token: str, search: Search, seen: Seen) -> list[str]:
     if not 0 < len(token) <= LONGEST_COMPOUND:
         return [token]
     word = _fold(token)
-    parts = search.split(word)
+    parts = search.split(word, seen)
     return [token] if parts[0] == word else _written_like(token, parts, search)
 
 
-def _split_hyphenated(token: str, search: Search) -> list[str]:
+def _split_hyphenated(token: str, search: Search, seen: Seen) -> list[str]:
     if not any(map(str.isalpha, token)):  # a date, a range or a negative number
         return [token]
     *pieces, last = filter(None, _HYPHEN.split(token))
-    parts = [part for piece in pieces for part in _split_word(piece, search)]
+    parts = [part for piece in pieces for part in _split_word(piece, search, seen)]
     if _HYPHEN.fullmatch(token[-1]) and len(last) <= LONGEST_COMPOUND:  # Schul- und Sportamt
-        return parts + _written_like(last, search.split_modifier(_fold(last)), search)
-    return parts + _split_word(last, search)
+        return parts + _written_like(last, search.split_modifier(_fold(last), seen), search)
+    return parts + _split_word(last, search, seen)
 
 
 def _written_like(token: str, parts: list[str], search: Search) -> list[str]:
