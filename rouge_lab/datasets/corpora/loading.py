@@ -1,0 +1,147 @@
+"""`load` and `available`: checking the options, and choosing the reader."""
+
+import os
+from numbers import Integral
+from pathlib import Path
+
+import pandas as pd
+
+from rouge_lab.datasets.corpora import billsum, debatesum, realsumm
+from rouge_lab.datasets.corpora.sampling import sample_documents
+from rouge_lab.datasets.sample import read_sample
+from rouge_lab.errors import RougeError, unknown
+
+_NAMES = ("sample", "realsumm", "billsum", "debatesum")
+
+
+def load(
+    name: str,
+    *,
+    split: str | None = None,
+    path: str | os.PathLike[str] | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+    outputs: bool = False,
+) -> pd.DataFrame:
+    """Return the bundled sample or a public corpus, with the standard columns.
+
+    A corpus is read from `path`, or else from ``$ROUGE_LAB_DATA/<name>/``, or else downloaded
+    once to a cache.
+
+    Parameters
+    ----------
+    name : {"sample", "realsumm", "billsum", "debatesum"}
+        "sample" ships with the package. Its texts are invented and model-written, and its
+        ``human`` column is model-labelled.
+    split : {"test", "train", "ca_test"}, optional
+        For BillSum, "test" by default. The others have no published splits.
+    path : str or path, optional
+        The publisher's file, or a folder that holds it. Nothing is then downloaded.
+    sample : int, optional
+        Keep this many documents, drawn at random, each with all of its rows.
+    seed : int, default 0
+        Decides which documents `sample` draws.
+    outputs : bool, default False
+        For BillSum: one row for each model output in ``outputs.jsonl``, a file of your own that
+        lies beside the bills, instead of one for each bill.
+
+    Returns
+    -------
+    DataFrame
+        ``doc_id``, ``domain``, ``language``, ``source`` and ``reference``. The sample and
+        REALSumm add ``system``, ``kind``, ``prediction`` and ``human``, BillSum ``split`` and
+        ``title``, and DebateSum ``abstract``.
+
+    Raises
+    ------
+    RougeError
+        If there is no local copy and the download fails. It says which file to put where.
+
+    Examples
+    --------
+    >>> import rouge_lab as rl
+    >>> df = rl.datasets.load("sample")
+    >>> df.groupby("domain")["doc_id"].nunique().to_dict()
+    {'debate': 12, 'legislation': 12, 'news': 12, 'news-de': 12}
+    >>> len(rl.datasets.load("sample", sample=3, seed=1))
+    15
+    """
+    _check_choice(name, split, outputs)
+    _check_sampling(sample, seed)
+    location = None if path is None else _existing(name, path)
+    if name == "debatesum":
+        return debatesum.read(location, sample, seed)
+    if name == "billsum":
+        frame = billsum.read(location, split, outputs)
+    else:
+        frame = realsumm.read(location) if name == "realsumm" else read_sample()
+    return frame if sample is None else sample_documents(frame, sample, seed)
+
+
+def available(name: str, *, split: str | None = None, outputs: bool = False) -> bool:
+    """Say whether `load` would find its files on this machine. Nothing is downloaded or read.
+
+    Parameters
+    ----------
+    name, split, outputs
+        As for `load`.
+
+    Examples
+    --------
+    >>> import rouge_lab as rl
+    >>> rl.datasets.available("sample")
+    True
+    >>> name = "realsumm" if rl.datasets.available("realsumm") else "sample"
+    """
+    _check_choice(name, split, outputs)
+    if name == "billsum":
+        return billsum.available(split, outputs)
+    if name == "debatesum":
+        return debatesum.available()
+    return name == "sample" or realsumm.available()
+
+
+def _check_choice(name: str, split: str | None, outputs: bool) -> None:
+    if name not in _NAMES:
+        raise unknown("data set", name, _NAMES)
+    if split is not None and name == "debatesum":
+        raise RougeError(
+            "DebateSum has no splits: as far as we know, its paper's test split was not "
+            'published. Draw a seeded sample instead, load("debatesum", sample=1000, seed=0), '
+            "and do not expect the paper's figures from it."
+        )
+    if split is not None and name != "billsum":
+        raise RougeError(f"{name!r} has no splits. Leave split= out.")
+    if outputs and name != "billsum":
+        reason = "has no model outputs" if name == "debatesum" else "always has its outputs"
+        raise RougeError(f"outputs= is for 'billsum': {name!r} {reason}. Leave it out.")
+
+
+def _check_sampling(sample: int | None, seed: int) -> None:
+    if sample is not None and not _is_whole_number(sample, at_least=1):
+        raise RougeError(f"sample= is a number of documents, 1 or more, not {sample!r}.")
+    if not _is_whole_number(seed, at_least=0):
+        raise RougeError(f"seed= is a whole number, 0 or more, not {seed!r}.")
+    if sample is None and seed != 0:
+        raise RougeError("seed= has no effect without sample=. Add sample=, or leave seed= out.")
+
+
+def _is_whole_number(value: object, *, at_least: int) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= at_least
+
+
+def _existing(name: str, path: str | os.PathLike[str]) -> Path:
+    if name == "sample":
+        raise RougeError(
+            "The sample ships with the package and takes no path=. To read a file of your own, "
+            "use read_table."
+        )
+    if not isinstance(path, str | os.PathLike):
+        raise RougeError(f"path= is the name of a file or folder, not {path!r}.")
+    location = Path(path).expanduser()
+    if not (location.is_file() or location.is_dir()):
+        raise RougeError(
+            f"There is no file or folder {location}. Correct path=, or leave it out to download "
+            f"{name!r}."
+        )
+    return location

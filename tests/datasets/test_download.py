@@ -1,0 +1,166 @@
+import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pandas as pd
+import pytest
+
+import rouge_lab as rl
+from rouge_lab.datasets import available, load
+
+pytestmark = pytest.mark.usefixtures("cache")
+
+CARDS = b"Full-Document,Extract,Abstract\n" + b"a b c,a c,d\n" * 100
+CARDS_PATH = "/debatesum/debateallcsv.csv"
+BILLS = pd.DataFrame({"text": ["a b"], "summary": ["a"], "title": ["t"]}).to_parquet()
+BILLS_PATH = "/billsum/ca_test-00000-of-00001.parquet"
+REALSUMM_FILES = ["abs.pkl", "ext.pkl", "src.txt"]
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requested.append(self.path)
+        body = self.server.files.get(self.path)
+        if body is None:
+            self.send_error(404)
+            return
+        self.send_response(200)
+        if self.server.states_length:
+            self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body[: self.server.cut_at])
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def mirror(cache, monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.files = {CARDS_PATH: CARDS, BILLS_PATH: BILLS}
+        server.requested, server.cut_at, server.states_length = [], None, True
+        monkeypatch.setenv("ROUGE_LAB_MIRROR", f"http://127.0.0.1:{server.server_port}/")
+        thread = threading.Thread(target=server.serve_forever, args=(0.01,))
+        thread.start()
+        yield server
+        server.shutdown()
+        thread.join()
+
+
+@pytest.fixture
+def realsumm_mirror(mirror, corpora):
+    for name in REALSUMM_FILES:
+        mirror.files[f"/realsumm/{name}"] = (corpora / "realsumm" / name).read_bytes()
+    return mirror
+
+
+def files_in(folder):
+    return sorted(path.name for path in folder.rglob("*") if path.is_file())
+
+
+def test_a_file_is_downloaded_once_with_a_progress_bar(mirror, cache, capsys):
+    assert not available("billsum", split="ca_test")
+    assert load("billsum", split="ca_test")["source"].tolist() == ["a b"]
+    assert "%|" in capsys.readouterr().err
+    assert available("billsum", split="ca_test")
+    assert not available("billsum", split="ca_test", outputs=True)
+    assert load("billsum", split="ca_test")["source"].tolist() == ["a b"]
+    assert capsys.readouterr().err == ""
+    assert mirror.requested == [BILLS_PATH]
+    assert files_in(cache) == ["ca_test-00000-of-00001.parquet"]
+
+
+def test_the_files_other_name_is_tried(mirror):
+    mirror.files = {"/debatesum/DebateSumV3.csv": CARDS}
+    assert len(load("debatesum")) == len(load("debatesum")) == 100
+    assert mirror.requested == [CARDS_PATH, "/debatesum/DebateSumV3.csv"]
+
+
+def test_a_cut_connection_leaves_nothing_and_the_next_try_works(mirror, cache):
+    mirror.cut_at = len(CARDS) - 12  # at the end of a row, so that the part is a valid file
+    with pytest.raises(rl.RougeError, match="was cut"):
+        load("debatesum")
+    assert files_in(cache) == []
+    assert not available("debatesum")
+    mirror.cut_at = None
+    assert len(load("debatesum")) == 100
+
+
+def test_a_cut_parquet_file_of_unstated_length_is_not_kept(mirror, cache):
+    mirror.cut_at, mirror.states_length = 100, False
+    with pytest.raises(rl.RougeError, match="not kept"):
+        load("billsum", split="ca_test")
+    assert files_in(cache) == []
+
+
+@pytest.mark.parametrize("body", [b"<html>Please log in</html>", b""])
+@pytest.mark.parametrize(
+    ("name", "split", "path"), [("debatesum", None, CARDS_PATH), ("billsum", "ca_test", BILLS_PATH)]
+)
+def test_a_page_sent_in_place_of_the_file_is_not_kept(mirror, cache, body, name, split, path):
+    mirror.files[path] = body
+    with pytest.raises(rl.RougeError, match="not the publisher's file"):
+        load(name, split=split)
+    assert files_in(cache) == []
+
+
+def test_a_wrong_checksum_leaves_nothing(mirror, cache):
+    mirror.files["/realsumm/abs.pkl"] = b"something else"
+    with pytest.raises(rl.RougeError, match="checksum"):
+        load("realsumm")
+    assert files_in(cache) == []
+
+
+def test_right_checksums_pass_and_a_damaged_cache_is_mended(realsumm_mirror, cache):
+    first = load("realsumm")
+    assert len(first) == 2500
+    assert files_in(cache) == REALSUMM_FILES
+    (cache / "realsumm/src.txt").write_text("damaged")
+    realsumm_mirror.requested.clear()
+    assert load("realsumm").equals(first)
+    assert realsumm_mirror.requested == ["/realsumm/src.txt"]
+
+
+def test_only_what_the_data_folder_lacks_is_fetched(
+    realsumm_mirror, corpora, tmp_path, monkeypatch
+):
+    (tmp_path / "realsumm").mkdir()
+    shutil.copy(corpora / "realsumm/abs.pkl", tmp_path / "realsumm")
+    monkeypatch.setenv("ROUGE_LAB_DATA", str(tmp_path))
+    assert len(load("realsumm")) == 2500
+    assert realsumm_mirror.requested == ["/realsumm/ext.pkl", "/realsumm/src.txt"]
+
+
+def test_a_file_that_the_server_lacks(mirror):
+    with pytest.raises(rl.RougeError, match="answered 404"):
+        load("billsum", split="train")
+
+
+def test_a_cache_that_cannot_be_written(mirror, cache):
+    cache.write_text("a file, not a folder")
+    with pytest.raises(rl.RougeError, match="ROUGE_LAB_CACHE"):
+        load("debatesum")
+
+
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [
+        ("realsumm", REALSUMM_FILES),
+        ("billsum", ["test-00000-of-00001.parquet"]),
+        ("debatesum", ["debateallcsv.csv"]),
+    ],
+)
+def test_offline_it_says_which_files_to_put_where(name, files, tmp_path, monkeypatch):
+    monkeypatch.setenv("ROUGE_LAB_DATA", str(tmp_path / "mine"))
+    with pytest.raises(rl.RougeError, match="offline") as caught:
+        load(name)
+    assert f"folder {tmp_path / 'mine' / name}:" in str(caught.value)
+    assert all(f"{file} from https://" in str(caught.value) for file in files)
+
+
+def test_following_the_offline_advice_works(cache):
+    with pytest.raises(rl.RougeError) as caught:
+        load("debatesum")
+    assert f"folder {cache / 'debatesum'}:" in str(caught.value)
+    (cache / "debatesum/DebateSumV3.csv").write_bytes(CARDS)
+    assert len(load("debatesum")) == 100
