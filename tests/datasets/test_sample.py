@@ -84,3 +84,11 @@ def test_an_installed_package_uses_its_own_copy_not_a_neighbours(tmp_path):
     code = "from rouge_lab.resources import bundled; print(bundled('data'))"
     found = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
     assert found.strip() == str(package.resolve() / "_bundled" / "data")
+
+
+@pytest.mark.parametrize("options", [{}, {"language_column": "language", "stem": True}])
+def test_scoring_draws_no_warning_and_agrees_with_the_ratings_in_part(sample, options):
+    scored = sample.rouge.score(**options)
+    assert scored["rouge_note"].isna().all()
+    for _, rows in scored.groupby("domain"):
+        assert 0.4 < rows["rouge1_recall"].corr(rows["human"]) < 0.9
