@@ -1,24 +1,35 @@
 """ROUGE for pandas and Jupyter. Importing the package registers ``df.rouge``."""
 
-from importlib import import_module
-from typing import Any
-
+from rouge_lab import accessor as _accessor  # noqa: F401
+from rouge_lab import datasets, profiles, text
+from rouge_lab.datasets import read_table, write_table
 from rouge_lab.errors import RougeError, RougeWarning
+from rouge_lab.scoring.pair import Score, Scores, score
+from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.text import Pipeline, languages
 
 __version__ = "0.1.0"
 
-_HOMES = {
-    "Calibration": "analysis",
-    "Pipeline": "text",
-    "languages": "text",
-    "read_table": "datasets",
-    "write_table": "datasets",
-}
+__all__ = [
+    "Pipeline",
+    "RougeError",
+    "RougeWarning",
+    "Score",
+    "Scorer",
+    "Scores",
+    "datasets",
+    "languages",
+    "profiles",
+    "read_table",
+    "score",
+    "text",
+    "write_table",
+]
 
 
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"rouge_lab.{_HOMES[name]}"), name)
-    if name in {"datasets", "text"}:
-        return import_module(f"rouge_lab.{name}")
+def __getattr__(name: str) -> object:
+    if name == "Calibration":
+        from rouge_lab import analysis
+
+        return getattr(analysis, name)
     raise AttributeError(name)

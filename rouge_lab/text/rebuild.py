@@ -22,7 +22,9 @@ def rebuild_steps(text: str, kind: type, own: Iterable[Any] = ()) -> list[Any]:
     try:
         nodes = ast.parse(source, mode="eval").body.elts  # type: ignore[attr-defined]
     except (SyntaxError, ValueError, AttributeError, RecursionError):
-        raise RougeError(f"{text!r:.80} is not a list of steps: the signature is damaged.") from None
+        raise RougeError(
+            f"{text!r:.80} is not a list of steps: the signature is damaged."
+        ) from None
     described = [(ast.get_source_segment(source, node) or "", node) for node in nodes]
     return [known.get(words) or _rebuild(words, node, kind) for words, node in described]
 

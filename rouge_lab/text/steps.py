@@ -48,10 +48,6 @@ class Step(ABC):
 class Normalizer(Step):
     """A step from text to text."""
 
-    local: ClassVar[bool] = False
-    """True if it looks at nothing but a character and its combining marks. The fast path then
-    runs it once per distinct word instead of once per text."""
-
     @abstractmethod
     def __call__(self, text: str) -> str: ...
 

@@ -1,0 +1,1 @@
+"""Tokens to match counts, and counts to scores. Nothing here knows of text."""

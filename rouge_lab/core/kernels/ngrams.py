@@ -1,0 +1,140 @@
+"""ROUGE-N."""
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.arrays import Bits, Ids, Ints
+from rouge_lab.core.corpus import Corpus, Pairs
+from rouge_lab.core.metrics import Metric
+from rouge_lab.core.rules import Rules
+from rouge_lab.jit import inlined, kernel, lowest_one, u64
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_OCCUPIED = np.uint64(1 << 63)
+_SPARSE_TABLE = 4096
+
+
+def count(metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> tuple[Ints, Ints, Ints]:
+    """Return the hits and both sizes."""
+    if metric.order == 1:
+        return count_unigrams(corpus, pairs, rules.distinct, left_out=0)
+    last = metric.order - 1
+    lengths = np.diff(corpus.starts)
+    hits = np.empty(len(pairs.predictions), np.int64)
+    slots = 2 * max(_SPARSE_TABLE, 4 * int(lengths.max()))
+    grams = _prefix_ids(corpus.tokens, last), corpus.tokens, corpus.starts, last
+    table = np.empty(slots, np.uint64), np.empty(slots, np.int32)
+    _shared_grams(*grams, *pairs, rules.distinct, *table, hits)
+    sizes = lengths - last if rules.negative_sizes else np.maximum(lengths - last, 0)
+    if rules.distinct and not rules.negative_sizes:
+        texts = np.arange(len(lengths))
+        _shared_grams(*grams, texts, texts, True, *table, sizes)
+    return hits, sizes[pairs.predictions], sizes[pairs.references]
+
+
+def count_unigrams(
+    corpus: Corpus, pairs: Pairs, distinct: bool, *, left_out: int
+) -> tuple[Ints, Ints, Ints]:
+    """Return the hits and both sizes, without the last `left_out` tokens of each text."""
+    firsts = corpus.starts[:-1]
+    ends = np.maximum(corpus.starts[1:] - left_out, firsts)
+    texts = corpus.tokens, firsts, ends
+    unused = np.zeros(corpus.vocabulary, np.int32)
+    hits, sizes = np.empty(len(pairs.predictions), np.int64), ends - firsts
+    _shared_tokens(*texts, *pairs, distinct, unused, hits)
+    if distinct:  # what a text shares with itself is its own distinct tokens
+        each = np.arange(len(firsts))
+        _shared_tokens(*texts, each, each, True, unused, sizes)
+    return hits, sizes[pairs.predictions], sizes[pairs.references]
+
+
+def _prefix_ids(tokens: Ids, length: int) -> Ids:
+    """Give equal ids to the positions at which equal runs of `length` tokens start."""
+    ids = tokens
+    for offset in range(1, length):
+        keys = ids[:-1].astype(np.int64) << 32 | tokens[offset:]
+        ids = pd.factorize(keys)[0].astype(np.uint32)
+    return ids
+
+
+@kernel
+def _shared_tokens(
+    tokens: Ids,
+    firsts: Ints,
+    ends: Ints,
+    predictions: Ints,
+    references: Ints,
+    distinct: bool,
+    unused: Ints,
+    hits: Ints,
+) -> None:
+    for pair in range(len(hits)):
+        ours = tokens[firsts[predictions[pair]] : ends[predictions[pair]]]
+        theirs = tokens[firsts[references[pair]] : ends[references[pair]]]
+        for i in range(len(theirs)):
+            unused[theirs[i]] = 1 if distinct else unused[theirs[i]] + 1
+        shared = 0
+        for j in range(len(ours)):
+            left = unused[ours[j]]
+            unused[ours[j]] = left - (left > 0)
+            shared += left > 0
+        for i in range(len(theirs)):
+            unused[theirs[i]] = 0
+        hits[pair] = shared
+
+
+@inlined
+def _find(keys: Bits, key: int, shift: int, mask: int) -> int:
+    """Return the slot that holds the key, or the empty one where it belongs."""
+    slot = (key * _MIXER) >> shift
+    # One test for "neither this key nor empty": two would be mispredicted half the time.
+    while min(keys[slot], keys[slot] ^ key) != 0:
+        slot = (slot + u64(1)) & mask
+    return slot  # type: ignore[return-value]
+
+
+@kernel
+def _shared_grams(
+    prefixes: Ids,
+    tokens: Ids,
+    starts: Ints,
+    last: int,
+    predictions: Ints,
+    references: Ints,
+    distinct: bool,
+    keys: Bits,
+    unused: Ints,
+    hits: Ints,
+) -> None:
+    """Count shared n-grams in a hash table. An n-gram is its prefix's id and its last token."""
+    for pair in range(len(hits)):
+        ours, theirs = predictions[pair], references[pair]
+        if starts[ours + 1] - starts[ours] < starts[theirs + 1] - starts[theirs]:
+            ours, theirs = theirs, ours
+        length = starts[theirs + 1] - starts[theirs]
+        size = 16
+        while size < max(4 * length, min(12 * length, _SPARSE_TABLE)):
+            size *= 2
+        shift, mask = u64(64 - lowest_one(size)), u64(size - 1)
+        for slot in range(size):
+            keys[slot] = 0
+            unused[slot] = 0
+
+        heads, tails = (
+            prefixes[starts[theirs] :],
+            tokens[starts[theirs] + last : starts[theirs + 1]],
+        )
+        for i in range(len(tails)):
+            key = _OCCUPIED | u64(heads[i]) << u64(32) | u64(tails[i])
+            found = _find(keys, key, shift, mask)
+            keys[found] = key
+            unused[found] = 1 if distinct else unused[found] + 1
+
+        shared = 0
+        heads, tails = prefixes[starts[ours] :], tokens[starts[ours] + last : starts[ours + 1]]
+        for j in range(len(tails)):
+            found = _find(keys, _OCCUPIED | u64(heads[j]) << u64(32) | u64(tails[j]), shift, mask)
+            left = unused[found]
+            unused[found] = left - (left > 0)
+            shared += left > 0
+        hits[pair] = shared

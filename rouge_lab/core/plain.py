@@ -1,0 +1,186 @@
+"""The definitions of Lin (2004) in plain Python.
+
+They score small jobs, which then never wait for the compiler, and they are the standard that
+the kernels are tested against.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
+from typing import NamedTuple, TypeAlias
+
+from rouge_lab.core.metrics import Metric
+from rouge_lab.core.rules import Rules
+
+Tokens: TypeAlias = Sequence[Hashable]
+Table: TypeAlias = list[list[float]]
+
+
+class Text(NamedTuple):
+    """A text's tokens, and its sentences if a metric needs them.
+
+    The sentences hold the same tokens, except where a program truncates the two differently.
+    """
+
+    tokens: Tokens
+    sentences: Sequence[Tokens] = ()
+
+
+class Counts(NamedTuple):
+    """What two texts share, and how much each holds. Precision and recall are the ratios."""
+
+    hits: float
+    prediction_size: float
+    reference_size: float
+
+
+def count(metric: Metric, prediction: Text, reference: Text, rules: Rules) -> Counts:
+    """Count the matches of one prediction with one reference."""
+    ours, theirs = prediction.tokens, reference.tokens
+    if metric.family == "L":
+        return Counts(lcs_length(ours, theirs), len(ours), len(theirs))
+    if metric.family == "Lsum":
+        return (_union_of_types if rules.union_of_types else _union)(prediction, reference)
+    if metric.family == "W" and rules.weighted_union:
+        return _weighted_union(prediction, reference, rules.weight)
+    if metric.family == "W":
+        hits = weighted_lcs_table(ours, theirs, rules.weight)[-1][-1]
+        return Counts(hits, len(ours) ** rules.weight, len(theirs) ** rules.weight)
+    counts = _overlap(grams(metric, ours, rules), grams(metric, theirs, rules), rules.distinct)
+    if metric.family == "N" and rules.negative_sizes:
+        return Counts(counts.hits, len(ours) - metric.order + 1, len(theirs) - metric.order + 1)
+    return counts
+
+
+def grams(metric: Metric, tokens: Tokens, rules: Rules) -> Tokens:
+    """List the units that ROUGE-N, S or SU counts."""
+    if metric.family == "N":
+        if metric.order == 1:
+            return tokens
+        return list(zip(*[tokens[start:] for start in range(metric.order)], strict=False))
+    reach = len(tokens) if metric.gap is None else metric.gap + 1
+    pairs = [(a, b) for i, a in enumerate(tokens) for b in tokens[i + 1 : i + 1 + reach]]
+    if metric.family == "S":
+        return pairs
+    return [*pairs, *(tokens if rules.last_unigram else tokens[:-1])]
+
+
+def _overlap(prediction: Tokens, reference: Tokens, distinct: bool) -> Counts:
+    if distinct:
+        ours, theirs = set(prediction), set(reference)
+        return Counts(len(ours & theirs), len(ours), len(theirs))
+    unused, hits = Counter(reference), 0
+    for gram in filter(unused.get, prediction):
+        unused[gram] -= 1
+        hits += 1
+    return Counts(hits, len(prediction), len(reference))
+
+
+def lcs_length(prediction: Tokens, reference: Tokens) -> int:
+    """Return the length of the longest common subsequence.
+
+    One integer holds a whole row of `lcs_table`: bit i is clear where the row steps up
+    (Crochemore et al. 2001).
+    """
+    positions: dict[Hashable, int] = {}
+    for i, token in enumerate(reference):
+        positions[token] = positions.get(token, 0) | 1 << i
+    row = everywhere = (1 << len(reference)) - 1
+    for token_positions in filter(None, map(positions.get, prediction)):
+        matches = row & token_positions
+        row = (row + matches) | (row - matches)
+    return len(reference) - (row & everywhere).bit_count()
+
+
+def lcs_table(prediction: Tokens, reference: Tokens) -> Table:
+    """Tabulate the LCS length of each prefix of the reference with each of the prediction."""
+    table: Table = [[0] * (len(prediction) + 1)]
+    for token in reference:
+        above, row = table[-1], [0.0]
+        for other, diagonal, upper in zip(prediction, above, above[1:], strict=False):
+            row.append(diagonal + 1 if token == other else upper if upper > row[-1] else row[-1])
+        table.append(row)
+    return table
+
+
+def weighted_lcs_table(prediction: Tokens, reference: Tokens, weight: float) -> Table:
+    """Tabulate as `lcs_table` does, but let a run of k matches be worth k ** weight."""
+    table = [[0.0] * (len(prediction) + 1)]
+    runs = [0] * (len(prediction) + 1)
+    for token in reference:
+        above, row, runs_above, runs = table[-1], [0.0], runs, [0]
+        for j, other in enumerate(prediction):
+            if token == other:
+                run = runs_above[j]
+                row.append(above[j] + (run + 1) ** weight - run**weight)
+                runs.append(run + 1)
+            else:
+                row.append(max(above[j + 1], row[j]))
+                runs.append(0)
+        table.append(row)
+    return table
+
+
+def align(prediction: Tokens, reference: Tokens, table: Table) -> list[tuple[int, int]]:
+    """Walk back through a table, and list the paired (prediction, reference) positions.
+
+    On a tie the reference's last token is dropped.
+    """
+    pairs = []
+    i, j = len(reference), len(prediction)
+    while i and j:
+        if reference[i - 1] == prediction[j - 1]:
+            i, j = i - 1, j - 1
+            pairs.append((j, i))
+        elif table[i - 1][j] >= table[i][j - 1]:
+            i -= 1
+        else:
+            j -= 1
+    return pairs[::-1]
+
+
+def _marked(sentence: Tokens, others: Iterable[Tokens], weight: float | None = None) -> list[int]:
+    """List the positions of a sentence that are in its LCS with any of the others."""
+    marks: set[int] = set()
+    for other in others:
+        if weight is None:
+            table = lcs_table(other, sentence)
+        else:
+            table = weighted_lcs_table(other, sentence, weight)
+        marks.update(position for _, position in align(other, sentence, table))
+    return sorted(marks)
+
+
+def _union(prediction: Text, reference: Text) -> Counts:
+    budget = Counter(prediction.tokens) & Counter(reference.tokens)
+    marked = Counter(
+        sentence[position]
+        for sentence in reference.sentences
+        for position in _marked(sentence, prediction.sentences)
+    )
+    size = sum(map(len, reference.sentences))
+    return Counts((marked & budget).total(), len(prediction.tokens), size)
+
+
+def _union_of_types(prediction: Text, reference: Text) -> Counts:
+    marked = {
+        sentence[position]
+        for sentence in prediction.sentences
+        for position in _marked(sentence, reference.sentences)
+    }
+    return Counts(len(marked), len(set(prediction.tokens)), len(set(chain(*reference.sentences))))
+
+
+def _weighted_union(prediction: Text, reference: Text, weight: float) -> Counts:
+    budget = Counter(prediction.tokens) & Counter(reference.tokens)
+    hits = size = 0.0
+    for sentence in reference.sentences:
+        size += len(sentence) ** weight
+        marks, run = _marked(sentence, prediction.sentences, weight), 0
+        for position, following in zip(marks, [*marks[1:], None], strict=False):
+            if budget[sentence[position]]:
+                budget[sentence[position]] -= 1
+                run += 1
+                if following != position + 1:
+                    hits, run = hits + run**weight, 0
+    return Counts(hits, len(prediction.tokens) ** weight, size)

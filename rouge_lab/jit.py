@@ -1,0 +1,121 @@
+"""Compile kernels with Numba, and give them the machine instructions that Python lacks.
+
+Importing this module imports Numba, so only modules of kernels may do it.
+
+Numba's cache notices a change only in the file of the kernel itself. After editing an
+instruction here, delete the ``__pycache__`` folders.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import event
+from numba.extending import intrinsic
+
+from rouge_lab.screen import is_watched
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+u64: Any = numba.uint64
+"""Bit patterns must stay unsigned: Numba makes a float of uint64 + int64."""
+
+_BYTE, _WORD = ir.IntType(8), ir.IntType(64)
+
+
+def kernel(function: F) -> F:
+    """Compile on first use, release the GIL, and keep the machine code on disk if possible."""
+    try:
+        return cast(F, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written
+        return cast(F, numba.njit(nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: F) -> F:
+    """Mark a helper whose body is compiled into each kernel that calls it."""
+    return cast(F, numba.njit(inline="always")(function))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    shown = False
+
+    def on_start(self, started: Any) -> None:
+        ours = started.data["dispatcher"].py_func.__module__.startswith("rouge_lab.")
+        if ours and not self.shown and is_watched():
+            self.shown = True
+            print("rouge-lab: compiling the fast path. This happens once.", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
+
+
+def _instruction(signature: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Make a function that emits LLVM code callable from kernels, with one or two arguments."""
+
+    def define(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, call: Any, values: Any) -> Any:
+            unpacked = [
+                context.make_array(kind)(context, builder, value).data
+                if isinstance(kind, types.Array)
+                else value
+                for kind, value in zip(call.args, values, strict=True)
+            ]
+            return emit(builder, *unpacked)
+
+        typers = {
+            1: lambda context, a: (signature, generate),
+            2: lambda context, a, b: (signature, generate),
+            4: lambda context, a, b, c, d: (signature, generate),
+        }
+        return intrinsic(typers[len(signature.args)])
+
+    return define
+
+
+def _load(builder: Any, data: Any, position: Any, kind: Any) -> Any:
+    address = builder.bitcast(builder.gep(data, [position]), kind.as_pointer())
+    return builder.load(address, align=1, typ=kind)
+
+
+@_instruction(types.int64(types.uint64))
+def count_ones(builder: Any, word: Any) -> Any:
+    """Count the set bits."""
+    return builder.ctpop(word)
+
+
+@_instruction(types.int64(types.uint64))
+def lowest_one(builder: Any, word: Any) -> Any:
+    """Return the position of the lowest set bit, or 64 if there is none."""
+    return builder.cttz(word, ir.IntType(1)(0))
+
+
+@_instruction(types.uint64(types.uint64))
+def highest_bit(builder: Any, word: Any) -> Any:
+    """Keep only the highest set bit of a word that is not zero."""
+    return builder.lshr(_WORD(1 << 63), builder.ctlz(word, ir.IntType(1)(1)))
+
+
+@_instruction(types.uint64(types.uint8[::1], types.int64))
+def load_word(builder: Any, data: Any, position: Any) -> Any:
+    """Read 8 bytes at any position, the first as the lowest."""
+    return _load(builder, data, position, _WORD)
+
+
+@_instruction(types.uint64(types.uint8[::1], types.int64, types.uint8, types.uint8))
+def bytes_between(builder: Any, data: Any, position: Any, low: Any, high: Any) -> Any:
+    """Compare 64 bytes at once: bit i is set if low <= data[position + i] <= high."""
+    vector = ir.VectorType(_BYTE, 64)
+
+    def repeated(byte: Any) -> Any:
+        first = builder.insert_element(vector(ir.Undefined), byte, ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
+
+    offset = builder.sub(_load(builder, data, position, vector), repeated(low))
+    inside = builder.icmp_unsigned("<=", offset, repeated(builder.sub(high, low)))
+    return builder.bitcast(inside, _WORD)

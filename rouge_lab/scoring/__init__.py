@@ -1,0 +1,1 @@
+"""A pipeline plus counting rules: scorers, profiles, signatures, and scoring whole frames."""

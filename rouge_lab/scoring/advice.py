@@ -1,0 +1,92 @@
+"""Spot text that a pipeline would score wrongly without any error."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import regex
+
+from rouge_lab.text import AsciiWords, Pipeline
+from rouge_lab.text.encoded import Utf8Texts
+
+if TYPE_CHECKING:
+    from rouge_lab.scoring.scorer import Scorer
+
+_MARKER = re.compile(r"</?[ntq]>")
+_LATIN = regex.compile(r"\p{Latin}")
+_MOST_LOST = 0.1
+_FOREIGN_SHARE = 0.02
+_SAMPLED = 6
+
+
+def suspects(texts: Utf8Texts, *, foreign: bool, first_chunk: bool) -> list[int]:
+    """Pick the few texts of a chunk that are worth reading in Python.
+
+    These are the first with a marker, those richest in letters outside ASCII, and the very first.
+    """
+    data, starts = texts
+    picked = [0] if first_chunk else []
+    opens = np.flatnonzero(data == ord("<"))
+    opens += data[opens + 1] == ord("/")
+    opens = opens[data[opens + 2] == ord(">")]
+    opens = opens[np.isin(data[opens + 1], list(b"ntq"))] if len(opens) else opens
+    picked += (starts.searchsorted(opens[:_SAMPLED], "right") - 1).tolist()
+    if foreign:
+        leads = np.flatnonzero(data > 0xC2)
+        leads = leads[data[leads] != 0xE2]  # quotation marks, dashes and symbols
+        share = np.diff(leads.searchsorted(starts)) / np.maximum(np.diff(starts), 1)
+        rich = np.flatnonzero(share > _FOREIGN_SHARE)
+        picked += rich[np.argsort(-share[rich], kind="stable")[:_SAMPLED]].tolist()
+    return sorted(set(picked))
+
+
+def advise(
+    scorer: "Scorer", texts: Iterable[tuple[int, str]], where: Callable[[int], str], english: bool
+) -> dict[str, str]:
+    """Return a warning for each kind of trouble in some texts, each given with its row.
+
+    `english` says that a shortcut means English only because no language was named.
+    """
+    advice: dict[str, str] = {}
+    for row, text in texts:
+        for kind, message in _troubles(scorer, text, english):
+            advice.setdefault(kind, f"In {where(row)}, {message}")
+    return advice
+
+
+def _troubles(scorer: "Scorer", text: str, english: bool) -> Iterator[tuple[str, str]]:
+    pipeline = scorer.pipeline
+    if "<" in text and (marker := _MARKER.search(pipeline.normalize(text))):
+        fix = (
+            r"""Replace the markers first: column.str.replace(r"</?[ntq]>", "\n", regex=True)."""
+            if scorer.program
+            else "Pass pipeline=rl.Pipeline().add(rl.text.SentenceMarkers()), or replace the "
+            r"""markers first: column.str.replace(r"</?[ntq]>", "\n", regex=True)."""
+        )
+        yield "markers", f"the sentence marker {marker.group()} is scored as text. {fix}"
+    if not pipeline.tokenizer.keeps_letters and (lost := _lost_share(pipeline, text)) > _MOST_LOST:
+        yield (
+            "letters",
+            f"the tokenizer {pipeline.tokenizer.describe()} throws away {lost:.0%} of a text's "
+            "letters. The default pipeline keeps every script: leave out scorer= and pipeline=, "
+            "and pass language=.",
+        )
+    if english and not text.isascii() and 2 * len(_LATIN.findall(text)) < _letters(text):
+        yield (
+            "english",
+            "the text is mostly not in Latin script, but stem, lemmatize and stopwords mean "
+            "English unless told otherwise. Pass language= or language_column=.",
+        )
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalpha, text))
+
+
+def _lost_share(pipeline: Pipeline, text: str) -> float:
+    if isinstance(pipeline.tokenizer, AsciiWords) and text.isascii():
+        return 0.0
+    text = pipeline.normalize(text[:2000])
+    letters = _letters(text)
+    return 1 - _letters("".join(pipeline.tokenizer(text))) / letters if letters else 0.0

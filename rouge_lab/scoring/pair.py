@@ -1,0 +1,160 @@
+"""Score one prediction."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, Unpack
+
+from rouge_lab.arrays import starts_of
+from rouge_lab.core import formulas, plain
+from rouge_lab.errors import unknown, warn
+from rouge_lab.scoring import effort
+from rouge_lab.scoring.advice import advise
+from rouge_lab.scoring.batch import Run, score_batch
+from rouge_lab.scoring.findings import Findings, note_text
+from rouge_lab.scoring.options import ScoringOptions, assumes_english, remembered_scorer
+from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.texts import TextRows, Texts, read_references
+
+
+class Score(NamedTuple):
+    """One metric's result, in fractions."""
+
+    precision: float
+    recall: float
+    f: float
+
+
+class Scores(Mapping[str, Score]):
+    """Each metric's `Score`.
+
+    Attributes
+    ----------
+    signature : str
+        How the scores were made.
+    note : str or None
+        What ``rouge_note`` would say, such as "empty prediction".
+    """
+
+    __slots__ = ("_scorer", "_scores", "note")
+
+    def __init__(self, scores: dict[str, Score], scorer: Scorer, note: str | None = None) -> None:
+        self._scores, self._scorer, self.note = scores, scorer, note
+
+    @property
+    def signature(self) -> str:
+        return self._scorer.signature
+
+    def __getitem__(self, metric: str) -> Score:
+        try:
+            return self._scores[metric]
+        except KeyError:
+            raise KeyError(
+                f"{unknown('metric', metric, self)} Ask for more with metrics=."
+            ) from None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._scores)
+
+    def __len__(self) -> int:
+        return len(self._scores)
+
+    def __repr__(self) -> str:
+        lines = [f"{'':10}{'precision':>10}{'recall':>8}{'f':>8}"]
+        lines += [f"{name:10}{p:10.4f}{r:8.4f}{f:8.4f}" for name, (p, r, f) in self.items()]
+        return "\n".join([*lines, f"({self.note})"] if self.note else lines)
+
+
+def score(
+    *,
+    prediction: str | None,
+    reference: str | Sequence[str] | None,
+    **options: Unpack[ScoringOptions],
+) -> Scores:
+    """Score one prediction against one reference or several.
+
+    Parameters
+    ----------
+    prediction : str
+        The text to judge. If it is missing or empty, it scores 0.
+    reference : str or sequence of str
+        If it is missing or empty, the scores are NaN.
+    **options
+        The scoring options of `df.rouge.score`, such as `metrics`, `language`, `stem` or `scorer`.
+
+    Returns
+    -------
+    Scores
+        A mapping from each metric to its ``precision``, ``recall`` and ``f``.
+
+    Examples
+    --------
+    >>> import rouge_lab as rl
+    >>> rl.score(prediction="I love to eat", reference="I love to eat ice cream")
+               precision  recall       f
+    rouge1        1.0000  0.6667  0.8000
+    rouge2        1.0000  0.6000  0.7500
+    rougeL        1.0000  0.6667  0.8000
+    """
+    return score_pair(remembered_scorer(options), prediction, reference, assumes_english(options))
+
+
+def score_pair(
+    scorer: Scorer, prediction: object, reference: object, assumed_english: bool = False
+) -> Scores:
+    """Score one row, and warn as for a frame."""
+    if scores := score_directly(scorer, prediction, reference):
+        texts = (0, str(prediction)), (0, str(reference))
+        for message in advise(scorer, texts, _this_pair, assumed_english).values():
+            warn(message)
+        return scores
+    scores, findings = score_as_batch(scorer, prediction, reference, assumed_english)
+    findings.warn()
+    return scores
+
+
+def score_directly(scorer: Scorer, prediction: object, reference: object) -> Scores | None:
+    """Score two short, ordinary texts with no arrays at all. Return None for any other input."""
+    if not (
+        isinstance(prediction, str) and isinstance(reference, str) and prediction and reference
+    ):
+        return None
+    if scorer._limit or scorer.max_tokens:
+        return None
+    metrics, rules = scorer._metrics, scorer._rules
+    if not effort.is_tiny(effort.plain_seconds(metrics, len(prediction), len(reference))):
+        return None
+    ours, theirs = _text(scorer, prediction), _text(scorer, reference)
+    if not (ours.tokens and theirs.tokens):
+        return None
+    scores = {
+        metric.name: Score(
+            *formulas.scores(metric, *plain.count(metric, ours, theirs, rules), rules)
+        )
+        for metric in metrics
+    }
+    return Scores(scores, scorer)
+
+
+def score_as_batch(
+    scorer: Scorer, prediction: object, reference: object, assumed_english: bool = False
+) -> tuple[Scores, Findings]:
+    """Score one row as a frame's rows are scored."""
+    predictions = Texts.of([prediction], lambda _: "The prediction")
+    references, counts = read_references([reference], lambda _: "The reference")
+    rows = TextRows(predictions, references, starts_of(counts), _this_pair)
+    (outcome,) = score_batch([(scorer, rows)], Run(assumed_english=assumed_english))
+    values = map(Score._make, outcome.scores[:, :, 0].tolist())
+    scores = Scores(
+        dict(zip(scorer.metrics, values, strict=True)), scorer, note_text(int(outcome.notes[0]))
+    )
+    return scores, Findings.of(outcome.notes, _this_pair, outcome.advice)
+
+
+def _this_pair(position: int) -> str:
+    return "this pair"
+
+
+def _text(scorer: Scorer, text: str) -> plain.Text:
+    if not scorer._needs_sentences:
+        return plain.Text(scorer.pipeline.tokenize(text))
+    sentences = scorer.pipeline.tokenize_sentences(text)
+    return plain.Text([token for sentence in sentences for token in sentence], sentences)

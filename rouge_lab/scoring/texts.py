@@ -1,0 +1,183 @@
+"""Predictions and references as Arrow bytes, which the fast path reads without copying strings."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from rouge_lab.arrays import Flags, Ints, spread, starts_of
+from rouge_lab.errors import RougeError
+from rouge_lab.text.encoded import PADDING, Utf8Texts, to_utf8
+
+Where: TypeAlias = Callable[[int], str]
+"""Names the place of a position, for messages."""
+
+
+@dataclass(frozen=True)
+class Texts:
+    """A column of texts, some of which may be missing."""
+
+    array: pa.ChunkedArray
+
+    @classmethod
+    def of(cls, cells: "pd.Series[Any] | Sequence[object]", where: Where) -> "Texts":
+        """Read cells that must each be a string or missing."""
+        if isinstance(cells, pd.Series) and is_arrow_text(cells):
+            array = pa.array(cells.array).cast(pa.large_string())
+        else:
+            array = _from_objects(as_objects(cells), where)
+        array = array.cast(pa.large_binary())
+        return cls(array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array]))
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    @cached_property
+    def missing(self) -> Flags:
+        """Which cells hold no text at all."""
+        if not self.array.null_count:
+            return np.zeros(len(self), bool)
+        return np.asarray(self.array.is_null().to_numpy(), bool)
+
+    @cached_property
+    def _parts(self) -> list[tuple[Any, Ints]]:
+        # A missing cell may still span bytes, which must not be read.
+        filled = self.array.fill_null(b"") if self.array.null_count else self.array
+        return [
+            (
+                np.frombuffer(chunk.buffers()[2] or b"", np.uint8),
+                np.frombuffer(chunk.buffers()[1], np.int64, len(chunk) + 1, 8 * chunk.offset),
+            )
+            for chunk in filled.chunks
+            if len(chunk)
+        ]
+
+    @cached_property
+    def _part_starts(self) -> Ints:
+        return starts_of([len(offsets) - 1 for _, offsets in self._parts])
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The length of each text in bytes."""
+        return np.concatenate([np.empty(0, np.int64), *(np.diff(o) for _, o in self._parts)])
+
+    def take(self, positions: Ints) -> "Texts":
+        """Return the texts at some positions."""
+        return Texts(self.array.take(positions))
+
+    def buffers(self, first: int, last: int) -> list[Any]:
+        """Return the bytes of a run of texts, in as many parts as Arrow holds them."""
+        starts = self._part_starts
+        found = []
+        for part in range(starts.searchsorted(first, "right") - 1, starts.searchsorted(last)):
+            data, offsets = self._parts[part]
+            within = offsets[max(first - starts[part], 0) : last - starts[part] + 1]
+            found.append(data[within[0] : within[-1]])
+        return found
+
+
+@dataclass(frozen=True)
+class TextRows:
+    """Row r has one prediction and the references ``starts[r]:starts[r + 1]``, at least one."""
+
+    predictions: Texts
+    references: Texts
+    starts: Ints
+    where: Where
+
+    def __len__(self) -> int:
+        return len(self.predictions)
+
+    @cached_property
+    def owners(self) -> Ints:
+        """The row of each reference."""
+        return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
+    def take(self, rows: Ints) -> "TextRows":
+        """Return some rows, which keep their names."""
+        counts = np.diff(self.starts)[rows]
+        references = self.references.take(spread(self.starts[rows], counts))
+        return TextRows(
+            self.predictions.take(rows),
+            references,
+            starts_of(counts),
+            lambda position: self.where(int(rows[position])),
+        )
+
+    def pack(self, first: int, last: int) -> Utf8Texts:
+        """Return the predictions of a run of rows, followed by their references."""
+        low, high = self.starts[first], self.starts[last]
+        parts = [*self.predictions.buffers(first, last), *self.references.buffers(low, high)]
+        sizes = np.concatenate(
+            [self.predictions.sizes[first:last], self.references.sizes[low:high]]
+        )
+        return Utf8Texts(np.concatenate([*parts, np.zeros(PADDING, np.uint8)]), starts_of(sizes))
+
+
+def is_arrow_text(cells: "pd.Series[Any]") -> bool:
+    """Tell whether Arrow already holds a column as strings."""
+    if isinstance(cells.dtype, pd.ArrowDtype):
+        return cells.dtype.pyarrow_dtype in (pa.string(), pa.large_string())
+    return isinstance(cells.dtype, pd.StringDtype) and cells.dtype.storage.startswith("pyarrow")
+
+
+def as_objects(cells: "pd.Series[Any] | Sequence[object]") -> Any:
+    """Return cells as a flat array of Python objects, in which a list stays one cell."""
+    if isinstance(cells, pd.Series):
+        return cells.to_numpy(dtype=object)
+    return np.fromiter(cells, object, len(cells))
+
+
+def read_references(cells: "pd.Series[Any] | Sequence[object]", where: Where) -> tuple[Texts, Ints]:
+    """Read cells that each hold one reference or several. Return them, and each cell's count."""
+    ones = np.ones(len(cells), np.int64)
+    if isinstance(cells, pd.Series) and is_arrow_text(cells):
+        return Texts.of(cells, where), ones
+    objects = as_objects(cells)
+    if pd.api.types.infer_dtype(objects, skipna=True) == "string":
+        return Texts.of(objects, where), ones
+    groups = list(map(reference_list, objects))
+    counts = np.array(list(map(len, groups)), np.int64)
+    flat = [reference for group in groups for reference in group]
+    return Texts.of(
+        flat, lambda i: where(int(starts_of(counts).searchsorted(i, "right")) - 1)
+    ), counts
+
+
+def reference_list(cell: Any) -> list[Any]:
+    """Return the references in a cell. An empty collection is one missing reference."""
+    if isinstance(cell, set | frozenset):
+        return sorted(cell, key=str) or [None]
+    if pd.api.types.is_list_like(cell) and hasattr(cell, "__len__") and not isinstance(cell, dict):
+        return list(cell) or [None]
+    return [cell]
+
+
+def _from_objects(objects: Any, where: Where) -> Any:
+    missing = pd.isna(objects)
+    if pd.api.types.infer_dtype(objects[~missing]) not in ("string", "empty"):
+        position = next(
+            i for i, cell in enumerate(objects) if not (missing[i] or isinstance(cell, str))
+        )
+        cell = objects[position]
+        fix = (
+            "Join sentences or tokens into one string; only references can be lists."
+            if pd.api.types.is_list_like(cell)
+            else "Decode it first."
+            if isinstance(cell, bytes)
+            else "Convert it with str(), or read the file with rl.read_table, which keeps text."
+        )
+        raise RougeError(
+            f"{where(position)} holds {cell!r:.60} ({type(cell).__name__}), not text. {fix}"
+        )
+    try:
+        return pa.array(objects, pa.large_string(), mask=missing)
+    except UnicodeEncodeError:  # a lone surrogate
+        encoded = [
+            None if gone else to_utf8(cell) for cell, gone in zip(objects, missing, strict=True)
+        ]
+        return pa.array(encoded, pa.large_binary())

@@ -1,0 +1,99 @@
+"""Run each step once per distinct string, and remember the outcome as integers."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import count, islice
+from typing import TypeAlias
+
+import numpy as np
+
+from rouge_lab.arrays import Ids, Ints, spread, starts_of
+
+Batch: TypeAlias = Callable[[list[str]], tuple[list[str], list[int] | None]]
+"""A step over many strings: its output, and how much each input gave (None if one each)."""
+
+
+class Numbering:
+    """Distinct strings, numbered from 0 in the order of their first appearance."""
+
+    def __init__(self) -> None:
+        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def number(self, strings: Iterable[str]) -> Ids:
+        """Return the number of each string."""
+        return np.fromiter(map(self._numbers.__getitem__, strings), np.uint32)
+
+    def since(self, first: int) -> list[str]:
+        """Return the strings from a number on."""
+        return list(islice(reversed(self._numbers), len(self) - first))[::-1]
+
+
+class Expansion:
+    """A growing table from each id, counted from 0, to zero or more ids."""
+
+    def __init__(self) -> None:
+        self._starts, self._values = np.zeros(1024, np.uint32), np.zeros(1024, np.uint32)
+        self._rows = 0
+        self._one_each = True
+        self.widest = 0
+
+    def __len__(self) -> int:
+        return self._rows
+
+    def append(self, values: Ids, lengths: Ints | None) -> None:
+        """Add rows: one value each, or as many as `lengths` says."""
+        if lengths is None:
+            lengths = np.ones(len(values), np.int64)
+        else:
+            self._one_each = False
+        used = int(self._starts[self._rows])
+        self._starts = _written(self._starts, self._rows, used + starts_of(lengths))
+        self._values = _written(self._values, used, values)
+        self._rows += len(lengths)
+        self.widest = max(self.widest, int(lengths.max(initial=0)))
+
+    def arrays(self) -> tuple[Ids, Ids]:
+        """Return where each row starts, and the values, with room to spare after both."""
+        return self._starts, self._values
+
+    def expand(self, ids: Ids, lengths: Ints | None) -> tuple[Ids, Ints | None]:
+        """Replace each id by its row, and update the lengths of the runs that `ids` holds."""
+        if self._one_each:
+            return self._values[ids], lengths
+        firsts = self._starts[ids].astype(np.int64)
+        widths = self._starts[ids + 1] - firsts
+        values = self._values[spread(firsts, widths)]
+        return values, widths if lengths is None else np.diff(starts_of(widths)[starts_of(lengths)])
+
+
+class Layer:
+    """The distinct strings that one step makes of those of the layer before it."""
+
+    def __init__(self, step: Batch, before: "Layer | Numbering") -> None:
+        self._step, self._before = step, before
+        self._expansion = Expansion()
+        self.strings = Numbering()
+
+    def resolve(self, pieces: Ids) -> tuple[Ids, Ints | None]:
+        """Return this layer's ids for pieces of the first layer, and how many each gave."""
+        if isinstance(self._before, Layer):
+            ids, lengths = self._before.resolve(pieces)
+            inputs = self._before.strings
+        else:
+            ids, lengths, inputs = pieces, None, self._before
+        if new := inputs.since(len(self._expansion)):
+            outputs, widths = self._step(new)
+            self._expansion.append(
+                self.strings.number(outputs), None if widths is None else np.array(widths, np.int64)
+            )
+        return self._expansion.expand(ids, lengths)
+
+
+def _written(array: Ids, at: int, values: Ids | Ints) -> Ids:
+    if at + len(values) >= len(array):
+        array = np.append(array[:at], np.zeros(at + 2 * len(values), array.dtype))
+    array[at : at + len(values)] = values
+    return array

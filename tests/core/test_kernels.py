@@ -1,0 +1,74 @@
+"""The kernels must equal the plain definitions, under every rule."""
+
+import random
+from itertools import chain, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rouge_lab.arrays import starts_of
+from rouge_lab.core import plain
+from rouge_lab.core.corpus import Corpus, Pairs, Sentences, count_plainly
+from rouge_lab.core.kernels import count_compiled
+from rouge_lab.core.metrics import parse_metric
+from rouge_lab.core.rules import Rules
+
+GRAMS = [
+    "rouge1",
+    "rouge2",
+    "rouge3",
+    "rouge9",
+    "rougeS",
+    "rougeS0",
+    "rougeS4",
+    "rougeSU",
+    "rougeSU2",
+]
+CASES = [
+    *product([*GRAMS, "rougeL", "rougeLsum", "rougeW"], [Rules()]),
+    *product(GRAMS, [Rules(distinct=True)]),
+    ("rouge3", Rules(negative_sizes=True)),
+    ("rougeSU4", Rules(last_unigram=False)),
+    ("rougeLsum", Rules(union_of_types=True)),
+    ("rougeW", Rules(weight=2.5)),
+    ("rougeW", Rules(weighted_union=True)),
+]
+each_case = pytest.mark.parametrize(("name", "rules"), CASES)
+
+sentence = st.lists(st.integers(0, 4), min_size=1, max_size=12)
+corpora = st.lists(st.lists(sentence, max_size=4), min_size=1, max_size=4)
+
+
+def assert_paths_agree(texts, name, rules):
+    sentences = list(chain(*texts))
+    tokens = np.array(list(chain(*sentences)), np.uint32)
+    starts, firsts = starts_of(list(map(len, sentences))), starts_of(list(map(len, texts)))
+    corpus = Corpus(tokens, starts[firsts], 200, Sentences(tokens, starts, firsts))
+    pairs = Pairs(*np.array(list(product(range(len(texts)), repeat=2))).T.copy())
+    job = parse_metric(name), corpus, pairs, rules
+    np.testing.assert_array_equal(count_compiled(*job), count_plainly(*job))
+
+
+@each_case
+@given(texts=corpora)
+def test_short_texts(name, rules, texts):
+    assert_paths_agree(texts, name, rules)
+
+
+@each_case
+@pytest.mark.parametrize("words", [2, 12, 200])
+def test_lengths_around_the_machine_word(name, rules, words):
+    rng = random.Random(words)
+    shapes = [[63, 1], [64, 65], [128], [129, 5], [257]]
+    texts = [[rng.choices(range(words), k=length) for length in shape] for shape in shapes]
+    assert_paths_agree(texts, name, rules)
+
+
+@given(sentence, sentence)
+def test_bit_parallel_lcs_equals_the_table(prediction, reference):
+    table = plain.lcs_table(prediction, reference)
+    pairs = plain.align(prediction, reference, table)
+    assert plain.lcs_length(prediction, reference) == table[-1][-1] == len(pairs)
+    assert all(prediction[j] == reference[i] for j, i in pairs)
