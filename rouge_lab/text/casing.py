@@ -1,6 +1,7 @@
 """Filters that make spellings of one word equal."""
 
 import unicodedata
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -55,12 +56,20 @@ CASE_RULES: Mapping[str, CaseRule] = {
 }
 
 
+def respell_all(respell: Callable[[str], str], tokens: list[str]) -> list[str]:
+    """Respell many tokens in one call, which is several times faster than one call each."""
+    respelt = respell("\n".join(tokens)).split("\n")
+    return respelt if len(respelt) == len(tokens) else list(map(respell, tokens))
+
+
 class Respelling(Filter):
-    """A filter that treats each letter alike wherever it stands, so one call can do all tokens."""
+    """A filter that treats each letter alike wherever it stands."""
+
+    @abstractmethod
+    def __call__(self, token: str) -> str: ...
 
     def many(self, tokens: list[str]) -> Sequence[str]:
-        respelt = str(self("\n".join(tokens))).split("\n")
-        return respelt if len(respelt) == len(tokens) else [str(self(token)) for token in tokens]
+        return respell_all(self, tokens)
 
 
 @dataclass(frozen=True)

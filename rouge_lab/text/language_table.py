@@ -1,6 +1,7 @@
 """Language names to codes, and which engine serves which language."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from functools import cache, lru_cache
 
@@ -94,8 +95,9 @@ def supported(language: str, what: str, available: Collection[str], advice: str 
 
 @lru_cache(maxsize=1024)
 def _look_up(name: str) -> str:
-    key = "-".join(name.replace("İ", "i").lower().replace("_", " ").split())
-    tag = _TAG.fullmatch(key)
+    lower = unicodedata.normalize("NFC", name).replace("İ", "i").lower().replace("_", "-").strip()
+    key = "-".join(lower.split())
+    tag = _TAG.fullmatch(lower)
     code = _codes().get(tag["language"]) if tag and _is_script(tag["script"]) else None
     # A short name is more often a slip for a code than one of the few such languages.
     code = code or (_names().get(key) if len(key) > 3 or not key.isascii() else None)

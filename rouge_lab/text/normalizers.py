@@ -2,7 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Literal
 
 import regex
 
@@ -36,7 +36,6 @@ class UnicodeForm(Normalizer):
     """
 
     form: Literal["NFC", "NFD", "NFKC", "NFKD"] = "NFKC"
-    local: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         if self.form not in _FORMS:
@@ -58,8 +57,6 @@ class DropInvisible(Normalizer):
     'summary judgment'
     """
 
-    local: ClassVar[bool] = True
-
     def __call__(self, text: str) -> str:
         return text if text.isascii() else _INVISIBLE.sub("", text.replace("\u200b", " "))
 
@@ -76,8 +73,6 @@ class StripVowelMarks(Normalizer):
     >>> StripVowelMarks()("كِتَاب") == "كتاب", StripVowelMarks()("שָׁלוֹם") == "שלום"
     (True, True)
     """
-
-    local: ClassVar[bool] = True
 
     def __call__(self, text: str) -> str:
         return text if text.isascii() else _VOWEL_MARKS.sub("", text)
@@ -98,8 +93,6 @@ class ArabicLetters(Normalizer):
     >>> ArabicLetters()("إلى") == ArabicLetters()("الي")
     True
     """
-
-    local: ClassVar[bool] = True
 
     def __call__(self, text: str) -> str:
         if text.isascii():

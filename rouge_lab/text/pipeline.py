@@ -1,5 +1,6 @@
 """The pipeline: text to tokens, through typed slots."""
 
+import dataclasses
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -164,7 +165,7 @@ class Pipeline:
         for name in slots:
             if name not in _SLOTS:
                 raise unknown("slot", name, _SLOTS)
-        return Pipeline(**{name: getattr(self, name) for name in _SLOTS} | slots)
+        return dataclasses.replace(self, **cast("dict[str, Any]", slots))
 
     def add(self, step: Normalizer | Filter) -> "Pipeline":
         """Return a copy with one more normalizer or filter.

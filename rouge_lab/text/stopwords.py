@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from rouge_lab.errors import RougeError
-from rouge_lab.text.casing import CaseFold
+from rouge_lab.text.casing import CaseFold, respell_all
 from rouge_lab.text.language_table import supported
 from rouge_lab.text.negations import SHARED_LISTS, negations, spared, spared_words
 from rouge_lab.text.normalizers import ArabicLetters, DropInvisible, StripVowelMarks
@@ -99,12 +99,15 @@ class StopWords(Filter):
     def engines(self) -> tuple[str, ...]:
         return () if self.language is None else ("spacy",)
 
-    def _keys(self, words: Iterable[str]) -> Sequence[str]:
-        """Spell words so that those which differ only in case or in optional marks are equal."""
-        keys = [word if word.isascii() else _normalized(word) for word in words]
+    def _keys(self, words: Iterable[str]) -> list[str]:
+        return respell_all(self._key, list(words))
+
+    def _key(self, word: str) -> str:
+        """Spell a word so that those which differ only in case or in optional marks are equal."""
+        word = _normalized(word)
         if self.language in _POINTED:
-            keys = list(map(ArabicLetters(), map(StripVowelMarks(), keys)))
-        return CaseFold(self.language).many(keys)
+            word = ArabicLetters()(StripVowelMarks()(word))
+        return CaseFold(self.language)(word)
 
 
 def _normalized(word: str) -> str:
