@@ -6,6 +6,15 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import pandas as pd
 
+from rouge_lab.analysis.agreement import correlate
+from rouge_lab.analysis.bias import bias
+from rouge_lab.analysis.calibration.chance import calibrate_chance
+from rouge_lab.analysis.calibration.labelled import calibrate
+from rouge_lab.analysis.equating import equate
+from rouge_lab.analysis.pipelines import compare_pipelines
+from rouge_lab.analysis.ranges import compare_to_ranges
+from rouge_lab.analysis.summary import summary
+from rouge_lab.analysis.systems import compare_systems
 from rouge_lab.scoring.frame import score_frame
 
 P = ParamSpec("P")
@@ -31,3 +40,12 @@ class RougeAccessor:
         self._frame = frame
 
     score = _method(score_frame)
+    summary = _method(summary)
+    compare_systems = _method(compare_systems)
+    correlate = _method(correlate)
+    compare_pipelines = _method(compare_pipelines)
+    bias = _method(bias)
+    compare_to_ranges = _method(compare_to_ranges)
+    calibrate = _method(calibrate)
+    calibrate_chance = _method(calibrate_chance)
+    equate = _method(equate)

@@ -1,0 +1,1 @@
+"""Thresholds for passing an output: fit them with or without labels, save them, apply them."""

@@ -1,0 +1,156 @@
+"""Fit thresholds without labels, from what an output for the wrong document scores."""
+
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.analysis.calibration.curves import histogram
+from rouge_lab.analysis.calibration.gate import Calibration
+from rouge_lab.analysis.documents import find_documents
+from rouge_lab.analysis.groups import Groups, join_notes
+from rouge_lab.analysis.inputs import Names, bounds, column, numbers, one_score
+from rouge_lab.analysis.rescoring import Texts, chance_pairs, with_metrics
+from rouge_lab.analysis.results import percent
+from rouge_lab.analysis.signatures import Signatures
+from rouge_lab.errors import plural
+from rouge_lab.scoring.options import ScoringOptions
+from rouge_lab.stats.levels import passes
+from rouge_lab.stats.quantiles import tail_threshold
+from rouge_lab.stats.resampling import Floats, Ints, Resampler, check_fraction, check_whole
+
+_MIN_DOCUMENTS = 5
+_MIN_IN_TAIL = 2
+_FEW_DOCUMENTS = 20
+
+
+def calibrate_chance(
+    frame: pd.DataFrame,
+    *,
+    score: str | None = None,
+    by: Names | None = None,
+    false_accept: float = 0.05,
+    pairs: int = 10_000,
+    prediction: str = "prediction",
+    reference: Names = "reference",
+    doc_id: str | None = None,
+    confidence: float = 0.95,
+    resamples: int = 1_000,
+    seed: int = 0,
+    **options: Unpack[ScoringOptions],
+) -> Calibration:
+    """Find the score that an output for a different document of the same group seldom reaches.
+
+    This needs no labels. It is a floor for "on topic", not a mark of quality.
+
+    Parameters
+    ----------
+    score : str, optional
+        The score to compute and calibrate; the first metric's F by default.
+    by : str or list of str, optional
+        Fit one threshold for each group, pairing only within it.
+    false_accept : float
+        The largest share of mismatched pairs that may pass.
+    pairs : int
+        The most mismatched pairs to score in each group. Empty outputs are not paired, nor are
+        rows that share a document, a reference or a source, or that differ in language.
+    prediction, reference, **options
+        As in ``df.rouge.score``. Without options, a scored frame's own signature is used.
+    doc_id, confidence, resamples, seed
+        As in `summary`.
+
+    Returns
+    -------
+    Calibration
+        Its `table` adds the share of mismatched `pairs` that pass (`false_accept`), their
+        `chance_mean`, the `pass_rate` of the `n` real rows, `documents`, `left_out` and a `note`.
+
+    Examples
+    --------
+    >>> import rouge_lab as rl
+    >>> floor = rl.datasets.load("sample").rouge.calibrate_chance(score="rouge1_f", by="domain")
+    >>> bool((floor.table["false_accept"] <= 0.05).all())
+    True
+    """
+    resampler = Resampler(confidence, resamples, seed)
+    check_fraction(false_accept, "false_accept", 0.05)
+    check_whole(pairs, "pairs", 1)
+    groups = Groups.of(frame, by)
+    texts = Texts(frame, prediction, reference, with_metrics(options, score))
+    scored = texts.score()
+    name = one_score(scored, score)
+    real = numbers(scored, name, "score")
+    signatures = Signatures.of(scored, groups, real[:, None])
+    signatures.check(across=True)
+    documents = find_documents(frame, doc_id, reference).codes
+    outputs = column(frame, prediction, "prediction")
+
+    found, histograms = [], {}
+    for group, rows in groups:
+        used = rows[~np.isnan(real[rows])]
+        first, second = chance_pairs(texts, outputs, used, documents, pairs, resampler)
+        chance = np.zeros(0)
+        if len(first):
+            chance = numbers(texts.score_made_up(second, outputs.iloc[first]), name, "score")
+        kept = ~np.isnan(chance)
+        chance, first, second = chance[kept], documents[first[kept]], documents[second[kept]]
+        floor = _floor(chance, first, second, real[used], false_accept, resampler)
+        rough = (
+            "few documents, so new ones may pass more often"
+            if floor["usable"] and floor["documents"] < _FEW_DOCUMENTS
+            else ""
+        )
+        note = join_notes(rough, groups.note(group))
+        found.append({"score": name, **floor, "left_out": len(rows) - len(used), "note": note})
+        histograms[group] = histogram({"real": real[used], "chance": chance})
+    fitted = {
+        "method": "chance",
+        "scores": [name],
+        "false_accept": false_accept,
+        "pairs": pairs,
+        "confidence": confidence,
+        "resamples": resamples,
+        "seed": seed,
+    }
+    return Calibration(
+        groups.table(range(len(groups)), pd.DataFrame(found)),
+        pd.DataFrame(),
+        groups.names,
+        fitted,
+        tuple(tuple(filter(None, each)) for each in signatures.each),
+        groups.stack(histograms),
+    )
+
+
+def _floor(
+    chance: Floats, first: Ints, second: Ints, real: Floats, rate: float, resampler: Resampler
+) -> dict[str, Any]:
+    documents = len(np.union1d(first, second))
+    distinct = np.unique(np.stack([first, second]), axis=1).shape[1]
+    threshold = low = high = accepted = mean = passing = np.nan
+    reason = "no output can be paired with the reference of a different document"
+    if len(chance):
+        threshold, low, high = tail_threshold(chance, first, second, rate, resampler)
+        high = float(np.clip(high, threshold, max(threshold, bounds(chance)[1].item())))
+        accepted, passing = (float(passes(side, threshold).mean()) for side in (chance, real))
+        mean, reason = float(chance.mean()), ""
+        if documents < _MIN_DOCUMENTS or distinct * rate < _MIN_IN_TAIL:
+            reason = (
+                f"too few documents or pairs to find the top {percent(rate)}: "
+                f"{plural(distinct, 'pair')} of {plural(documents, 'document')}"
+            )
+        elif threshold > 1:
+            reason = "the target is out of reach: too many mismatched pairs have a perfect score"
+    return {
+        "threshold": threshold,
+        "low": low,
+        "high": high,
+        "usable": not reason,
+        "reason": reason,
+        "false_accept": accepted,
+        "chance_mean": mean,
+        "pass_rate": passing,
+        "n": len(real),
+        "pairs": len(chance),
+        "documents": documents,
+    }

@@ -1,0 +1,211 @@
+"""A fitted threshold for each group, and its use on new scores."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.analysis.calibration import storage
+from rouge_lab.analysis.calibration.wording import view_of
+from rouge_lab.analysis.groups import Groups, spelling
+from rouge_lab.analysis.inputs import chosen_scores, has_column, numbers, row_name
+from rouge_lab.analysis.results import Result, View, listing
+from rouge_lab.analysis.signatures import Signatures, difference, languages_of, settings_of
+from rouge_lab.errors import RougeError, unknown, warn
+from rouge_lab.scoring.columns import SIGNATURE
+from rouge_lab.stats.levels import passes
+
+_UNSEEN = ("raise", "pooled", "missing")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Calibration(Result):
+    """A threshold for each group, from ``calibrate`` or ``calibrate_chance``.
+
+    A score at or above its group's threshold passes.
+
+    Attributes
+    ----------
+    table : DataFrame
+        One row for each group: the `score` column, its `threshold` with `low` and `high`,
+        whether it is `usable` and if not the `reason`, and the measures that the fitting
+        method describes.
+    pooled : DataFrame
+        The same in one row for all groups together. Empty for a chance floor.
+    by : tuple of str
+        The grouping columns.
+    fitted : dict
+        How the thresholds were fitted.
+    group_signatures : tuple
+        For each row of `table`, the signatures of the scores it was fitted on.
+    histogram, roc : DataFrame
+        For plots, and not saved. Each group's `count` of scores from `left` to `right` by `outputs`
+        ("good" and "bad", or "real" and "chance"); and with labels, the `true_positive_rate` and
+        `false_positive_rate` at each `threshold`.
+
+    Examples
+    --------
+    >>> import pandas as pd, rouge_lab
+    >>> rated = pd.DataFrame({"rouge1_f": [n / 40 for n in range(40)]})
+    >>> rated["good"] = rated["rouge1_f"] > 0.44
+    >>> gate = rated.rouge.calibrate(score="rouge1_f", label="good")
+    >>> gate.apply(pd.DataFrame({"rouge1_f": [0.3, 0.45, None]}))["passed"].tolist()
+    [False, True, <NA>]
+    """
+
+    table: pd.DataFrame
+    pooled: pd.DataFrame
+    by: tuple[str, ...]
+    fitted: Mapping[str, Any]
+    group_signatures: tuple[tuple[str, ...], ...]
+    histogram: pd.DataFrame = field(default_factory=pd.DataFrame)
+    roc: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @property
+    def signatures(self) -> tuple[str, ...]:
+        """How the scores were made: one signature, one for each language, or none if unknown."""
+        return tuple(sorted({one for group in self.group_signatures for one in group}))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the calibration as readable JSON. The file is either whole or left as it was."""
+        storage.write(path, storage.Saved(*(getattr(self, f) for f in storage.Saved._fields)))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, allow_newer: bool = False) -> "Calibration":
+        """Read a saved calibration.
+
+        A file in a later format than this release knows is refused, unless `allow_newer`.
+        """
+        return cls(**storage.read(path, allow_newer)._asdict())
+
+    def apply(
+        self,
+        frame: pd.DataFrame,
+        *,
+        unseen: Literal["raise", "pooled", "missing"] = "raise",
+        allow_other_settings: bool = False,
+        allow_unusable: bool = False,
+    ) -> pd.DataFrame:
+        """Return a scored frame with the boolean column "passed", NA where there is no score.
+
+        Parameters
+        ----------
+        unseen : {"raise", "pooled", "missing"}
+            What a row gets if its group has no threshold: an error, the pooled threshold, or NA.
+        allow_other_settings : bool
+            Accept scores made with other settings, or in another language.
+        allow_unusable : bool
+            Use thresholds that are marked unusable. Where none could be fitted, rows get NA.
+        """
+        if unseen not in _UNSEEN:
+            raise unknown("value of unseen", unseen, _UNSEEN)
+        self._check_columns(frame)
+        passed = pd.array([None] * len(frame), dtype="boolean")
+        if not len(frame):
+            return frame.assign(passed=passed)
+        groups = Groups.of(frame, self.by)
+        rules = self._rules(frame, groups, unseen, allow_unusable)
+        columns = chosen_scores(frame, [rule.score for rule in rules if rule] or None)
+        values = {name: numbers(frame, name, "score") for name in columns}
+        scores, thresholds = np.full((2, len(frame)), np.nan)
+        for group, rows in groups:
+            if rule := rules[group]:
+                scores[rows], thresholds[rows] = values[rule.score][rows], rule.threshold
+        if not allow_other_settings:
+            _check_settings(Signatures.of(frame, groups, scores[:, None]), rules)
+        undecided = np.isnan(scores) | np.isnan(thresholds)
+        return frame.assign(passed=pd.arrays.BooleanArray(passes(scores, thresholds), undecided))
+
+    def _check_columns(self, frame: pd.DataFrame) -> None:
+        if absent := [name for name in self.by if not has_column(frame, name)]:
+            raise RougeError(
+                f"The thresholds are per {absent[0]}, but the frame has no column {absent[0]!r}. "
+                f"Add it, with values such as {listing(map(repr, self.table[absent[0]].unique()))}."
+            )
+
+    def _rules(
+        self, frame: pd.DataFrame, groups: Groups, unseen: str, allow_unusable: bool
+    ) -> list["_Rule | None"]:
+        own = zip(self.table.to_dict("records"), self.group_signatures, strict=True)
+        known = {
+            spelling(tuple(row[name] for name in self.by)): _Rule.of(row, signatures)
+            for row, signatures in own
+        }
+        pooled = [_Rule.of(row, self.signatures) for row in self.pooled.to_dict("records")]
+        rules = []
+        for group, rows in groups:
+            rule = known.get(spelling(groups.keys[group]))
+            where = f"{groups.describe(group)} ({row_name(frame.index, rows[0])})"
+            if rule is None and unseen == "pooled" and pooled:
+                rule = pooled[0]
+            elif rule is None and unseen != "missing":
+                fitted = listing((" / ".join(map(str, key)) for key in known), 10)
+                fallback = " unseen='pooled' for the pooled threshold, or" if pooled else ""
+                raise RougeError(
+                    f"There is no threshold for {where}, only for: {fitted}. Calibrate on such "
+                    f"rows, or pass{fallback} unseen='missing' to leave them undecided."
+                )
+            if rule and not rule.usable and not allow_unusable:
+                raise RougeError(
+                    f"The threshold for {where if self.by else 'these rows'} is not usable: "
+                    f"{rule.reason}. Calibrate again, or pass allow_unusable=True."
+                )
+            rules.append(rule)
+        return rules
+
+    def _view(self) -> View:
+        return view_of(self.table, self.by, self.fitted, self.signatures)
+
+
+@dataclass(frozen=True)
+class _Rule:
+    score: str
+    threshold: float
+    usable: bool
+    reason: str
+    signatures: tuple[str, ...]
+
+    @classmethod
+    def of(cls, row: Mapping[Any, Any], signatures: tuple[str, ...]) -> "_Rule":
+        return cls(row["score"], row["threshold"], row["usable"], row["reason"], signatures)
+
+
+def _check_settings(found: Signatures, rules: list[_Rule | None]) -> None:
+    warnings = {}
+    for group, (rule, signatures) in enumerate(zip(rules, found.each, strict=True)):
+        if rule is None or not rule.signatures:
+            continue
+        fitted = {settings_of(one).exact: one for one in rule.signatures}
+        for signature in signatures:
+            if signature is None:
+                warnings["unsigned"] = (
+                    f"Some scores have no {SIGNATURE}, so they may not have been made "
+                    f"as the threshold's were: {rule.signatures[0]}"
+                )
+            elif (match := fitted.get(settings_of(signature).exact)) is None:
+                raise _other_settings(found.groups.describe(group), signature, rule.signatures)
+            elif signature not in rule.signatures:
+                warnings["engine"] = (
+                    "The scores come from another engine version than the threshold's "
+                    f"({difference(match, signature)}), so a few may differ. Calibrate again."
+                )
+    for message in warnings.values():
+        warn(message)
+
+
+def _other_settings(where: str, signature: str, fitted: tuple[str, ...]) -> RougeError:
+    found = settings_of(signature)
+    if found.family == settings_of(fitted[0]).family and found.language:
+        languages = ", ".join(languages_of(fitted)) or "none"
+        cause = f"is in the language {found.language!r}, and the threshold is for: {languages}"
+        fix = "Calibrate on that language"
+    else:
+        cause = f"has other settings than the threshold ({difference(fitted[0], signature)})"
+        fix = f"Score it with scorer={fitted[0]!r}"
+    return RougeError(
+        f"Column {SIGNATURE!r} shows that {where} {cause}. {fix}, or pass "
+        "allow_other_settings=True."
+    )

@@ -1,0 +1,72 @@
+"""What a calibration says about itself."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from rouge_lab.analysis.groups import describe
+from rouge_lab.analysis.results import Section, View, percent
+
+_CRITERIA = {
+    "youden": "Youden's J",
+    "f1": "F1",
+    "cost_ratio": "the least cost, a false pass costing {target:g} false failures",
+    "min_precision": "a precision of at least {target:g}",
+    "min_recall": "a recall of at least {target:g}",
+}
+_FLOOR = (
+    'This is a floor for "on topic", not a mark of quality: an output that passes merely has '
+    "more in common with its reference than outputs for other documents do."
+)
+_FIT = ["score", "threshold", "low", "high", "usable"]
+_SAMPLE = ["n", "documents", "left_out", "note"]
+_ACCURACIES = {
+    "balanced_accuracy": "in sample",
+    "cv_balanced_accuracy": "out of fold",
+    "cv_pooled_balanced_accuracy": "one pooled threshold, out of fold",
+    "rule_balanced_accuracy": "rule 0.4 / 0.2 / 0.3",
+    "trivial_balanced_accuracy": "trivial",
+}
+
+
+def view_of(
+    table: pd.DataFrame, by: tuple[str, ...], fitted: Mapping[str, Any], signatures: tuple[str, ...]
+) -> View:
+    """Choose the title, the tables and the remarks. A loaded file may lack any measure."""
+
+    def columns(*names: str) -> pd.DataFrame:
+        return table[[name for name in (*by, *names) if name in table.columns]]
+
+    remarks = list(_remarks(table, by))
+    if fitted.get("method") == "chance":
+        rate = percent(fitted["false_accept"])
+        title = f"Thresholds that at most {rate} of outputs for another document reach"
+        shown = columns(*_FIT, "false_accept", "pass_rate", *_SAMPLE)
+        return View(title, [Section("", shown)], [*remarks, _FLOOR], signatures)
+
+    title = "Thresholds"
+    if (criterion := fitted.get("criterion")) in _CRITERIA:
+        cut = "" if fitted["cut"] is None else f" >= {fitted['cut']:g}"
+        title += f" for {fitted['label']}{cut}, by {_CRITERIA[criterion].format(**fitted)}"
+    accuracies = columns(*_ACCURACIES).rename(columns=_ACCURACIES)
+    sections = [
+        Section("", columns(*_FIT, "auc", "cv_precision", "cv_recall", *_SAMPLE)),
+        Section("Balanced accuracy", accuracies),
+    ]
+    return View(title, sections, remarks, signatures)
+
+
+def _remarks(table: pd.DataFrame, by: tuple[str, ...]) -> Iterator[str]:
+    for row in table.sort_values("usable", kind="stable").to_dict("records"):
+        key = tuple(None if pd.isna(row[name]) else row[name] for name in by)
+        subject = f"The threshold for {describe(by, key)}" if by else "The threshold"
+        if not row["usable"]:
+            yield f"{subject} is not usable: {row['reason']}."
+        elif pd.notna(row.get("gain_low")):
+            low, high = row["gain_low"], row["gain_high"]
+            verdict = "better" if low > 0 else "worse" if high < 0 else "not clearly better"
+            yield (
+                f"{subject} is {verdict} than the rule of thumb: {row['gain']:+.3f} in "
+                f"balanced accuracy ({low:+.3f} to {high:+.3f})."
+            )

@@ -1,0 +1,120 @@
+"""Carry a threshold from one domain to others, by its percentile."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.analysis.documents import find_documents
+from rouge_lab.analysis.groups import Groups, join_notes, spelling
+from rouge_lab.analysis.inputs import Names, finite, one_score, score_matrix
+from rouge_lab.analysis.signatures import Signatures
+from rouge_lab.analysis.summary import mean_note
+from rouge_lab.errors import RougeError, unknown, warn
+from rouge_lab.stats.levels import passes
+from rouge_lab.stats.quantiles import drawn_quantiles, share_below
+from rouge_lab.stats.resampling import Resampler, renumber
+
+_FEW_BEYOND = 5
+
+
+def equate(
+    frame: pd.DataFrame,
+    value: float,
+    *,
+    base: Hashable,
+    score: str | None = None,
+    by: Names = "domain",
+    doc_id: str | None = None,
+    reference: Names | None = None,
+    confidence: float = 0.95,
+    resamples: int = 2_000,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Find the score in each group that is as hard to reach as `value` is in the base group.
+
+    This carries a pass rate over, not a level of quality: it assumes that the outputs are about
+    as good in every group.
+
+    Parameters
+    ----------
+    value : float
+        The score in the base group.
+    base : value of `by`
+        The base group; a tuple if `by` names several columns.
+    score : str, optional
+        The score column; the first F by default.
+    by, doc_id, reference, confidence, resamples, seed
+        As in `summary`.
+
+    Returns
+    -------
+    DataFrame
+        One row for each group: `score`, the `threshold` with `low` and `high`, the `percentile`
+        (the share of base scores below `value`), the `pass_rate` at the threshold, `n`,
+        `documents`, `left_out` and a `note`.
+
+    Examples
+    --------
+    >>> import pandas as pd, rouge_lab
+    >>> scored = pd.DataFrame({"domain": ["news"] * 4 + ["law"] * 3})
+    >>> scored["rouge1_f"] = [0.2, 0.3, 0.4, 0.5, 0.5, 0.6, 0.7]
+    >>> scored.rouge.equate(0.4, base="news")[["domain", "threshold", "percentile"]]
+      domain  threshold  percentile
+    0    law        0.6         0.5
+    1   news        0.4         0.5
+    """
+    resampler = Resampler(confidence, resamples, seed)
+    value, name = finite(value, "The score to equate"), one_score(frame, score)
+    groups = Groups.of(frame, by)
+    scores = score_matrix(frame, [name])[:, 0]
+    Signatures.of(frame, groups, scores[:, None]).check(across=True)
+    documents = find_documents(frame, doc_id, reference, scores[:, None])
+    members = [rows[~np.isnan(scores[rows])] for _, rows in groups]
+    home = _find_base(groups, base)
+    if not len(known := scores[members[home]]):
+        raise RougeError(f"The base, {groups.describe(home)}, has no {name} score. Choose another.")
+
+    share, shares = share_below(known, documents.codes[members[home]], value, resampler)
+    base_documents = renumber(documents.codes[members[home]])[1]
+    beyond = min(share, 1 - share) * len(known)
+    remark = f"few base scores lie beyond {value:g}" if beyond < _FEW_BEYOND else ""
+    if outside := not (passes(known, value).any() and passes(-known, -value).any()):
+        remark = f"{value:g} is outside the base's scores ({known.min():.3f} to {known.max():.3f})"
+        warn(f"Nothing can be equated: {remark}. Choose a value within them.")
+
+    found = []
+    for group, rows in enumerate(members):
+        own, count = scores[rows], renumber(documents.codes[rows])[1]
+        threshold = low = high = np.nan
+        if group == home:
+            threshold = low = high = value
+        elif count and not outside:
+            threshold = float(np.quantile(own, share))
+            draws = drawn_quantiles(own, documents.codes[rows], shares, resampler)
+            low, high = map(float, resampler.percentiles(draws, min(count, base_documents)))
+        note = "the base" if group == home else mean_note(min(count, base_documents))
+        found.append(
+            {
+                "score": name,
+                "threshold": threshold,
+                "low": np.minimum(low, threshold),
+                "high": np.maximum(high, threshold),
+                "percentile": share,
+                "pass_rate": np.nan if np.isnan(threshold) else passes(own, threshold).mean(),
+                "n": len(rows),
+                "documents": count,
+                "left_out": groups.sizes[group] - len(rows),
+                "note": join_notes(note, remark, groups.note(group), documents.note),
+            }
+        )
+    return groups.table(range(len(groups)), pd.DataFrame(found))
+
+
+def _find_base(groups: Groups, base: object) -> int:
+    if not groups.names:
+        raise RougeError("Equating needs groups. Pass by= a column such as 'domain'.")
+    wanted = spelling(tuple(base) if isinstance(base, tuple | list) else (base,))
+    if wanted not in (known := list(map(spelling, groups.keys))):
+        raise unknown("base", base, (key if key[1:] else key[0] for key in groups.keys))
+    return known.index(wanted)

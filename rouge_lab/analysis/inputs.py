@@ -1,0 +1,129 @@
+"""Read scores, ratings and labels out of a frame, or say why they cannot be used."""
+
+from collections.abc import Hashable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.errors import RougeError, did_you_mean
+from rouge_lab.scoring.columns import require_column, score_columns
+from rouge_lab.stats.levels import passes
+from rouge_lab.stats.resampling import Bools, Floats
+
+Names: TypeAlias = str | Sequence[str]
+
+_WORDS = {"true": 1.0, "false": 0.0}
+
+
+def as_names(names: Names | None) -> list[str]:
+    """Return none, one or several column names as a list, each once."""
+    if names is None:
+        return []
+    return list(dict.fromkeys(names)) if pd.api.types.is_list_like(names) else [names]  # type: ignore[list-item]
+
+
+def has_column(frame: pd.DataFrame, name: Hashable) -> bool:
+    """Tell whether a column or a level of the index has this name."""
+    return name in frame.columns or (name is not None and name in frame.index.names)
+
+
+def column(frame: pd.DataFrame, name: str, option: str) -> pd.Series:
+    """Return a column, or the level of the index that has its name."""
+    if name not in frame.columns and has_column(frame, name):
+        return frame.index.get_level_values(name).to_series(index=frame.index)
+    return require_column(frame, name, option)
+
+
+def chosen_scores(frame: pd.DataFrame, score: Names | None) -> list[str]:
+    """Return the score columns asked for, or all that the frame has."""
+    available = score_columns(frame)
+    names = available if score is None else as_names(score)
+    if not names and available:
+        raise RougeError(f"score= names no column. Give one, such as score={available[0]!r}.")
+    absent = [name for name in names if name not in frame.columns]
+    if not available and (absent or not names):
+        raise RougeError(
+            "The frame has no score columns such as 'rouge1_f'. Score it first: "
+            "scored = df.rouge.score()."
+        )
+    if absent:
+        raise RougeError(
+            f"There is no score column {absent[0]!r}.{did_you_mean(absent[0], available)} "
+            f"Pass score= one of {', '.join(available)}, or score again with metrics=."
+        )
+    return names
+
+
+def one_score(frame: pd.DataFrame, score: str | None) -> str:
+    """Return the one score column asked for, or else the first F."""
+    names = chosen_scores(frame, score)
+    if score is not None and len(names) > 1:
+        raise RougeError(f"Give one score here, such as score={names[0]!r}.")
+    return next((name for name in names if str(name).endswith("_f")), names[0])
+
+
+def numbers(frame: pd.DataFrame, name: str, option: str) -> Floats:
+    """Return a column as floats, with NaN for whatever is missing."""
+    series = column(frame, name, option)
+    if not pd.api.types.is_numeric_dtype(series.dtype):
+        cells = series.astype(object)
+        series = pd.to_numeric(cells.map(_number_or_word), errors="coerce")
+        _refuse(series.isna().to_numpy() & cells.notna().to_numpy(), cells, name, "a number")
+    values: Floats = series.to_numpy(dtype=np.float64, na_value=np.nan)
+    _refuse(np.isinf(values), series, name, "a finite number")
+    return values
+
+
+def score_matrix(frame: pd.DataFrame, names: Sequence[str]) -> Floats:
+    """Return rows x scores."""
+    matrix = np.empty((len(names), len(frame)))
+    for position, name in enumerate(names):
+        matrix[position] = numbers(frame, name, "score")
+    return matrix.T
+
+
+def labels(frame: pd.DataFrame, name: str, cut: float | None) -> Floats:
+    """Return 1 for a good row, 0 for a bad one and NaN for one without a label."""
+    values = numbers(frame, name, "label")
+    if cut is not None:
+        return np.where(np.isnan(values), np.nan, passes(values, finite(cut, "cut")))
+    if (rated := ~np.isnan(values) & (values != 0) & (values != 1)).any():
+        raise RougeError(
+            f"Column {name!r} holds ratings, such as {values[rated][0]:g}, not True and False. "
+            f"Say where good begins: label={name!r}, cut={np.nanmedian(values):g}."
+        )
+    return values
+
+
+def finite(value: object, option: str) -> float:
+    """Return an option's value, which must be a finite number."""
+    if not isinstance(value, int | float | np.integer | np.floating) or not np.isfinite(value):
+        raise RougeError(f"{option} must be a number; got {value!r}.")
+    return float(value)
+
+
+def bounds(values: Floats) -> tuple[Floats, Floats]:
+    """Return each column's natural limits: 0 and 1 for fractions, and none for anything else."""
+    fractions = ~((values < 0) | (values > 1)).any(axis=0)
+    return np.where(fractions, 0.0, -np.inf), np.where(fractions, 1.0, np.inf)
+
+
+def row_name(index: pd.Index, position: int) -> str:
+    """Name a row for a message."""
+    return f"row {index[position : position + 1].tolist()[0]!r}"
+
+
+def _number_or_word(cell: object) -> object:
+    if isinstance(cell, bool | np.bool_):
+        return float(cell)
+    return _WORDS.get(cell.strip().casefold(), cell) if isinstance(cell, str) else cell
+
+
+def _refuse(bad: Bools, series: pd.Series, name: str, wanted: str) -> None:
+    if bad.any():
+        first = int(bad.argmax())
+        raise RougeError(
+            f"Column {name!r}, {row_name(series.index, first)}: {str(series.iloc[first])[:40]!r} "
+            f"is not {wanted}. Use numbers or True and False, and NaN where there is no value."
+        )

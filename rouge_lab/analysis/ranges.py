@@ -1,0 +1,145 @@
+"""Scores measured on public corpora, and where one's own scores fall among them."""
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.analysis.groups import Groups, join_notes
+from rouge_lab.analysis.inputs import Names, chosen_scores, score_matrix
+from rouge_lab.analysis.signatures import Signatures
+from rouge_lab.errors import RougeError, unknown, warn
+from rouge_lab.resources import bundled
+from rouge_lab.scoring.columns import SIGNATURE
+from rouge_lab.scoring.signature import Signature
+from rouge_lab.stats.resampling import Floats
+
+PERCENTILES = {f"p{n}": n / 100 for n in (0, 1, *range(5, 100, 5), 99, 100)}
+_DECIMALS = 4
+_NAMES_ONLY = ("language", "shortcuts", "engines")
+
+
+def reference_ranges() -> pd.DataFrame:
+    """Return the distribution of scores in public corpora of news, legislation and debate.
+
+    Returns
+    -------
+    DataFrame
+        One row for each way of scoring (`settings`), `domain` and `score`: the `mean`, the
+        percentiles `p0` to `p100`, the `corpus`, its `systems`, `n` rows and `documents`, and
+        the `signature`.
+
+    Examples
+    --------
+    >>> from rouge_lab.analysis import reference_ranges
+    >>> ranges = reference_ranges().set_index(["settings", "domain", "score"])
+    >>> float(ranges.loc[("scorer='rouge-score-stem'", "news", "rouge1_f"), "mean"])
+    0.4346
+    """
+    return pd.read_csv(bundled("data") / "reference_ranges.csv")
+
+
+def compare_to_ranges(
+    frame: pd.DataFrame,
+    *,
+    against: Names | None = None,
+    score: Names | None = None,
+    by: Names | None = None,
+) -> pd.DataFrame:
+    """Place each group's median score among the scores of public corpora, measured alike.
+
+    Parameters
+    ----------
+    against : {"news", "legislation", "debate"} or a list of them, optional
+        The domains of `reference_ranges` to use; all by default.
+    score : str or list of str, optional
+        The score columns; by default all that have a range.
+    by : str or list of str, optional
+        The columns to group by.
+
+    Returns
+    -------
+    DataFrame
+        One row for each group, `score` and domain compared `against`: the group's `n` and
+        `median`, the share of the corpus below that (`percentile`), the corpus's `their_p5`,
+        `their_median` and `their_p95`, the `corpus`, and a `note`.
+
+    Examples
+    --------
+    >>> import pandas as pd, rouge_lab
+    >>> df = pd.DataFrame({"prediction": ["red fox runs"], "reference": ["red hen"]})
+    >>> placed = df.rouge.score().rouge.compare_to_ranges(against="news", score="rouge1_f")
+    >>> placed[["against", "median", "percentile"]].round(1)
+      against  median  percentile
+    0    news     0.4         0.4
+    """
+    ranges = reference_ranges()
+    if against is not None:
+        domains = [against] if isinstance(against, str) else list(against)
+        if strange := [name for name in domains if name not in set(ranges["domain"])]:
+            raise unknown("domain", strange[0], ranges["domain"].unique())
+        ranges = ranges[ranges["domain"].isin(domains)]
+    measured = list(ranges["score"].unique())
+    names = chosen_scores(frame, score)
+    if score is None:
+        names = [name for name in names if name in measured] or names
+    if strange := [name for name in names if name not in measured]:
+        raise unknown("score among the reference ranges:", strange[0], measured)
+    groups = Groups.of(frame, by)
+    values = score_matrix(frame, names)
+    signatures = Signatures.of(frame, groups, values)
+    if not signatures.check():
+        warn(f"The frame has no {SIGNATURE}, so the ranges for default settings are used.")
+
+    found, owners = [], []
+    for group, rows in groups:
+        alike = _measured_alike(ranges, signatures.each[group], groups.describe(group))
+        for name, scores in zip(names, values[rows].T, strict=True):
+            known = scores[~np.isnan(scores)]
+            median = float(np.median(known)) if len(known) else np.nan
+            for row in alike[alike["score"] == name].to_dict("records"):
+                note = join_notes("" if len(known) else "no row has a score", groups.note(group))
+                owners.append(group)
+                found.append(
+                    {
+                        "score": name,
+                        "against": row["domain"],
+                        "n": len(known),
+                        "median": median,
+                        "percentile": _share_below(median, np.array([row[p] for p in PERCENTILES])),
+                        "their_p5": row["p5"],
+                        "their_median": row["p50"],
+                        "their_p95": row["p95"],
+                        "corpus": row["corpus"],
+                        "note": note,
+                    }
+                )
+    return groups.table(owners, pd.DataFrame(found))
+
+
+def _measured_alike(
+    ranges: pd.DataFrame, signatures: tuple[str | None, ...], where: str
+) -> pd.DataFrame:
+    chosen = ranges["settings"] == "default"
+    for signature in filter(None, signatures):
+        steps = _steps(signature)
+        chosen = pd.Series([_steps(other) == steps for other in ranges["signature"]], ranges.index)
+        if not chosen.any():
+            raise RougeError(
+                f"No range was measured with the settings of {where}, and scores made otherwise "
+                f"are not comparable. Score with one of: {', '.join(ranges['settings'].unique())}."
+            )
+    return ranges[chosen]
+
+
+def _steps(signature: str) -> dict[str, str]:
+    """Return what decides the scores: language="en" alone has the default's steps, and ranges."""
+    fields = Signature.parse(signature).fields
+    return {name: value for name, value in fields.items() if name not in _NAMES_ONLY}
+
+
+def _share_below(value: float, percentiles: Floats) -> float:
+    """Interpolate between percentiles. Where several equal the value, take their middle."""
+    shares = np.array(list(PERCENTILES.values()))
+    equal = shares[percentiles == round(value, _DECIMALS)]
+    return float(
+        (equal[0] + equal[-1]) / 2 if len(equal) else np.interp(value, percentiles, shares)
+    )

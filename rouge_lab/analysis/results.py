@@ -1,0 +1,107 @@
+"""What every result shares: a text view, an HTML view, and `plot`."""
+
+from collections.abc import Iterable
+from functools import singledispatch
+from html import escape
+from textwrap import fill
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pandas as pd
+
+from rouge_lab.errors import RougeError, plural
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_ROWS = 60
+_MOST_NOTES = 12
+_WIDTH = 100
+
+
+class Section(NamedTuple):
+    """A table of a view, and the words above it."""
+
+    heading: str
+    table: pd.DataFrame
+    most: int = _MOST_ROWS
+
+
+class View(NamedTuple):
+    """What a result shows of itself."""
+
+    title: str
+    sections: list[Section]
+    notes: Iterable[str]
+    signatures: Iterable[str]
+
+
+@singledispatch
+def draw(result: object, *args: Any, ax: "Axes | None" = None, **options: Any) -> "Axes":
+    """Draw a result. The plot package registers a drawer for each class."""
+    raise RougeError(f"There is no plot for {type(result).__name__}.")
+
+
+class Result:
+    """The base of the results: each says what to show, and is shown as text or HTML."""
+
+    def _view(self) -> View:
+        raise NotImplementedError
+
+    def plot(self, *args: Any, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw this result on `ax`, or on a new figure, and return the Axes."""
+        return draw(self, *args, ax=ax, **options)
+
+    def __repr__(self) -> str:
+        view = self._view()
+        blocks = [fill(view.title, _WIDTH)]
+        for section in view.sections:
+            heading, table = _shown(section)
+            body = table.to_string(index=False) if len(table) else ""
+            blocks.append("\n".join(filter(None, [fill(heading, _WIDTH), body])))
+        notes = [fill(note, _WIDTH) for note in _few(view.notes)]
+        blocks.append("\n".join(notes + [f"Signature: {each}" for each in view.signatures]))
+        return "\n\n".join(filter(None, blocks))
+
+    def _repr_html_(self) -> str:
+        view = self._view()
+        blocks = [f"<p><strong>{escape(view.title)}</strong></p>"]
+        for section in view.sections:
+            heading, table = _shown(section)
+            blocks += [f"<p>{escape(heading)}</p>"] if heading else []
+            blocks += [table.to_html(index=False, border=0, escape=True)] if len(table) else []
+        blocks += [f"<p>{escape(note)}</p>" for note in _few(view.notes)]
+        blocks += [f"<p>Signature: <code>{escape(each)}</code></p>" for each in view.signatures]
+        # The classes keep MathJax from reading "$...$" in a name as a formula.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(blocks)}</div>'
+
+
+def listing(names: Iterable[object], most: int = 5) -> str:
+    """Join the first few names, and count the rest."""
+    words = list(map(str, names))
+    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if words[most:] else "")
+
+
+def percent(share: float) -> str:
+    """Return "95%" or "2.5%"."""
+    return f"{100 * share:g}%"
+
+
+def _few(notes: Iterable[str]) -> list[str]:
+    said = [note for note in notes if note]
+    rest = [f"And {plural(len(said) - _MOST_NOTES, 'more note')}."] if said[_MOST_NOTES:] else []
+    return said[:_MOST_NOTES] + rest
+
+
+def _shown(section: Section) -> tuple[str, pd.DataFrame]:
+    heading, table, most = section
+    if len(table) > most:
+        heading = f"{heading} (first {most} of {len(table):,} rows)".strip()
+    table = table.head(most)
+    unsaid = [name for name in ("note", "reason") if name in table and not table[name].any()]
+    return heading, table.drop(columns=unsaid).astype(object).map(_cell)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float) and value == value:
+        return "<0.0001" if 1e-12 < value < 5e-5 else f"{round(value, 4) + 0.0:.4f}"
+    return "NaN" if isinstance(value, float) else str(value)

@@ -1,0 +1,127 @@
+"""The distribution of each score in each group."""
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.analysis.documents import find_documents
+from rouge_lab.analysis.groups import Groups, join_notes
+from rouge_lab.analysis.inputs import Names, bounds, chosen_scores, numbers, score_matrix
+from rouge_lab.analysis.signatures import Signatures
+from rouge_lab.stats.describe import QUANTILES, describe_groups
+from rouge_lab.stats.means import row_means
+from rouge_lab.stats.resampling import Floats, Ints, Resampler, divide
+
+FEW_DOCUMENTS = 10
+_LENGTHS = ("prediction_tokens", "reference_tokens")
+
+
+def summary(
+    frame: pd.DataFrame,
+    *,
+    by: Names | None = None,
+    score: Names | None = None,
+    doc_id: str | None = None,
+    reference: Names | None = None,
+    confidence: float = 0.95,
+    resamples: int = 2_000,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Describe each score in each group: its mean with an interval, its spread and its zeros.
+
+    Parameters
+    ----------
+    by : str or list of str, optional
+        The columns to group by. Rows with no value there form a group of their own.
+    score : str or list of str, optional
+        The score columns; all of them by default.
+    doc_id, reference : str, optional
+        The columns that tell which rows share a document: "doc_id" by default or, failing that,
+        the text of "reference". With neither, each row is a document.
+    confidence, resamples, seed
+        The interval's level, and how often and with which seed documents are resampled.
+
+    Returns
+    -------
+    DataFrame
+        One row for each group and `score`: the rows used (`n`), `mean` and its interval (`low`,
+        `high`), rows `left_out` for having no score, `documents`, `std`, `min`, the quantiles
+        `q05`, `q25`, `median`, `q75` and `q95`, `max`, the share of `zeros`, the mean
+        `prediction_tokens` and `reference_tokens` where the frame has them, and a `note`.
+
+    Examples
+    --------
+    >>> import pandas as pd, rouge_lab
+    >>> scored = pd.DataFrame({"domain": list("aabb"), "rouge1_f": [0.2, 0.4, 0.5, None]})
+    >>> scored.rouge.summary(by="domain")[["domain", "score", "n", "mean", "left_out"]]
+      domain     score  n  mean  left_out
+    0      a  rouge1_f  2   0.3         0
+    1      b  rouge1_f  1   0.5         1
+    """
+    resampler = Resampler(confidence, resamples, seed)
+    names = chosen_scores(frame, score)
+    groups = Groups.of(frame, by)
+    values = score_matrix(frame, names)
+    Signatures.of(frame, groups, values).check()
+    documents = find_documents(frame, doc_id, reference)
+
+    described = describe_groups(values, groups.order, groups.sizes)
+    low, high, counts = _intervals(values, documents.codes, groups, described["n"], resampler)
+    columns = {
+        "n": described["n"].astype(int),
+        "mean": described["mean"],
+        "low": np.clip(low, *bounds(values)),
+        "high": np.clip(high, *bounds(values)),
+        "left_out": groups.sizes[:, None] - described["n"].astype(int),
+        "documents": counts,
+        **{name: described[name] for name in ("std", *QUANTILES, "zeros")},
+        **{
+            name: _mean_length(numbers(frame, name, name), values, groups)
+            for name in _LENGTHS
+            if name in frame.columns
+        },
+    }
+    body = pd.DataFrame({name: column.ravel() for name, column in columns.items()})
+    body.insert(0, "score", names * len(groups))
+    owners = np.repeat(np.arange(len(groups)), len(names))
+    shared = [join_notes(groups.note(group), documents.note) for group in range(len(groups))]
+    rows = zip(owners.tolist(), body["documents"], body["min"] == body["max"], strict=True)
+    body["note"] = [
+        join_notes(mean_note(count, flat), shared[group]) for group, count, flat in rows
+    ]
+    return groups.table(owners, body)
+
+
+def mean_note(documents: int, constant: bool = False) -> str:
+    """Say why a mean or its interval is missing, or not to be trusted."""
+    if documents < 2:
+        return "one document, so no interval" if documents else "no row has a score"
+    few = f"only {documents} documents, so the interval is rough"
+    return join_notes(
+        few if documents < FEW_DOCUMENTS else "", "all scores are equal" if constant else ""
+    )
+
+
+def _intervals(
+    values: Floats, documents: Ints, groups: Groups, scored: Floats, resampler: Resampler
+) -> tuple[Floats, Floats, Ints]:
+    low, high = np.full((2, *scored.shape), np.nan)
+    counts = (scored > 0).astype(np.intp)
+    span = int(documents.max()) + 1
+    distinct = np.bincount(pd.unique(groups.codes * span + documents) // span)
+    members = [rows for _, rows in groups]
+    # In order of size, so that groups with as many documents share their resampling weights.
+    for group in sorted(np.flatnonzero(distinct > 1), key=distinct.__getitem__):
+        rows = members[group]
+        means = row_means(values.T[:, rows].T, documents[rows], resampler)
+        low[group], high[group], counts[group] = means.low, means.high, means.documents
+    return low, high, counts
+
+
+def _mean_length(lengths: Floats, values: Floats, groups: Groups) -> Floats:
+    """Average over the rows that each score's mean uses."""
+    means = []
+    for scores in values.T:
+        used = ~np.isnan(scores) & ~np.isnan(lengths)
+        total = np.bincount(groups.codes, np.where(used, lengths, 0))
+        means.append(divide(total, np.bincount(groups.codes, used)))
+    return np.column_stack(means)

@@ -1,0 +1,291 @@
+"""Rank systems, and test each pair on the documents that both were scored on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.analysis.documents import find_documents
+from rouge_lab.analysis.groups import Groups, join_notes, keys_frame
+from rouge_lab.analysis.inputs import Names, bounds, one_score, score_matrix
+from rouge_lab.analysis.results import Result, Section, View, listing, percent
+from rouge_lab.analysis.signatures import Signatures
+from rouge_lab.analysis.summary import mean_note
+from rouge_lab.errors import RougeError, plural, warn
+from rouge_lab.scoring.columns import score_columns
+from rouge_lab.stats.means import document_means
+from rouge_lab.stats.paired import (
+    detectable_difference,
+    holm,
+    rank_bounds,
+    sign_flip_p,
+    smallest_p,
+)
+from rouge_lab.stats.resampling import (
+    TOLERANCE,
+    Floats,
+    Ints,
+    Resampler,
+    batches,
+    divide,
+    renumber,
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SystemComparison(Result):
+    """The result of ``scored.rouge.compare_systems``.
+
+    Attributes
+    ----------
+    ranking : DataFrame
+        Best first: `system`, `mean` with `low` and `high`, `rank`, the best and worst rank that
+        the data leave open (`rank_low`, `rank_high`), `n` rows, `documents`, `left_out`, `note`.
+    pairs : DataFrame
+        Each system `a` against each lower-ranked `b`, on their shared `documents`: `difference`
+        (a - b) with `low` and `high`, the permutation `p`, Holm's `p_adjusted`, `significant`,
+        a's `wins`, `ties` and `losses`, whether the same system leads `on_every_metric`, the
+        least true difference `detectable` four times in five by one test, `identical`, `note`.
+    score : str
+        The score column.
+    by, signatures, notes : tuple of str
+        The grouping columns, how the scores were made, and what needs a look.
+    confidence : float
+        The level of the intervals and tests.
+    """
+
+    ranking: pd.DataFrame
+    pairs: pd.DataFrame
+    score: str
+    by: tuple[str, ...]
+    confidence: float
+    signatures: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    def _view(self) -> View:
+        pairs = self.pairs
+        verdict = (
+            f"{pairs['significant'].sum():,} of {plural(len(pairs), 'pair')} differ at the "
+            f"{percent(1 - self.confidence)} level after Holm's correction."
+        )
+        if (pairs["detectable"] > 0).any():
+            typical = pairs["detectable"][pairs["detectable"] > 0].median()
+            verdict += f" One test could typically detect a difference of {typical:.3f}."
+        columns = [
+            "a",
+            "b",
+            "difference",
+            "low",
+            "high",
+            "p",
+            "p_adjusted",
+            "wins",
+            "ties",
+            "losses",
+        ]
+        return View(
+            f"Systems by mean {self.score}, with {percent(self.confidence)} intervals",
+            [Section("", self.ranking), Section(verdict, pairs[[*self.by, *columns]], 12)],
+            self.notes,
+            self.signatures,
+        )
+
+
+def compare_systems(
+    frame: pd.DataFrame,
+    *,
+    score: str | None = None,
+    by: Names | None = None,
+    system: str = "system",
+    doc_id: str | None = None,
+    reference: Names | None = None,
+    confidence: float = 0.95,
+    resamples: int = 10_000,
+    seed: int = 0,
+) -> SystemComparison:
+    """Rank the systems, and test every pair's difference document by document.
+
+    Several rows for one system and document are averaged first. Systems scored on different
+    documents draw a warning: their pairs use the documents they share, but their means cannot.
+
+    Parameters
+    ----------
+    score : str, optional
+        The score column; the first F by default.
+    by : str or list of str, optional
+        Compare within each group. Holm's correction then counts each group's pairs.
+    system : str
+        The column that names the system.
+    doc_id, reference, confidence, resamples, seed
+        As in `summary`. `resamples` is also the number of permutations.
+
+    Examples
+    --------
+    >>> import pandas as pd, rouge_lab
+    >>> scored = pd.DataFrame({"system": ["old"] * 3 + ["new"] * 3, "doc_id": [1, 2, 3] * 2})
+    >>> scored["rouge1_f"] = [0.2, 0.5, 0.3, 0.3, 0.6, 0.4]
+    >>> scored.rouge.compare_systems().pairs[["a", "b", "difference", "p"]]
+         a    b  difference     p
+    0  new  old         0.1  0.25
+    """
+    resampler = Resampler(confidence, resamples, seed)
+    name = one_score(frame, score)
+    groups, systems = Groups.of(frame, by), Groups.of(frame, system, "system")
+    measure = "_" + str(name).rpartition("_")[2]
+    others = [other for other in score_columns(frame) if other.endswith(measure) and other != name]
+    values = score_matrix(frame, [name, *others])
+    signatures = Signatures.of(frame, groups, values[:, :1]).check()
+    documents = find_documents(frame, doc_id, reference)
+    if len(systems) < 2 or system in groups.names:
+        raise RougeError(
+            f"Comparing needs two or more systems, but column {system!r} has only one"
+            f"{' in each group' if len(systems) > 1 else ''}. Use summary() for one system."
+        )
+    if not documents.known:
+        raise RougeError(
+            "Systems are paired by document, but the frame has no 'doc_id' or 'reference' "
+            "column. Pass doc_id= the column that tells which rows share a document."
+        )
+
+    rankings, pairs, notes, unequal = {}, {}, [], []
+    for group, rows in groups:
+        field = _Field(values[rows], documents.codes[rows], systems, rows, resampler)
+        rankings[group], pairs[group] = field.tables(groups.note(group))
+        notes += [groups.prefix(group) + note for note in field.notes(pairs[group])]
+        unequal += [groups.prefix(group) + note for note in field.unequal_documents()]
+    if unequal:
+        warn(unequal[0] + (" Other groups have such systems too." if unequal[1:] else ""))
+    ranking, paired = groups.stack(rankings), groups.stack(pairs)
+    return SystemComparison(
+        ranking, paired, name, groups.names, confidence, signatures, (*unequal, *notes)
+    )
+
+
+class _Field:
+    """One group's systems, best first, with scores as metrics x documents x systems."""
+
+    def __init__(
+        self, values: Floats, documents: Ints, systems: Groups, rows: Ints, resampler: Resampler
+    ) -> None:
+        present, own = np.unique(systems.codes[rows], return_inverse=True)
+        codes, count = renumber(documents)
+        cells, shape = codes * len(present) + own, (count, len(present))
+
+        def total(column: np.ndarray) -> Floats:
+            return np.bincount(cells, column, count * len(present)).reshape(shape).astype(float)
+
+        sizes = [total(~np.isnan(column)) for column in values.T]
+        scores = np.stack(list(map(divide, map(total, np.nan_to_num(values).T), sizes)))
+        means = divide(np.nansum(scores[0], axis=0), np.count_nonzero(sizes[0], axis=0))
+        order = np.argsort(-means.round(12), kind="stable")
+        self.scores, self.sizes = scores[:, :, order], sizes[0][:, order].astype(int)
+        self.rows = np.bincount(own)[order]
+        self.names = keys_frame(["name"], [systems.keys[code] for code in present[order]])["name"]
+        self.limits = bounds(values[:, :1])
+        self.resampler = resampler
+
+    def tables(self, group_note: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+        first, second = np.triu_indices(len(self.names), 1)
+        parts = list(batches(len(first), self.scores[..., 0].size)) or [slice(0)]
+        pairs = pd.concat([self._pairs(first[at], second[at]) for at in parts], ignore_index=True)
+        level = 1 - self.resampler.confidence
+        p, difference = pairs["p"].to_numpy(), pairs["difference"].to_numpy()
+        pairs.insert(6, "p_adjusted", holm(p))
+        pairs.insert(7, "significant", pairs["p_adjusted"] <= level)
+        best, worst = rank_bounds(first, second, difference, p, len(self.names), level)
+        return self._ranking(best, worst, group_note), pairs
+
+    def _ranking(self, best: Ints, worst: Ints, group_note: str) -> pd.DataFrame:
+        means = document_means(self.scores[0], self.resampler)
+        rank = (
+            pd.Series(means.mean).round(12).rank(method="min", ascending=False, na_option="bottom")
+        )
+        most = np.count_nonzero(self.sizes.any(axis=1))
+        notes = [
+            join_notes(
+                mean_note(count, error == 0),
+                f"has {count:,} of {most:,} documents" if 0 < count < most else "",
+                "the only system here" if len(self.names) == 1 else "",
+                "these rows name no system" if pd.isna(name) else "",
+                group_note,
+            )
+            for name, count, error in zip(
+                self.names, means.documents.tolist(), means.standard_error, strict=True
+            )
+        ]
+        return pd.DataFrame(
+            {
+                "system": self.names,
+                "mean": means.mean,
+                "low": np.clip(means.low, *self.limits),
+                "high": np.clip(means.high, *self.limits),
+                "rank": rank.astype(int),
+                "rank_low": np.minimum(best, rank.astype(int)),
+                "rank_high": np.maximum(worst, rank.astype(int)),
+                "n": self.sizes.sum(axis=0),
+                "documents": means.documents,
+                "left_out": self.rows - self.sizes.sum(axis=0),
+                "note": notes,
+            }
+        )
+
+    def _pairs(self, first: Ints, second: Ints) -> pd.DataFrame:
+        gaps = self.scores[:, :, first] - self.scores[:, :, second]
+        gaps[np.abs(gaps) <= TOLERANCE] = 0
+        means = document_means(gaps[0], self.resampler)
+        leads = np.sign(np.nansum(gaps, axis=1).round(9))
+        ties = np.count_nonzero(gaps[0] == 0, axis=0)
+        identical = (ties == means.documents) & (ties > 0)
+        notes = [
+            join_notes("identical scores" if same else "", mean_note(count))
+            if count
+            else "no shared document"
+            for same, count in zip(identical.tolist(), means.documents.tolist(), strict=True)
+        ]
+        limit = self.limits[1]
+        return pd.DataFrame(
+            {
+                "a": self.names.to_numpy()[first],
+                "b": self.names.to_numpy()[second],
+                "difference": means.mean,
+                "low": np.maximum(means.low, -limit),
+                "high": np.minimum(means.high, limit),
+                "p": sign_flip_p(gaps[0], self.resampler),
+                "wins": np.count_nonzero(gaps[0] > 0, axis=0),
+                "ties": ties,
+                "losses": np.count_nonzero(gaps[0] < 0, axis=0),
+                "documents": means.documents,
+                "on_every_metric": (leads == leads[0]).all(axis=0) & (leads[0] != 0),
+                "detectable": detectable_difference(
+                    means.standard_error, means.documents, self.resampler
+                ),
+                "identical": identical,
+                "note": notes,
+            }
+        )
+
+    def unequal_documents(self) -> list[str]:
+        most = np.count_nonzero(self.sizes.any(axis=1))
+        counts = np.count_nonzero(self.sizes, axis=0)
+        short = [f"{n!r} has {c:,}" for n, c in zip(self.names, counts, strict=True) if c < most]
+        message = (
+            f"The systems were not scored on the same documents: of {most:,}, {listing(short)}. "
+            "Pairs use the documents they share; the ranking's means are not like for like."
+        )
+        return [message] if short else []
+
+    def notes(self, pairs: pd.DataFrame) -> list[str]:
+        notes = []
+        if len(twins := pairs[pairs["identical"]]):
+            names = listing(map("{!r} and {!r}".format, twins["a"], twins["b"]))
+            notes.append(f"Identical scores on every shared document: {names}.")
+        if self.sizes.max() > 1:
+            notes.append("Rows with the same system and document were averaged first.")
+        tested, most = pairs["p"].count(), int(pairs["documents"].max()) if len(pairs) else 0
+        if tested and tested * smallest_p(most, self.resampler) > 1 - self.resampler.confidence:
+            short = 2 ** (most - 1) <= self.resampler.resamples
+            notes.append(
+                f"No difference could be significant among {plural(tested, 'pair')}, however "
+                f"large: that needs more {'documents' if short else 'resamples='}."
+            )
+        return notes

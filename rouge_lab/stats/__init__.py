@@ -1,0 +1,1 @@
+"""Arrays to numbers: intervals, tests, correlation and cut points. Internal, and free of pandas."""

@@ -1,0 +1,215 @@
+"""Correlation of several scores with one rating: pooled, within documents, and across systems."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from rouge_lab.stats.means import document_means
+from rouge_lab.stats.resampling import Floats, Ints, Resampler, batches, divide, renumber, sum_by
+
+Method: TypeAlias = Literal["pearson", "spearman", "kendall"]
+METHODS: tuple[Method, ...] = ("pearson", "spearman", "kendall")
+
+_JACKKNIFE_BLOCKS = 50
+_BOOTSTRAP_BLOCKS = 200
+_LONG = 100
+_MANY_ROWS = 20_000
+_NEARLY_ONE = 1 - 1e-12
+
+
+class Estimate(NamedTuple):
+    """A value for each column, with its interval."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+
+
+class Agreement(NamedTuple):
+    """Each column's correlation, and its paired change from the first column's."""
+
+    correlation: Estimate
+    change: Estimate
+    units: Ints
+
+
+def correlation(x: Floats, y: Floats, method: Method) -> Floats:
+    """Correlate along the last axis. The result is NaN where a side is constant or holds NaN."""
+    if method == "kendall":
+        return _kendall(x, y)
+    if method == "spearman":
+        from scipy.stats import rankdata
+
+        x, y = rankdata(x, axis=-1), rankdata(y, axis=-1)
+    x, y = _centred(x), _centred(y)
+    spread = np.sqrt((x * x).sum(axis=-1) * (y * y).sum(axis=-1))
+    return np.clip(divide((x * y).sum(axis=-1), spread), -1, 1)
+
+
+def pooled(x: Floats, y: Floats, documents: Ints, method: Method, by: Resampler) -> Agreement:
+    """Correlate over all rows. The interval is a jackknife that leaves out whole documents."""
+    blocks = by.blocks(renumber(documents)[0], _JACKKNIFE_BLOCKS)
+    count = int(blocks.max()) + 1
+    value = correlation(x.T, y, method)
+    if method == "pearson":
+        replicates = _pearson_without_each(x, y, blocks, count)
+    elif len(y) > _MANY_ROWS and count == _JACKKNIFE_BLOCKS:
+        # Ranking many rows 50 times over is slow. Each block alone shows the same spread, and
+        # is scaled to what leaving it out would do.
+        alone = np.stack([_within(x, y, blocks == block, method) for block in range(count)])
+        replicates = value - (alone - alone.mean(axis=0)) / (count - 1)
+    else:
+        replicates = np.stack([_within(x, y, blocks != block, method) for block in range(count)])
+
+    def reach(values: Floats) -> Floats:
+        result: Floats = by.student(count) * np.sqrt((count - 1) * values.var(axis=0))
+        return result
+
+    centre, spread = _fisher(value), reach(_fisher(replicates))
+    change, change_spread = value - value[0], reach(replicates - replicates[:, :1])
+    low = np.minimum(np.tanh(centre - spread), value)
+    high = np.maximum(np.tanh(centre + spread), value)
+    return Agreement(
+        Estimate(value, low, high),
+        Estimate(change, change - change_spread, change + change_spread),
+        np.full(len(value), len(y)),
+    )
+
+
+def within_documents(
+    x: Floats, y: Floats, documents: Ints, method: Method, by: Resampler
+) -> Agreement:
+    """Correlate within each document, and average over the documents where that is defined."""
+    codes, count = renumber(documents)
+    order = np.argsort(codes, kind="stable")
+    sizes = np.bincount(codes)
+    starts = np.cumsum(sizes) - sizes
+    each = np.full((count, x.shape[1]), np.nan)
+    for size in np.unique(sizes[sizes > 1]):
+        alike = np.flatnonzero(sizes == size)
+        for batch in batches(len(alike), size * x.shape[1]):
+            rows = order[starts[alike[batch], None] + np.arange(size)]
+            each[alike[batch]] = correlation(x.T[:, rows], y[rows], method).T
+    means, change = document_means(each, by), document_means(each - each[:, :1], by)
+    return Agreement(
+        Estimate(means.mean, np.maximum(means.low, -1), np.minimum(means.high, 1)),
+        Estimate(change.mean, change.low, change.high),
+        means.documents,
+    )
+
+
+def across_systems(
+    x: Floats, y: Floats, documents: Ints, systems: Ints, method: Method, by: Resampler
+) -> Agreement:
+    """Correlate the systems' means. The interval is for these systems on other documents."""
+    means, draws, blocks = system_means(np.column_stack([y, x]), documents, systems, by)
+    value = correlation(means[1:], means[0], method)
+    drawn = correlation(draws[:, 1:], draws[:, :1], method)
+    return Agreement(
+        correlation_interval(value, drawn, blocks, by),
+        _mirrored(value - value[0], drawn - drawn[:, :1], blocks, by, np.positive, np.positive),
+        np.full(len(value), means.shape[1]),
+    )
+
+
+def system_means(
+    values: Floats, documents: Ints, systems: Ints, by: Resampler
+) -> tuple[Floats, Floats, int]:
+    """Return columns x systems of means, the same for each resample, and the units resampled."""
+    blocks = by.blocks(renumber(documents)[0], _BOOTSTRAP_BLOCKS)
+    codes, count = renumber(systems)
+    units = int(blocks.max()) + 1
+    cells = blocks * count + codes
+    sizes = np.bincount(cells, minlength=units * count).reshape(units, count).astype(float)
+    sums = sum_by(cells, values, units * count).reshape(units, count, -1).transpose(0, 2, 1)
+    weights = by.weights(units)
+    drawn = (weights @ sums.reshape(units, -1)).reshape(len(weights), -1, count)
+    # Rounded so that equal systems tie, whatever the order in which their rows were added.
+    means = np.round(sums.sum(axis=0) / sizes.sum(axis=0), 12)
+    return means, np.round(divide(drawn, (weights @ sizes)[:, None]), 12), units
+
+
+def correlation_interval(value: Floats, draws: Floats, units: int, by: Resampler) -> Estimate:
+    """Return the interval of a correlation between means, from its bootstrap draws."""
+    return _mirrored(value, draws, units, by, _fisher, np.tanh)
+
+
+def _mirrored(
+    value: Floats,
+    draws: Floats,
+    units: int,
+    by: Resampler,
+    scale: Callable[[Floats], Floats],
+    unscale: Callable[[Floats], Floats],
+) -> Estimate:
+    """Span the percentile interval, and its mirror image on the side away from zero.
+
+    Noise in the means pulls a correlation towards zero, and resampling pulls it once more, so
+    the percentile interval alone stops short on the far side.
+    """
+    low, high = by.percentiles(draws, units)
+    down, up = (unscale(2 * scale(value) - scale(end)) for end in (high, low))
+    low = np.where(value <= 0, np.minimum(low, down), low)
+    high = np.where(value >= 0, np.maximum(high, up), high)
+    return Estimate(value, np.minimum(low, value), np.maximum(high, value))
+
+
+def _within(x: Floats, y: Floats, rows: np.ndarray, method: Method) -> Floats:
+    if np.count_nonzero(rows) < 2:
+        return np.full(x.shape[1], np.nan)
+    return correlation(x[rows].T, y[rows], method)
+
+
+def _pearson_without_each(x: Floats, y: Floats, blocks: Ints, count: int) -> Floats:
+    def rest(values: Floats) -> Floats:
+        sums = sum_by(blocks, values, count)
+        others: Floats = sums.sum(axis=0) - sums
+        return others
+
+    def spread(values: Floats, sums: Floats) -> Floats:
+        squares = rest(values * values)
+        left = squares - divide(sums**2, rows)
+        return np.where(left > 1e-10 * squares.max(axis=0), left, 0.0)
+
+    x, y = _centred(x.T).T, _centred(y)[:, None]
+    rows, x_sums, y_sums = rest(np.ones_like(y)), rest(x), rest(y)
+    products = rest(x * y) - divide(x_sums * y_sums, rows)
+    return np.clip(divide(products, np.sqrt(spread(x, x_sums) * spread(y, y_sums))), -1, 1)
+
+
+def _kendall(x: Floats, y: Floats) -> Floats:
+    """Return tau-b."""
+    shape = np.broadcast_shapes(x.shape, y.shape)
+    if shape[-1] > _LONG:
+        from scipy.stats import kendalltau
+
+        sides = (np.broadcast_to(side, shape).reshape(-1, shape[-1]) for side in (x, y))
+        taus = [kendalltau(a, b).statistic for a, b in zip(*sides, strict=True)]
+        return np.reshape(taus, shape[:-1])
+    # With the compared axis first, each step below runs over contiguous memory.
+    a, b = (np.moveaxis(side[(None,) * (len(shape) - side.ndim)], -1, 0).copy() for side in (x, y))
+    agree, untied_a, untied_b = (np.zeros(shape[:-1]) for _ in range(3))
+    for first in range(shape[-1] - 1):
+        order_a, order_b = (
+            (side[first + 1 :] > side[first]).view(np.int8)
+            - (side[first + 1 :] < side[first]).view(np.int8)
+            for side in (a, b)
+        )
+        agree += (order_a * order_b).sum(axis=0, dtype=np.int8)
+        untied_a += np.abs(order_a).sum(axis=0, dtype=np.int8)
+        untied_b += np.abs(order_b).sum(axis=0, dtype=np.int8)
+    tau = divide(agree, np.sqrt(untied_a * untied_b))
+    return np.where(np.isnan(a).any(axis=0) | np.isnan(b).any(axis=0), np.nan, tau)
+
+
+def _centred(values: Floats) -> Floats:
+    # Subtracting a member first makes a constant exactly zero, which its mean might not.
+    shifted = values - values[..., :1]
+    shifted -= shifted.mean(axis=-1, keepdims=True)
+    return shifted
+
+
+def _fisher(values: Floats) -> Floats:
+    scaled: Floats = np.arctanh(np.clip(values, -_NEARLY_ONE, _NEARLY_ONE))
+    return scaled

@@ -1,0 +1,139 @@
+"""Choose the score at which to pass an output, and test that choice on unseen documents."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from rouge_lab.stats.levels import Levels, passes
+from rouge_lab.stats.resampling import Bools, Floats, Ints, Resampler, batches, divide
+
+_TIE = 1e-12
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """What a threshold is chosen for. `target` is the cost ratio, the precision or the recall."""
+
+    name: Literal["youden", "f1", "cost_ratio", "min_precision", "min_recall"] = "youden"
+    target: float = np.nan
+
+    def merit(self, good: Floats, bad: Floats) -> Floats:
+        """Rate each level from the good and bad rows that reach it. NaN rules a level out."""
+        all_good, all_bad = good[..., -1:], bad[..., -1:]
+        recall, false_accept = divide(good, all_good), divide(bad, all_bad)
+        match self.name:
+            case "youden":
+                return recall - false_accept
+            case "f1":
+                return divide(2 * good, good + bad + all_good)
+            case "cost_ratio":
+                saved = good - self.target * bad
+                return np.where(saved > 0, saved, np.nan)
+            case "min_precision":
+                return np.where(divide(good, good + bad) >= self.target - _TIE, recall, np.nan)
+            case "min_recall":
+                return np.where(recall >= self.target - _TIE, -false_accept, np.nan)
+
+
+class Performance(NamedTuple):
+    """How verdicts compare with labels."""
+
+    balanced_accuracy: float
+    accuracy: float
+    precision: float
+    recall: float
+    f1: float
+    pass_rate: float
+
+
+class Labelled:
+    """Rows x candidate scores, with each row's label and document. Nothing may be NaN."""
+
+    def __init__(self, scores: Floats, labels: Bools, documents: Ints) -> None:
+        self.scores, self.labels, self.documents = scores, labels, documents
+        self._levels = [Levels(column) for column in scores.T]
+
+    def fit(self, criterion: Criterion) -> tuple[int, float]:
+        """Return the best column and its threshold, which is infinite if none will do."""
+        columns, thresholds = self._choose(criterion, np.ones((1, self.documents.max() + 1)))
+        return int(columns[0]), float(thresholds[0])
+
+    def drawn_thresholds(self, criterion: Criterion, column: int, by: Resampler) -> Floats:
+        """Refit one column's threshold on each resample of documents numbered from 0."""
+        draws = by.weight_batches(int(self.documents.max()) + 1, len(self.labels))
+        return np.concatenate([self._best(criterion, column, weights)[0] for weights in draws])
+
+    def out_of_fold(self, criterion: Criterion, folds: Ints) -> Bools:
+        """Judge each row by a column and threshold chosen without its fold.
+
+        `folds` is repeats x documents, and the result repeats x rows.
+        """
+        verdicts = np.zeros((len(folds), len(self.labels)), dtype=bool)
+        rows = np.arange(len(self.labels))
+        count = int(folds.max()) + 1
+        for repeat, fold_of in enumerate(folds):
+            columns, thresholds = np.zeros(count, dtype=np.intp), np.zeros(count)
+            for batch in batches(count, len(rows)):
+                training = (fold_of != np.arange(count)[batch, None]).astype(float)
+                columns[batch], thresholds[batch] = self._choose(criterion, training)
+            own = fold_of[self.documents]
+            verdicts[repeat] = passes(self.scores[rows, columns[own]], thresholds[own])
+        return verdicts
+
+    def roc(self, column: int) -> tuple[Floats, Floats, Floats]:
+        """Return each level, and the shares of good and of bad rows that reach it."""
+        levels = self._levels[column]
+        labels = self.labels[levels.order].astype(float)
+        good, bad = levels.reaching(labels), levels.reaching(1 - labels)
+        return levels.values, divide(good, good[-1]), divide(bad, bad[-1])
+
+    def _choose(self, criterion: Criterion, weights: Floats) -> tuple[Ints, Floats]:
+        found = np.array([self._best(criterion, c, weights) for c in range(len(self._levels))])
+        columns = _first_best(found[:, 1].T)
+        return columns, found[columns, 0, np.arange(len(weights))]
+
+    def _best(self, criterion: Criterion, column: int, weights: Floats) -> tuple[Floats, Floats]:
+        levels = self._levels[column]
+        rows = weights[:, self.documents[levels.order]]
+        passing = levels.reaching(rows)
+        good = levels.reaching(rows * self.labels[levels.order])
+        merit = criterion.merit(good, passing - good)
+        # A level that only left-out rows have must not be a candidate.
+        merit[np.isnan(merit) | (np.diff(passing, axis=1, prepend=0) == 0)] = -np.inf
+        best = _first_best(merit)
+        top = merit[np.arange(len(merit)), best]
+        thresholds = np.where(top > -np.inf, levels.values[best], np.inf)
+        one_class = (good[:, -1] == 0) | (good[:, -1] == passing[:, -1])
+        return np.where(one_class, np.nan, thresholds), top
+
+
+def deal_folds(strata: Ints, folds: int, repeats: int, by: Resampler) -> Ints:
+    """Deal documents into folds, evenly within each stratum. Returns repeats x documents."""
+    generator = by.generator(2)
+    dealt = np.empty((repeats, len(strata)), dtype=np.intp)
+    for repeat in dealt:
+        repeat[np.lexsort((generator.random(len(strata)), strata))] = np.arange(len(strata)) % folds
+    return dealt
+
+
+def performance(verdicts: Bools, labels: Bools) -> Performance:
+    """Compare verdicts (rows, or repeats x rows) with the labels."""
+    hit, passed = float(np.mean(verdicts & labels)), float(np.mean(verdicts))
+    good = float(np.mean(labels))
+    rejected = 1 - good - (passed - hit)
+    measures: Iterable[Floats | float] = (
+        (divide(hit, good) + divide(rejected, 1 - good)) / 2,
+        hit + rejected,
+        divide(hit, passed),
+        divide(hit, good),
+        divide(2 * hit, passed + good),
+        passed,
+    )
+    return Performance(*map(float, measures))
+
+
+def _first_best(merit: Floats) -> Ints:
+    best: Ints = np.argmax(merit >= merit.max(axis=1, keepdims=True) - _TIE, axis=1)
+    return best

@@ -1,0 +1,119 @@
+"""Means of rows that come in documents, with intervals that allow for skew."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rouge_lab.stats.resampling import (
+    MANY_DOCUMENTS,
+    Floats,
+    Ints,
+    Resampler,
+    batches,
+    renumber,
+    sum_by,
+)
+
+# With fewer documents there are too few distinct resamples, and Student's t is used alone.
+_MIN_TO_RESAMPLE = 5
+_ROUNDING = 1e-13
+
+
+class Means(NamedTuple):
+    """One entry for each column. The interval is NaN below two documents."""
+
+    mean: Floats
+    low: Floats
+    high: Floats
+    standard_error: Floats
+    documents: Ints
+
+
+def row_means(values: Floats, documents: Ints, resampler: Resampler) -> Means:
+    """Average each column of a rows x columns matrix, leaving out NaN."""
+    codes, count = renumber(documents)
+    missing = np.isnan(values)
+    if missing.any():
+        sums = sum_by(codes, np.where(missing, 0.0, values), count)
+        return pooled_means(sums, sum_by(codes, (~missing).astype(float), count), resampler)
+    sizes = np.bincount(codes, minlength=count).astype(float)
+    sums = sum_by(codes, values, count)
+    return pooled_means(sums, np.broadcast_to(sizes[:, None], sums.shape), resampler)
+
+
+def document_means(values: Floats, resampler: Resampler) -> Means:
+    """Average each column of a documents x columns matrix, leaving out NaN."""
+    missing = np.isnan(values)
+    return pooled_means(np.where(missing, 0.0, values), (~missing).astype(float), resampler)
+
+
+def pooled_means(sums: Floats, sizes: Floats, resampler: Resampler) -> Means:
+    """Average each column, from documents x columns of sums and of the rows in each sum."""
+    documents = np.count_nonzero(sizes, axis=0)
+    found = np.full((4, sums.shape[1]), np.nan)
+    for count in np.unique(documents[documents > 0]):
+        alike = np.flatnonzero(documents == count)
+        width = count if count > MANY_DOCUMENTS else max(count, resampler.resamples)
+        for batch in batches(len(alike), width):
+            columns = alike[batch]
+            own_sums, own_sizes = sums.T[columns], sizes.T[columns]
+            if count < len(sums):
+                present = own_sizes > 0
+                own_sums = own_sums[present].reshape(-1, count)
+                own_sizes = own_sizes[present].reshape(-1, count)
+            found[:, columns] = _estimate(own_sums, own_sizes, resampler)
+    return Means(found[0], found[1], found[2], found[3], documents)
+
+
+def _estimate(sums: Floats, sizes: Floats, resampler: Resampler) -> Floats:
+    """Return mean, low, high and standard error for each row of columns x documents."""
+    count = sums.shape[1]
+    rows = sizes.sum(axis=1)
+    mean = sums.sum(axis=1) / rows
+    if count < 2:
+        return np.stack([mean, *np.full((3, len(mean)), np.nan)])
+    residuals = sums - mean[:, None] * sizes
+    squares = np.einsum("ij,ij->i", residuals, residuals)
+    error = np.sqrt(squares * count / (count - 1)) / rows
+    varies = error > _ROUNDING * np.abs(mean)
+    error[~varies] = 0
+    reach = np.full((2, len(mean)), resampler.student(count))
+    if count >= _MIN_TO_RESAMPLE and varies.any():
+        scaled = residuals[varies] / np.sqrt(squares[varies, None])
+        if count > MANY_DOCUMENTS:
+            skewed = _skew_corrected_reach(scaled, resampler)
+        else:
+            skewed = _bootstrap_t_reach(scaled, sizes[varies], resampler)
+        # The short side of a skewed interval is the less reliable, so it is never below Student's.
+        reach[:, varies] = np.maximum(reach[:, varies], skewed)
+    return np.stack([mean, mean - reach[0] * error, mean + reach[1] * error, error])
+
+
+def _bootstrap_t_reach(residuals: Floats, sizes: Floats, resampler: Resampler) -> Floats:
+    """Return the standard errors to go down and up. Each row's squared residuals sum to 1."""
+    count = residuals.shape[1]
+    weights = resampler.weights(count).T
+    # Ordering documents by their values makes the draws independent of how they are named.
+    order = np.lexsort((residuals, sizes), axis=1)
+    residuals = np.take_along_axis(residuals, order, axis=1)
+    sizes = np.take_along_axis(sizes, order, axis=1)
+    totals = residuals @ weights
+    squares = residuals**2 @ weights
+    if (sizes == sizes[:, :1]).all():
+        squares -= totals**2 / count
+    else:
+        shift = totals / (sizes @ weights)
+        squares += shift * (shift * (sizes**2 @ weights) - 2 * ((residuals * sizes) @ weights))
+    # A resample of mostly equal scores (zeros, often) has no spread, and would give an endless
+    # interval. It keeps at least one average document's worth.
+    pivots = totals / np.sqrt(np.maximum(squares, 1 / count) * count / (count - 1))
+    pivots.sort(axis=1)
+    skip = int(resampler.tail * resampler.resamples)
+    return np.stack([pivots[:, -1 - skip], -pivots[:, skip]])
+
+
+def _skew_corrected_reach(residuals: Floats, resampler: Resampler) -> Floats:
+    """Return the bootstrap-t's limit for many documents: its first Edgeworth term."""
+    reach = resampler.student(residuals.shape[1])
+    shift = np.einsum("ij,ij,ij->i", residuals, residuals, residuals) * (2 * reach**2 + 1) / 6
+    return np.stack([reach - shift, reach + shift])

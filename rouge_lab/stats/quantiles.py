@@ -1,0 +1,77 @@
+"""Thresholds that come from a distribution alone: a tail of chance scores, or a percentile."""
+
+import numpy as np
+
+from rouge_lab.stats.levels import Levels, passes
+from rouge_lab.stats.resampling import Floats, Ints, Resampler, divide, renumber
+
+# Far enough above a score that it does not pass, and too little to show.
+_JUST_ABOVE = 1e-6
+_BLOCKS = 1_000
+
+
+def tail_threshold(
+    scores: Floats, first: Ints, second: Ints, rate: float, by: Resampler
+) -> tuple[float, float, float]:
+    """Return the lowest score that at most `rate` of the pairs reach, and its interval.
+
+    Each pair joins two documents, and is resampled whenever both are. A plain quantile will not
+    do: where 97% of scores are 0, the 95th percentile is 0, which everything reaches.
+    """
+    codes, count = renumber(np.concatenate([first, second]))
+    levels = Levels(scores)
+    first, second = (side[levels.order] for side in np.split(codes, 2))
+    candidates = np.append(levels.values[0] + _JUST_ABOVE, levels.values)
+
+    def fit(weights: Floats) -> Floats:
+        reaching = levels.reaching(weights)
+        allowed = np.count_nonzero(reaching <= rate * reaching[:, -1:] + 1e-9, axis=1)
+        return np.where(reaching[:, -1] > 0, candidates[allowed], np.nan)
+
+    threshold = float(fit(np.ones((1, len(scores))))[0])
+    draws = [fit(w[:, first] * w[:, second]) for w in by.weight_batches(count, len(scores))]
+    low, high = by.percentiles(np.concatenate(draws), count)
+    return threshold, float(np.minimum(low, threshold)), float(np.maximum(high, threshold))
+
+
+def pair_mean(
+    scores: Floats, first: Ints, second: Ints, by: Resampler
+) -> tuple[float, float, float]:
+    """Return the mean over pairs of documents, and its interval."""
+    codes, count = renumber(np.concatenate([first, second]))
+    first, second = np.split(codes, 2)
+    pair_weights = (w[:, first] * w[:, second] for w in by.weight_batches(count, len(scores)))
+    draws = [divide(weights @ scores, weights.sum(axis=1)) for weights in pair_weights]
+    low, high = by.percentiles(np.concatenate(draws), count)
+    return float(scores.mean()), float(low), float(high)
+
+
+def share_below(
+    scores: Floats, documents: Ints, value: float, by: Resampler
+) -> tuple[float, Floats]:
+    """Return the share of scores that fail `value`, and that share in each resample."""
+    blocks = by.blocks(renumber(documents)[0], _BLOCKS)
+    below = ~passes(scores, value)
+    failing, sizes = np.bincount(blocks, below), np.bincount(blocks)
+    draws = [w @ failing / (w @ sizes) for w in by.weight_batches(len(sizes), 1)]
+    return float(below.mean()), np.concatenate(draws)
+
+
+def drawn_quantiles(scores: Floats, documents: Ints, shares: Floats, by: Resampler) -> Floats:
+    """Return, for each share, that quantile of a fresh resample of the documents."""
+    blocks = by.blocks(renumber(documents)[0], _BLOCKS)
+    order = np.argsort(scores, kind="stable")
+    count = int(blocks.max()) + 1
+    # Neighbouring scores are counted together once there are more than an interval could use.
+    steps = min(len(scores), 2_000)
+    step = np.arange(len(scores)) * steps // len(scores)
+    sizes = np.bincount(blocks[order] * steps + step, minlength=count * steps)
+    running = np.cumsum(sizes.reshape(count, steps), axis=1, dtype=np.float64)
+    tops = scores[order][np.cumsum(np.bincount(step)) - 1]
+    found, done = [], 0
+    for weights in by.weight_batches(count, steps, stream=3):
+        below = weights @ running
+        wanted = shares[done : done + len(weights), None] * (below[:, -1:] - 1)
+        found.append(tops[np.count_nonzero(below <= np.round(wanted), axis=1)])
+        done += len(weights)
+    return np.concatenate(found)
