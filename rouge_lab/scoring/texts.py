@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from rouge_lab.arrays import Flags, Ints, spread, starts_of
 from rouge_lab.errors import RougeError
-from rouge_lab.text.encoded import PADDING, Utf8Texts, to_utf8
+from rouge_lab.text.encoded import PADDING, Utf8Texts, from_utf8, to_utf8
 
 Where: TypeAlias = Callable[[int], str]
 """Names the place of a position, for messages."""
@@ -64,6 +64,10 @@ class Texts:
     def sizes(self) -> Ints:
         """The length of each text in bytes."""
         return np.concatenate([np.empty(0, np.int64), *(np.diff(o) for _, o in self._parts)])
+
+    def strings(self) -> list[str | None]:
+        """Return the texts, with None for a missing one."""
+        return [None if data is None else from_utf8(data) for data in self.array.to_pylist()]
 
     def take(self, positions: Ints) -> "Texts":
         """Return the texts at some positions."""
