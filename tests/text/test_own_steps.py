@@ -2,6 +2,7 @@ import pickle
 from dataclasses import dataclass
 from functools import partial
 
+import pandas as pd
 import pytest
 
 import rouge_lab as rl
@@ -113,3 +114,18 @@ def test_a_step_can_declare_that_it_needs_case():
 def test_a_wrong_return_type_names_the_step(slots):
     with pytest.raises(rl.RougeError, match=r"builtins\.(str\.\w+|len)\(\)"):
         rl.Pipeline(**slots).tokenize("some text")
+
+
+def test_an_own_filter_runs_once_per_distinct_token_on_the_fast_path():
+    seen = []
+
+    def first_letter(token):
+        seen.append(token)
+        return token[0]
+
+    pipeline = rl.Pipeline(filters=[step(first_letter, name="first-letter")])
+    pairs = pd.DataFrame({"prediction": ["red fox"] * 200, "reference": ["ripe fig tree"] * 200})
+    scored = pairs.rouge.score(pipeline=pipeline, compiled=True)
+    assert scored["rouge1_f"].tolist() == pytest.approx([0.8] * 200)
+    assert sorted(seen) == ["fig", "fox", "red", "ripe", "tree"]
+    assert "custom(name='first-letter')" in scored["rouge_signature"].iloc[0]

@@ -1,10 +1,9 @@
 """The same declaration in 25 versions and 17 scripts."""
 
 import unicodedata
-from collections import Counter
-from itertools import combinations, pairwise
-from statistics import mean
+from itertools import combinations
 
+import pandas as pd
 import pytest
 
 import rouge_lab as rl
@@ -26,25 +25,22 @@ def upper(text, language):
     return text.upper()
 
 
-def bigram_f(first, second):
-    a, b = (Counter(pairwise(tokens)) for tokens in (first, second))
-    return 2 * (a & b).total() / (a.total() + b.total())
-
-
 @pytest.mark.parametrize("options", [{}, {"stem": True, "stopwords": True, "skip_missing": True}])
 @pytest.mark.parametrize("language", VERSIONS.split())
 def test_an_article_equals_itself_in_any_form_and_case_and_no_other(udhr, language, options):
-    tokenize = rl.Pipeline.for_language(language, **options).tokenize
-    articles = list(map(tokenize, udhr[language]))
-    for text, tokens in zip(udhr[language], articles, strict=True):
-        assert len(tokens) > 1
-        assert tokenize(unicodedata.normalize("NFC", text)) == tokens
-        assert tokenize(unicodedata.normalize("NFD", text)) == tokens
-        assert tokenize(upper(text, language)) == tokens
-        assert tokenize(unicodedata.normalize("NFD", upper(text, language))) == tokens
-    others = [bigram_f(a, b) for a, b in combinations(articles, 2)]
-    assert max(others) < 0.7
-    assert mean(others) < 0.25
+    texts = udhr[language]
+    pairs = [
+        (unicodedata.normalize(form, variant), text)
+        for text in texts
+        for variant in (text, upper(text, language))
+        for form in ("NFC", "NFD")
+    ]
+    frame = pd.DataFrame([*pairs, *combinations(texts, 2)], columns=["prediction", "reference"])
+    scores = frame.rouge.score(language=language, metrics=["rouge2"], **options)["rouge2_f"]
+    same, others = scores[: len(pairs)], scores[len(pairs) :]
+    assert (same == 1).all()
+    assert others.max(skipna=False) < 0.7
+    assert others.mean() < 0.25
 
 
 @pytest.mark.parametrize("language", VERSIONS.split())
