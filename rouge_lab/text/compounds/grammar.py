@@ -70,7 +70,7 @@ ADJECTIVE_SUFFIX = re.compile(
 )
 """These are heads only of a known noun: Arbeits|weise, but not schritt|weise."""
 
-LETTER_AND_SUFFIX = re.compile(r".(isch|lich|ig|ung|ier|ion|ist|ent|ant|at|or|ur)(e[mnrs]?|s)?")
+LETTER_AND_SUFFIX = re.compile(r".(isch|lich|ig|ung|ier|ion|ist|ent|ant|at|or|ur|en)(e[mnrs]?|s)?")
 """Nouns that the last letter of a stem spells with a suffix: populis|tisch, Verschul|dung."""
 
 ADJECTIVE_FROM_NOUN = re.compile(r"(.+)ig(?:e[mnrs]?)?|(.+[äöü][^aeiou]+)lich(?:e[mnrs]?)?")

@@ -167,13 +167,13 @@ class Search:
             other_gender = paradigm & (S | ES) and not head_paradigm & (S | ES)
             return 1.5 if other_gender else 0.2
         if at < (10 if paradigm == S else 8) and grammar.NAME_ELEMENT.fullmatch(head):
-            return _NEVER  # Salz|burg
+            return 0.0 if word[:at] in self._own else _NEVER  # Salz|burg
         if head_paradigm <= S and word[:at] in grammar.REGION:
             return 0.5 if self._parts.is_common_head(lemma) else _NEVER  # Süd|korea
+        if paradigm in (None, head_paradigm) and grammar.LETTER_AND_SUFFIX.fullmatch(head):
+            return 3.5
         if paradigm is None:
-            if grammar.ADJECTIVE_SUFFIX.fullmatch(head):
-                return _NEVER
-            return 3.5 if grammar.LETTER_AND_SUFFIX.fullmatch(head) else 1.5
+            return _NEVER if grammar.ADJECTIVE_SUFFIX.fullmatch(head) else 1.5
         if head != lemma:  # Plan|tage, but also Menschen|rechte
             return 2.0
         if paradigm == head_paradigm:
@@ -230,7 +230,7 @@ class Search:
         if cut is None or cut.position < 5 or cut.margin < 1:
             return None
         modifier = cut.modifiers[0]
-        return cut if self.lexicon.others.get(modifier) != modifier else None
+        return cut if self._is_plain_noun(modifier) and modifier not in self.lexicon.verbs else None
 
     def _cut_adjective(self, word: str) -> Cut | None:
         """Split a noun from an adjective: umwelt|freundlich."""

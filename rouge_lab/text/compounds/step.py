@@ -77,7 +77,10 @@ class SplitCompounds(Filter):
         if self.lexicon is not None and self.linking is not None:
             vars(self)["language"] = resolve_language(self.language)
         else:
-            vars(self)["language"] = supported(self.language, "compound splitter", COMPOUNDS)
+            advice = "For another language, give SplitCompounds your own lexicon= and linking=."
+            vars(self)["language"] = supported(
+                self.language, "compound splitter", COMPOUNDS, advice
+            )
 
     def __call__(self, token: str) -> str | list[str]:
         return self.many([token])[0]
