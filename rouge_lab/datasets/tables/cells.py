@@ -71,7 +71,9 @@ def _to_series(cells: Cells) -> "pd.Series[Any]":
     else:
         series = cells.to_pandas()
     # Arrow lends its numbers read-only, and people edit what they have read.
-    return series if is_text(cells) else series.copy()
+    if not is_text(cells):
+        series = series.copy()
+    return series
 
 
 def from_frame(frame: pd.DataFrame) -> Batch:

@@ -24,7 +24,7 @@ _STANDARD = (
     *("prediction", "reference", "source", "doc_id", "system", "domain", "human", "language"),
     *("label", "good", "passed", "prediction_tokens", "reference_tokens", *CATEGORICAL),
 )
-_SCORE = re.compile(r"rouge([1-9]|l|lsum|w|su?\d?)_(precision|recall|f)")
+_SCORE = re.compile(r"rouge([1-9]|l|lsum|w|su?\d*)_(precision|recall|f)")
 
 _PREDICTIONS = "prediction pred candidate cand hypothesis hyp output generated generation response"
 _REFERENCES = "reference ref gold target truth highlight abstract extract expected"
@@ -40,6 +40,7 @@ _WORDS = {
     "faithfulness focus coverage",
     Role.LABEL: "label good ok passed correct acceptable accepted faithful",
 }
+_MEASURES = ("n", "num", "count", "chars", "words", "tokens", "len", "length", "mean")
 _ROLE_OF_WORD = {word: role for role, words in _WORDS.items() for word in words.split()}
 
 
@@ -57,7 +58,7 @@ def role_of(name: str) -> Role:
     words = words_of(name) or [""]
     if len(words) > 1 and words[0] in ("is", "has"):
         return Role.LABEL
-    if words[0] in ("n", "num"):
+    if words[0] in _MEASURES:
         return Role.OTHER
     last = words[-2] if len(words) > 1 and len(words[-1]) == 1 else words[-1]
     return _ROLE_OF_WORD.get(last) or _ROLE_OF_WORD.get(last.removesuffix("s"), Role.OTHER)

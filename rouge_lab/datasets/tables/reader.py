@@ -102,10 +102,17 @@ class Table:
         self.name, self.format, self.names, self.decimal = name, format, names, decimal
 
     def batches(self) -> Iterator[Batch]:
-        """Yield the cells as the file has them, from the top. A `Survey` gives them types."""
+        """Yield the cells as the file has them, from the top. A `Survey` gives them types.
+
+        A table without rows has one empty batch, and no other table has any.
+        """
+        started = False
         for batch in self.format.batches():
-            for start in range(0, row_count(batch) or 1, BATCH_ROWS):
+            for start in range(0, row_count(batch), BATCH_ROWS):
+                started = True
                 yield {name: cells[start : start + BATCH_ROWS] for name, cells in batch.items()}
+        if not started:
+            yield batch
 
     def read(self) -> pd.DataFrame:
         return self.frame_of(list(self.batches()))

@@ -12,6 +12,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, cast
 
+import pyarrow as pa
+
 from rouge_lab.datasets.tables.options import option
 from rouge_lab.errors import RougeError, did_you_mean
 
@@ -104,8 +106,8 @@ class Text:
         position, offset = self._start, 0
         while True:
             raw = self.source.read(position, BLOCK_BYTES)
-            position += len(raw)
-            if self._encoding == "utf-8" and raw.isascii() and not decoder.getstate()[0]:
+            pending = decoder.getstate()[0]
+            if offset and self._encoding == "utf-8" and not pending and _is_utf8(raw):
                 block = raw
             else:
                 try:
@@ -113,6 +115,7 @@ class Text:
                 except UnicodeDecodeError as error:
                     raise self._undecodable(error, offset) from None
                 block = (text if offset else text.lstrip("\ufeff")).encode()
+            position += len(raw)
             if block:
                 yield block
             if not raw:
@@ -146,6 +149,15 @@ class Text:
             f"{self.name} is not valid {self._encoding.upper()}: line {line} has the byte "
             f"0x{error.object[error.start]:02X}{f' after {context!r}' if context else ''}. {fix}"
         )
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Validate without decoding, which is several times faster."""
+    try:
+        pa.array([data], pa.large_binary()).cast(pa.large_string())
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _unmarked_utf16(head: bytes) -> str | None:

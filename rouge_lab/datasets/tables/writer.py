@@ -77,11 +77,15 @@ def output_suffix(path: str | os.PathLike[str]) -> str:
 
 @contextmanager
 def open_writer(
-    path: str | os.PathLike[str], types: StoredTypes, as_typed: Collection[str] = ()
+    path: str | os.PathLike[str],
+    types: StoredTypes,
+    as_typed: Collection[str] = (),
+    first_row: int = 0,
 ) -> Iterator[Callable[[Batch], None]]:
     """Yield a function that writes the next batch. The file appears when the block ends well.
 
     For Parquet, `types` must have seen every batch. For `as_typed`, see `DelimitedWriter`.
+    Messages count the rows from `first_row`.
     """
     suffix = output_suffix(path)
     with atomic_path(path) as temporary, ExitStack() as stack:
@@ -96,7 +100,7 @@ def open_writer(
             writer = DelimitedWriter(stream, DELIMITERS[suffix], as_typed)
         else:
             writer = JsonWriter(stream, array=suffix == ".json")
-        written = 0
+        written = first_row
 
         def write(batch: Batch) -> None:
             nonlocal written

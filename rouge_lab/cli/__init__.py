@@ -1,0 +1,10 @@
+"""The ``rouge-lab`` command."""
+
+__all__ = ["main"]
+
+
+def main() -> None:
+    """Run the command that ``sys.argv`` names, and exit with its status."""
+    from rouge_lab.cli.app import app
+
+    app(prog_name="rouge-lab")

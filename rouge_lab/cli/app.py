@@ -1,0 +1,49 @@
+"""The list of commands. To add one, write its function in a module and name it here."""
+
+from typing import Annotated
+
+import typer
+
+from rouge_lab import __version__
+from rouge_lab.cli.calibrate import calibrate
+from rouge_lab.cli.check import check
+from rouge_lab.cli.command import as_command
+from rouge_lab.cli.compare import compare
+from rouge_lab.cli.console import emit
+from rouge_lab.cli.demo import demo
+from rouge_lab.cli.score import score
+
+COMMANDS = (score, compare, calibrate, check, demo)
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        emit(f"rouge-lab {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Score summaries with ROUGE, and find out what the scores mean.
+
+    \b
+    Example:
+      rouge-lab score results.csv --by system
+    """  # noqa: D301
+
+
+for _function in COMMANDS:
+    app.command()(as_command(_function))

@@ -1,0 +1,174 @@
+"""``rouge-lab check``."""
+
+import math
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from typer import Exit, Option
+
+from rouge_lab.analysis import Calibration
+from rouge_lab.analysis.groups import Groups
+from rouge_lab.analysis.inputs import chosen_scores, score_matrix
+from rouge_lab.analysis.signatures import Signatures, settings_of
+from rouge_lab.cli.command import GATE_FAILED
+from rouge_lab.cli.console import Format, FormatOption, emit, emit_json
+from rouge_lab.cli.inputs import Input
+from rouge_lab.cli.scored import load_table, with_scores
+from rouge_lab.cli.scoring import Scoring
+from rouge_lab.datasets.tables.writer import output_suffix, write_table
+from rouge_lab.errors import RougeError, plural
+from rouge_lab.scoring.columns import SIGNATURE, score_columns
+from rouge_lab.stats.levels import passes
+
+
+def check(
+    source: Input,
+    scoring: Scoring,
+    calibration: Annotated[
+        str | None, Option(metavar="FILE", help="The thresholds that calibrate saved.")
+    ] = None,
+    threshold: Annotated[
+        float | None, Option(help="Instead, one lowest passing score for all rows.")
+    ] = None,
+    score: Annotated[
+        str | None, Option(metavar="NAME", help="What --threshold applies to, such as rouge1_f.")
+    ] = None,
+    min_pass_rate: Annotated[
+        float, Option(metavar="SHARE", help="The share of rows that must pass.")
+    ] = 1.0,
+    unseen: Annotated[
+        str,
+        Option(metavar="RULE", help="For a group with no threshold: raise, pooled or missing."),
+    ] = "raise",
+    allow_other_settings: Annotated[
+        bool, Option("--allow-other-settings", help="Accept scores that were made another way.")
+    ] = False,
+    allow_unusable: Annotated[
+        bool, Option("--allow-unusable", help="Apply thresholds that are marked unusable.")
+    ] = False,
+    allow_newer: Annotated[
+        bool, Option("--allow-newer", help="Read a calibration that a later release saved.")
+    ] = False,
+    output: Annotated[
+        str | None, Option(metavar="FILE", help="Write the scored rows with the column passed.")
+    ] = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Exit with 1 if too few rows reach their threshold.
+
+    A gate for CI: it exits with 0 if enough rows pass, and with 2 on bad input. A FILE without
+    scores is scored as the calibration's rows were.
+
+    Example:
+      rouge-lab check nightly.csv --calibration gate.json --min-pass-rate 0.9
+    """
+    options = scoring.options
+    if not 0 <= min_pass_rate <= 1:
+        raise RougeError(f"--min-pass-rate is a share from 0 to 1, not {min_pass_rate:g}.")
+    if output is not None:
+        output_suffix(output)
+    by: tuple[str, ...] = ()
+    if calibration is not None and threshold is None and score is None:
+        source.protect(output, calibration)
+        gate = Calibration.load(calibration, allow_newer=allow_newer)
+        by = gate.by
+        frame = load_table(source, scoring, {"the calibration": by})
+        judged = gate.apply(
+            _scored_like(gate, frame, source, options),
+            unseen=unseen,  # type: ignore[arg-type]
+            allow_other_settings=allow_other_settings,
+            allow_unusable=allow_unusable,
+        )
+    elif calibration is None and threshold is not None and score is not None:
+        if unseen != "raise" or allow_other_settings or allow_unusable or allow_newer:
+            raise RougeError("--unseen and the --allow options need --calibration.")
+        source.protect(output)
+        scored = with_scores(load_table(source, scoring, {}), source, options, [score])
+        judged = _apply_threshold(scored, score, threshold)
+    else:
+        raise RougeError("Give either --calibration FILE, or both --score and --threshold.")
+    result = _verdict(judged, by, min_pass_rate)
+    if output is not None:
+        write_table(judged, output)
+    if format is Format.json:
+        emit_json(result)
+    else:
+        emit(_describe(result))
+    if not result["ok"]:
+        raise Exit(GATE_FAILED)
+
+
+def _scored_like(
+    gate: Calibration, frame: pd.DataFrame, source: Input, options: dict[str, Any]
+) -> pd.DataFrame:
+    """Score a frame with the calibration's settings, unless it or the user has other ones."""
+    wanted = sorted({name for part in (gate.table, gate.pooled) for name in part.get("score", ())})
+    has_settings = SIGNATURE in frame or options.keys() - {"metrics", "max_tokens"}
+    if gate.signatures and not (has_settings or set(wanted) <= set(score_columns(frame))):
+        by_language = {settings_of(one).language: one for one in gate.signatures}
+        if len(by_language) == 1:
+            frame = frame.assign(**{SIGNATURE: gate.signatures[0]})
+        elif "language" in frame and frame["language"].isin(list(by_language)).all():
+            frame = frame.assign(**{SIGNATURE: frame["language"].map(by_language)})
+        else:
+            raise RougeError(
+                f"The calibration is for the languages {', '.join(map(str, by_language))}. Give "
+                "each row one of them in a column 'language', or give the scoring options that "
+                "it was made with."
+            )
+    return with_scores(frame, source, options, wanted)
+
+
+def _apply_threshold(scored: pd.DataFrame, score: str, threshold: float) -> pd.DataFrame:
+    if not (math.isfinite(threshold) and 0 <= threshold <= 1):
+        raise RougeError(f"--threshold is a score from 0 to 1, not {threshold:g}.")
+    values = score_matrix(scored, chosen_scores(scored, score))
+    Signatures.of(scored, Groups.of(scored, None), values).check()
+    passed = pd.arrays.BooleanArray(passes(values[:, 0], threshold), np.isnan(values[:, 0]))
+    return scored.assign(passed=passed)
+
+
+def _verdict(judged: pd.DataFrame, by: tuple[str, ...], required: float) -> dict[str, Any]:
+    result = _counts(judged["passed"])
+    if result["left_out"] == result["rows"]:
+        raise RougeError("No row could be checked: each lacks a score or a threshold.")
+    groups = Groups.of(judged, by)
+    signatures = judged[SIGNATURE].dropna().unique() if SIGNATURE in judged else []
+    return {
+        "signature": "\n".join(sorted(map(str, signatures))) or None,
+        "ok": result["pass_rate"] >= required,
+        "min_pass_rate": required,
+        **result,
+        "groups": [
+            {"group": dict(zip(by, groups.keys[group], strict=True))}
+            | _counts(judged["passed"].iloc[rows])
+            for group, rows in (groups if by else ())
+        ],
+    }
+
+
+def _counts(passed: "pd.Series[bool]") -> dict[str, Any]:
+    checked, good = int(passed.count()), int(passed.sum())
+    rate = good / checked if checked else math.nan
+    return {
+        "rows": len(passed),
+        "left_out": len(passed) - checked,
+        "passed": good,
+        "pass_rate": rate,
+    }
+
+
+def _describe(result: dict[str, Any]) -> str:
+    checked = plural(result["rows"] - result["left_out"], "row")
+    lines = [
+        f"{'PASS' if result['ok'] else 'FAIL'}: {result['passed']:,} of {checked} passed "
+        f"({result['pass_rate']:.2%}), and {100 * result['min_pass_rate']:g}% must."
+    ]
+    if result["left_out"]:
+        lines.append(f"Left out for want of a score or a threshold: {result['left_out']:,}.")
+    if result["groups"]:
+        counts = pd.DataFrame(result["groups"])
+        table = pd.concat([pd.DataFrame(counts.pop("group").tolist()), counts], axis=1)
+        lines += ["", table.to_string(index=False, float_format="{:.4f}".format)]
+    return "\n".join(lines)

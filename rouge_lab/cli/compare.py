@@ -1,0 +1,45 @@
+"""``rouge-lab compare``."""
+
+from typing import Annotated
+
+from typer import Option
+
+from rouge_lab.analysis.systems import compare_systems
+from rouge_lab.cli.console import Format, FormatOption, emit, emit_json
+from rouge_lab.cli.inputs import ByOption, Input, column_option
+from rouge_lab.cli.scored import Resampling, document_options, load_table, with_scores
+from rouge_lab.cli.scoring import Scoring
+
+
+def compare(
+    source: Input,
+    scoring: Scoring,
+    resampling: Resampling,
+    score: Annotated[
+        str | None, Option(metavar="NAME", help="What to rank by.  [default: the first F]")
+    ] = None,
+    system: Annotated[str, column_option("The name of each row's system.")] = "system",
+    by: ByOption = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Rank systems, and test which of their differences are real.
+
+    FILE may be scored or not. Systems are paired by document.
+
+    Example:
+      rouge-lab compare results.csv --score rouge2_f --stem
+    """
+    options = scoring.options
+    columns = {"--system": system, "--by": by, "--doc-id": resampling.doc_id}
+    scored = with_scores(
+        load_table(source, scoring, columns), source, options, [score] if score else []
+    )
+    result = compare_systems(
+        scored, score=score, by=by, system=system, **document_options(source, resampling)
+    )
+    if format is Format.json:
+        fields = ("score", "confidence", "ranking", "pairs", "notes")
+        signature = "\n".join(result.signatures) or None
+        emit_json({"signature": signature} | {name: getattr(result, name) for name in fields})
+    else:
+        emit(repr(result))

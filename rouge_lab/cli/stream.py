@@ -1,0 +1,108 @@
+"""Score a table batch by batch, and copy it out with its scores."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from tqdm import tqdm
+
+from rouge_lab.cli.inputs import Input, require_columns
+from rouge_lab.cli.totals import Totals
+from rouge_lab.core.metrics import NAME_PATTERN
+from rouge_lab.datasets.tables.cells import TEXT, Batch, from_frame, row_count, to_frame
+from rouge_lab.datasets.tables.names import CATEGORICAL, Role
+from rouge_lab.datasets.tables.parquet import StoredTypes
+from rouge_lab.datasets.tables.reader import Survey, Table
+from rouge_lab.datasets.tables.writer import DELIMITERS, open_writer, output_suffix
+from rouge_lab.errors import warn
+from rouge_lab.scoring.columns import MEASURES, NOTE, SIGNATURE, TOKEN_COLUMNS
+from rouge_lab.scoring.findings import Findings
+from rouge_lab.scoring.frame import score_rows
+from rouge_lab.screen import LONG_JOB_SECONDS, is_watched
+
+
+def score_stream(
+    source: Input, options: Mapping[str, Any], by: Sequence[str], output: str | None
+) -> dict[str, Any]:
+    """Return the mean scores of an input, and write its scored rows to `output` if given."""
+    language = [options["language_column"]] if "language_column" in options else []
+    needed = [source.prediction_column, *source.reference_columns, *language]
+    totals, findings = Totals(by), Findings()
+    asked = dict.fromkeys(by) | dict.fromkeys(language, Role.TEXT)
+    with source.open(asked) as table, ExitStack() as stack:
+        columns = list(next(table.batches()))
+        source.require_texts(columns)
+        require_columns(table.name, columns, "--language-column", language)
+        require_columns(table.name, [*columns, NOTE, SIGNATURE], "--by", by)
+        needed += filter(_is_result, columns)
+        copy = stack.enter_context(_copying(table, output)) if output else None
+        progress = stack.enter_context(_progress("Scoring"))
+        for batch in table.batches():
+            # A JSON row may lack any key.
+            batch = dict.fromkeys(columns, pa.nulls(row_count(batch), TEXT)) | batch
+            frame = to_frame({name: batch[name] for name in needed})
+            scored, found = score_rows(
+                frame, **source.text_options, **options, first_row=totals.rows + 1, progress=False
+            )
+            findings += found
+            results = _results(scored)
+            totals.add(batch | results, scored)
+            if copy:
+                copy(batch, results)
+            progress.update(len(scored))
+        progress.close()
+        result = totals.result(table)
+    findings.warn()
+    if not totals.rows:
+        warn(f"{table.name} has no rows, so there are no means.")
+    return result
+
+
+def _is_result(name: str) -> bool:
+    is_score = re.fullmatch(f"{NAME_PATTERN}_({'|'.join(MEASURES)})", name)
+    return bool(is_score) or name in (*TOKEN_COLUMNS, NOTE, SIGNATURE)
+
+
+def _results(scored: pd.DataFrame) -> Batch:
+    results = from_frame(scored[[name for name in scored.columns if _is_result(name)]])
+    # pandas picks the width of the codes batch by batch, and Parquet needs one type.
+    kind = pa.dictionary(pa.int32(), pa.string())
+    return results | {name: results[name].cast(kind) for name in CATEGORICAL}
+
+
+@contextmanager
+def _copying(table: Table, output: str) -> Iterator[Callable[[Batch, Batch], None]]:
+    """Yield a function that writes a batch with its results in the place of any earlier ones.
+
+    The input is read through once first: its last row may add a column or change one's type.
+    """
+    suffix = output_suffix(output)
+    # Cells are copied as they are, unless they had no types and now need some, or the reverse.
+    as_they_are = suffix != ".parquet" and table.format.untyped == (suffix in DELIMITERS)
+    survey, types = Survey(table), StoredTypes()
+    columns = next(table.batches()).keys() if as_they_are and table.format.untyped else set()
+    as_typed = columns - table.format.text_columns
+    with open_writer(output, types, as_typed, first_row=1) as write:
+        with _progress("Reading") as progress:
+            for batch in table.batches():
+                survey.add(batch)
+                if suffix == ".parquet":
+                    types.add(batch)
+                progress.update(row_count(batch))
+        if not as_they_are:
+            survey.warn()
+
+        def copy(batch: Batch, results: Batch) -> None:
+            cells = survey.complete(batch) if as_they_are else survey.typed(batch)
+            write({name: cells[name] for name in cells if not _is_result(name)} | results)
+
+        yield copy
+
+
+def _progress(label: str) -> Any:
+    return tqdm(
+        desc=label, unit=" rows", delay=LONG_JOB_SECONDS, leave=False, disable=not is_watched()
+    )
