@@ -7,6 +7,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 import pandas as pd
 
 from rouge_lab.analysis.agreement import correlate
+from rouge_lab.analysis.anchors import anchors
 from rouge_lab.analysis.bias import bias
 from rouge_lab.analysis.calibration.chance import calibrate_chance
 from rouge_lab.analysis.calibration.labelled import calibrate
@@ -15,6 +16,8 @@ from rouge_lab.analysis.pipelines import compare_pipelines
 from rouge_lab.analysis.ranges import compare_to_ranges
 from rouge_lab.analysis.summary import summary
 from rouge_lab.analysis.systems import compare_systems
+from rouge_lab.scoring.baselines import baseline
+from rouge_lab.scoring.comparison import compare_scorers
 from rouge_lab.scoring.frame import score_frame
 
 P = ParamSpec("P")
@@ -40,6 +43,8 @@ class RougeAccessor:
         self._frame = frame
 
     score = _method(score_frame)
+    baseline = _method(baseline)
+    compare_scorers = _method(compare_scorers)
     summary = _method(summary)
     compare_systems = _method(compare_systems)
     correlate = _method(correlate)
@@ -48,4 +53,5 @@ class RougeAccessor:
     compare_to_ranges = _method(compare_to_ranges)
     calibrate = _method(calibrate)
     calibrate_chance = _method(calibrate_chance)
+    anchors = _method(anchors)
     equate = _method(equate)

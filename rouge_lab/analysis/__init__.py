@@ -1,9 +1,17 @@
 """The results of analysing scored frames. The analyses themselves are methods of ``df.rouge``."""
 
+from rouge_lab.analysis.anchors import Anchors
 from rouge_lab.analysis.bias import Bias
 from rouge_lab.analysis.calibration.gate import Calibration
 from rouge_lab.analysis.pipelines import PipelineComparison
 from rouge_lab.analysis.ranges import reference_ranges
 from rouge_lab.analysis.systems import SystemComparison
 
-__all__ = ["Bias", "Calibration", "PipelineComparison", "SystemComparison", "reference_ranges"]
+__all__ = [
+    "Anchors",
+    "Bias",
+    "Calibration",
+    "PipelineComparison",
+    "SystemComparison",
+    "reference_ranges",
+]

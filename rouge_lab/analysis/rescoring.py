@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.documents import text_codes, texts_in
-from rouge_lab.analysis.inputs import Names, as_names, column
+from rouge_lab.analysis.inputs import Names, as_names, column, score_matrix
 from rouge_lab.errors import RougeError
 from rouge_lab.scoring.columns import MEASURES
 from rouge_lab.scoring.frame import score_rows
 from rouge_lab.scoring.options import plan_scoring
 from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.stats.resampling import Ints, Resampler
+from rouge_lab.stats.resampling import Floats, Ints, Resampler
 
 
 def with_metrics(options: Mapping[str, Any], score: Names | None) -> dict[str, Any]:
@@ -79,10 +79,28 @@ class Texts:
             for code in np.unique(codes[rows])
             if len(part := pairs[codes[rows] == code])
         ]
-        return pd.concat(parts).sort_index() if parts else pd.DataFrame()
+        return pd.concat(parts).sort_index()
 
 
-def chance_pairs(
+def score_chance(
+    texts: Texts,
+    names: list[str],
+    outputs: pd.Series,
+    rows: Ints,
+    documents: Ints,
+    most: int,
+    resampler: Resampler,
+) -> tuple[Floats, Ints, Ints]:
+    """Return mismatched pairs x scores, and the documents of each pair's output and reference."""
+    first, second = _chance_pairs(texts, outputs, rows, documents, most, resampler)
+    if not len(first):
+        return np.zeros((0, len(names))), first, second
+    scores = score_matrix(texts.score_made_up(second, outputs.iloc[first]), names)
+    kept = ~np.isnan(scores).any(axis=1)
+    return scores[kept], documents[first[kept]], documents[second[kept]]
+
+
+def _chance_pairs(
     texts: Texts,
     outputs: pd.Series,
     rows: Ints,

@@ -1,6 +1,5 @@
 """Correlation of several scores with one rating: pooled, within documents, and across systems."""
 
-from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -108,7 +107,7 @@ def across_systems(
     drawn = correlation(draws[:, 1:], draws[:, :1], method)
     return Agreement(
         correlation_interval(value, drawn, blocks, by),
-        _mirrored(value - value[0], drawn - drawn[:, :1], blocks, by, np.positive, np.positive),
+        _mirrored(value - value[0], drawn - drawn[:, :1], blocks, by),
         np.full(len(value), means.shape[1]),
     )
 
@@ -132,24 +131,17 @@ def system_means(
 
 def correlation_interval(value: Floats, draws: Floats, units: int, by: Resampler) -> Estimate:
     """Return the interval of a correlation between means, from its bootstrap draws."""
-    return _mirrored(value, draws, units, by, _fisher, np.tanh)
+    return Estimate(*np.clip(_mirrored(value, draws, units, by), -1, 1))
 
 
-def _mirrored(
-    value: Floats,
-    draws: Floats,
-    units: int,
-    by: Resampler,
-    scale: Callable[[Floats], Floats],
-    unscale: Callable[[Floats], Floats],
-) -> Estimate:
+def _mirrored(value: Floats, draws: Floats, units: int, by: Resampler) -> Estimate:
     """Span the percentile interval, and its mirror image on the side away from zero.
 
     Noise in the means pulls a correlation towards zero, and resampling pulls it once more, so
     the percentile interval alone stops short on the far side.
     """
     low, high = by.percentiles(draws, units)
-    down, up = (unscale(2 * scale(value) - scale(end)) for end in (high, low))
+    down, up = 2 * value - high, 2 * value - low
     low = np.where(value <= 0, np.minimum(low, down), low)
     high = np.where(value >= 0, np.maximum(high, up), high)
     return Estimate(value, np.minimum(low, value), np.maximum(high, value))

@@ -12,7 +12,8 @@ from rouge_lab.stats.resampling import (
     student_quantile,
 )
 
-POWER = 0.8
+_POWER = 0.8
+_ALWAYS_EXACT = 14
 
 
 def sign_flip_p(differences: Floats, resampler: Resampler) -> Floats:
@@ -24,7 +25,7 @@ def sign_flip_p(differences: Floats, resampler: Resampler) -> Floats:
     untied = np.count_nonzero(moved, axis=0)
     p = np.ones(moved.shape[1])
     large = untied > MANY_DOCUMENTS
-    exact = untied <= np.log2(resampler.resamples)
+    exact = untied <= _most_enumerated(resampler)
     if large.any():
         p[large] = _normal_p(moved[:, large])
     for count in np.unique(untied[exact & (untied > 0)]):
@@ -44,7 +45,8 @@ def smallest_p(documents: int, resampler: Resampler) -> float:
     """Return the least p that `sign_flip_p` can give for so many documents."""
     if documents > MANY_DOCUMENTS:
         return 0.0
-    return max(2.0 ** (1 - documents), 1 / (resampler.resamples + 1))
+    exact = documents <= _most_enumerated(resampler)
+    return 2.0 ** (1 - documents) if exact else 1 / (resampler.resamples + 1)
 
 
 def holm(p: Floats) -> Floats:
@@ -59,7 +61,7 @@ def holm(p: Floats) -> Floats:
 def detectable_difference(standard_error: Floats, documents: Ints, resampler: Resampler) -> Floats:
     """Return the true difference that one test at this level would find 80% of the time."""
     reach = {
-        count: resampler.student(count) + student_quantile(POWER, count)
+        count: resampler.student(count) + student_quantile(_POWER, count)
         for count in set(documents.tolist())
     }
     least: Floats = standard_error * [reach[count] for count in documents.tolist()]
@@ -78,6 +80,11 @@ def rank_bounds(
         best[system] += np.count_nonzero(settled < 0)
         worst[system] -= np.count_nonzero(settled > 0)
     return best, worst
+
+
+def _most_enumerated(resampler: Resampler) -> int:
+    """Return the number of documents up to which every permutation is tried."""
+    return max(_ALWAYS_EXACT, int(resampler.resamples).bit_length() - 1)
 
 
 def _without_ties(moved: Floats) -> Floats:

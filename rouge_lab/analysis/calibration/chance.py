@@ -10,7 +10,7 @@ from rouge_lab.analysis.calibration.gate import Calibration
 from rouge_lab.analysis.documents import find_documents
 from rouge_lab.analysis.groups import Groups, join_notes
 from rouge_lab.analysis.inputs import Names, bounds, column, numbers, one_score
-from rouge_lab.analysis.rescoring import Texts, chance_pairs, with_metrics
+from rouge_lab.analysis.rescoring import Texts, score_chance, with_metrics
 from rouge_lab.analysis.results import percent
 from rouge_lab.analysis.signatures import Signatures
 from rouge_lab.errors import plural
@@ -88,12 +88,10 @@ def calibrate_chance(
     found, histograms = [], {}
     for group, rows in groups:
         used = rows[~np.isnan(real[rows])]
-        first, second = chance_pairs(texts, outputs, used, documents, pairs, resampler)
-        chance = np.zeros(0)
-        if len(first):
-            chance = numbers(texts.score_made_up(second, outputs.iloc[first]), name, "score")
-        kept = ~np.isnan(chance)
-        chance, first, second = chance[kept], documents[first[kept]], documents[second[kept]]
+        scores, first, second = score_chance(
+            texts, [name], outputs, used, documents, pairs, resampler
+        )
+        chance = scores[:, 0]
         floor = _floor(chance, first, second, real[used], false_accept, resampler)
         rough = (
             "few documents, so new ones may pass more often"

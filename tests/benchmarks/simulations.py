@@ -1,0 +1,185 @@
+"""Count how often intervals cover the truth, and tests cry wolf, on made-up clustered scores.
+
+Usage: python -m tests.benchmarks.simulations [TRIALS] [STUDY ...]
+Each trial is one group of a frame, so most studies are a single call of the public method.
+"""
+
+import sys
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from scipy.stats import kendalltau, pearsonr, spearmanr
+from sklearn.metrics import roc_auc_score, roc_curve
+
+import rouge_lab  # noqa: F401
+from rouge_lab.stats.correlation import across_systems, pooled
+from rouge_lab.stats.quantiles import tail_threshold
+from rouge_lab.stats.resampling import Resampler
+
+SHAPES = {
+    "bell": lambda quality: expit(-0.3 + 0.5 * quality),
+    "skewed": lambda quality: expit(-2.5 + quality),
+    "half zeros": lambda quality: np.clip(0.1 * quality, 0, 1),
+}
+POPULATION = 100_000
+SYSTEMS = 8
+CORRELATIONS = {"pearson": pearsonr, "spearman": spearmanr, "kendall": kendalltau}
+
+
+def draw(trials, documents, shape="bell", *, systems=SYSTEMS, spread=0.4, seed=1):
+    """Make scores in which documents differ more than systems do, and ratings that follow them."""
+    random = np.random.default_rng([seed, documents])
+    size = (trials, documents, systems)
+    skill = np.linspace(spread, -spread, systems)
+    quality = skill + 0.8 * random.normal(size=(*size[:2], 1)) + 0.6 * random.normal(size=size)
+    taste = 0.2 * np.cos(2.0 * np.arange(systems)) + 0.5 * random.normal(size=(*size[:2], 1))
+    human = quality + taste + 0.8 * random.normal(size=size)
+    trial, document, system = np.indices(size).reshape(3, -1)
+    return pd.DataFrame(
+        {
+            "trial": trial,
+            "doc_id": trial * documents + document,
+            "system": system,
+            "rouge1_f": SHAPES[shape](quality).ravel(),
+            "rouge2_f": SHAPES[shape](quality + 0.4 * random.normal(size=size)).ravel(),
+            "human": human.ravel(),
+        }
+    )
+
+
+@cache
+def population(shape="bell", systems=SYSTEMS):
+    return draw(1, POPULATION, shape, systems=systems, seed=2)
+
+
+def covered(low, high, truth):
+    """Return the share of intervals that hold the truth. A missing interval does not."""
+    return float(np.mean((np.asarray(low) <= truth) & (truth <= np.asarray(high))))
+
+
+def means(trials, documents):
+    for shape in SHAPES:
+        # Dropping rows at random gives documents of unequal size.
+        sample = draw(trials, documents, shape).sample(frac=0.7, random_state=0)
+        found = sample.rouge.summary(by="trial", score="rouge1_f")
+        truth = population(shape)["rouge1_f"].mean()
+        yield f"mean, {shape}", covered(found["low"], found["high"], truth)
+
+
+def differences(trials, documents):
+    for shape in SHAPES:
+        sample = draw(trials, documents, shape, systems=2)
+        pairs = sample.rouge.compare_systems(by="trial", resamples=1_000).pairs
+        true = population(shape, 2).groupby("system")["rouge1_f"].mean().to_numpy()
+        truth = true[pairs["a"]] - true[pairs["b"]]
+        yield f"difference, {shape}", covered(pairs["low"], pairs["high"], truth)
+
+
+def false_positives(trials, documents):
+    sample = draw(trials, documents, "skewed", systems=5, spread=0)
+    pairs = sample.rouge.compare_systems(by="trial").pairs
+    yield "false positives, one pair", float((pairs["p"] <= 0.05).mean())
+    yield "false positives, any of 10 pairs", pairs.groupby("trial")["significant"].any().mean()
+
+
+def ranks(trials, documents):
+    found = draw(trials, documents).rouge.compare_systems(by="trial", resamples=1_000).ranking
+    yield "rank", covered(found["rank_low"], found["rank_high"], found["system"].to_numpy() + 1)
+
+
+def correlations(trials, documents):
+    everyone = population()
+    for level in ("pooled", "document", "system"):
+        options = {"level": level, "score": "rouge1_f", "resamples": 500}
+        found = draw(trials, documents).rouge.correlate(by="trial", **options)
+        points = everyone.groupby("system").mean() if level == "system" else everyone
+        for name, measure in CORRELATIONS.items():
+            if level == "document":
+                truth = everyone.rouge.correlate(**options)[name].item()
+            else:
+                truth = round(measure(points["rouge1_f"], points["human"]).statistic, 12)
+            low, high = found[f"{name}_low"] - 1e-9, found[f"{name}_high"] + 1e-9
+            yield f"{name}, {level}", covered(low, high, truth)
+
+
+def changes_in_agreement(trials, documents):
+    everyone, scores = population(), ["rouge1_f", "rouge2_f"]
+    by = Resampler(resamples=500)
+    for level, points in (("pooled", everyone), ("system", everyone.groupby("system").mean())):
+        ends = []
+        for _, rows in draw(trials, documents).groupby("trial"):
+            data = [rows[name].to_numpy() for name in (scores, "human", "doc_id", "system")]
+            compute, data = (pooled, data[:3]) if level == "pooled" else (across_systems, data)
+            ends.append(np.array(compute(*data, "pearson", by).change)[1:, 1])
+        truth = points[scores].corrwith(points["human"]).diff().iloc[1]
+        yield f"change in agreement, {level}", covered(*np.transpose(ends), truth)
+
+
+def thresholds(trials, documents):
+    everyone = population()
+    good, scores = everyone["human"] >= 0, everyone["rouge1_f"]
+    false_accept, recall, levels = roc_curve(good, scores)
+    options = {"score": "rouge1_f", "label": "human", "cut": 0, "resamples": 500}
+    samples = draw(trials, documents).groupby("trial")
+    found = pd.concat(rows.rouge.calibrate(**options).table for _, rows in samples)
+    yield "threshold", covered(found["low"], found["high"], levels[np.argmax(recall - false_accept)])
+    yield "AUC", covered(found["auc_low"], found["auc_high"], roc_auc_score(good, scores))
+
+
+def shuffled_labels(trials, documents):
+    sample = draw(trials, documents)
+    random = np.random.default_rng(3)
+    labels = (sample["human"] >= 0).to_numpy().reshape(trials, documents, SYSTEMS)
+    shuffles = {
+        "rows": random.permuted(labels.reshape(trials, -1), axis=1),
+        "documents": np.stack([random.permutation(trial) for trial in labels]),
+    }
+    # Systems of equal skill, or labels that keep their system would still tell something.
+    sample = draw(trials, documents, spread=0, seed=4)
+    for name, shuffled in shuffles.items():
+        samples = sample.assign(good=shuffled.ravel()).groupby("trial")
+        found = pd.concat(r.rouge.calibrate(label="good", resamples=100).table for _, r in samples)
+        yield f"unusable, labels shuffled by {name}", 1 - found["usable"].mean()
+
+
+def equated(trials, documents):
+    share = (population()["rouge1_f"] < 0.4).mean()
+    truth = population("skewed")["rouge1_f"].quantile(share)
+    base, other = draw(trials, documents), draw(trials, documents, "skewed", seed=5)
+    both = pd.concat([base.assign(domain="base"), other.assign(domain="other")])
+    found = pd.DataFrame(
+        rows.rouge.equate(0.4, base="base", resamples=500).iloc[1]
+        for _, rows in both.groupby("trial")
+    )
+    yield "equated threshold", covered(found["low"], found["high"], truth)
+
+
+def chance_floors(trials, documents):
+    """A mismatched pair's score has a part from each of its documents, and one of its own."""
+    random = np.random.default_rng(6)
+    first, second = np.nonzero(~np.eye(documents, dtype=bool))
+    truth = expit(-2 + 0.4 * 1.644854)
+    ends = []
+    for _ in range(trials):
+        output, reference = 0.5 * random.normal(size=(2, documents))
+        own = np.sqrt(0.5) * random.normal(size=len(first))
+        scores = expit(-2 + 0.4 * (output[first] + reference[second] + own))
+        ends.append(tail_threshold(scores, first, second, 0.05, Resampler(resamples=200))[1:])
+    yield "chance floor", covered(*np.transpose(ends), truth)
+
+
+STUDIES = [
+    *(means, differences, false_positives, ranks, correlations, changes_in_agreement),
+    *(thresholds, shuffled_labels, equated, chance_floors),
+]
+
+if __name__ == "__main__":
+    trials = int(sys.argv[1]) if sys.argv[1:] else 1_000
+    print(f"Percent of {trials:,} trials, with 12, 30 and 100 documents")
+    for study in STUDIES:
+        if study.__name__ in (sys.argv[2:] or [study.__name__]):
+            table = pd.DataFrame({count: dict(study(trials, count)) for count in (12, 30, 100)})
+            for name, shares in table.iterrows():
+                print(f"| {name} |", " | ".join(f"{100 * s:.1f}" for s in shares), "|", flush=True)
