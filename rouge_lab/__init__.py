@@ -1,7 +1,8 @@
 """ROUGE for pandas and Jupyter. Importing the package registers ``df.rouge``."""
 
 from rouge_lab import accessor as _accessor  # noqa: F401
-from rouge_lab import datasets, profiles, text
+from rouge_lab import benchmarks, datasets, profiles, text
+from rouge_lab.analysis import Calibration, reference_ranges
 from rouge_lab.datasets import read_table, write_table
 from rouge_lab.errors import RougeError, RougeWarning
 from rouge_lab.scoring.pair import Score, Scores, score
@@ -11,25 +12,20 @@ from rouge_lab.text import Pipeline, languages
 __version__ = "0.1.0"
 
 __all__ = [
+    "Calibration",
     "Pipeline",
     "RougeError",
     "RougeWarning",
     "Score",
     "Scorer",
     "Scores",
+    "benchmarks",
     "datasets",
     "languages",
     "profiles",
     "read_table",
+    "reference_ranges",
     "score",
     "text",
     "write_table",
 ]
-
-
-def __getattr__(name: str) -> object:
-    if name == "Calibration":
-        from rouge_lab import analysis
-
-        return getattr(analysis, name)
-    raise AttributeError(name)

@@ -5,7 +5,7 @@ the kernels are tested against.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
@@ -139,16 +139,16 @@ def align(prediction: Tokens, reference: Tokens, table: Table) -> list[tuple[int
     return pairs[::-1]
 
 
+def lcs_pairs(prediction: Tokens, reference: Tokens, weight: float | None) -> list[tuple[int, int]]:
+    """List the paired positions of the LCS, or of the weighted LCS if there is a weight."""
+    if weight is None:
+        return align(prediction, reference, lcs_table(prediction, reference))
+    return align(prediction, reference, weighted_lcs_table(prediction, reference, weight))
+
+
 def _marked(sentence: Tokens, others: Iterable[Tokens], weight: float | None = None) -> list[int]:
     """List the positions of a sentence that are in its LCS with any of the others."""
-    marks: set[int] = set()
-    for other in others:
-        if weight is None:
-            table = lcs_table(other, sentence)
-        else:
-            table = weighted_lcs_table(other, sentence, weight)
-        marks.update(position for _, position in align(other, sentence, table))
-    return sorted(marks)
+    return sorted({place for other in others for _, place in lcs_pairs(other, sentence, weight)})
 
 
 def _union(prediction: Text, reference: Text) -> Counts:
@@ -171,16 +171,28 @@ def _union_of_types(prediction: Text, reference: Text) -> Counts:
     return Counts(len(marked), len(set(prediction.tokens)), len(set(chain(*reference.sentences))))
 
 
-def _weighted_union(prediction: Text, reference: Text, weight: float) -> Counts:
+def union_runs(prediction: Text, reference: Text, weight: float) -> Iterator[tuple[int, list[int]]]:
+    """Yield the runs that Perl's ROUGE-W counts: a reference sentence's number, and positions.
+
+    A token whose budget is spent cannot end a run, which then goes on or is lost.
+    """
     budget = Counter(prediction.tokens) & Counter(reference.tokens)
-    hits = size = 0.0
-    for sentence in reference.sentences:
-        size += len(sentence) ** weight
-        marks, run = _marked(sentence, prediction.sentences, weight), 0
+    for number, sentence in enumerate(reference.sentences):
+        marks, run = _marked(sentence, prediction.sentences, weight), []
         for position, following in zip(marks, [*marks[1:], None], strict=False):
             if budget[sentence[position]]:
                 budget[sentence[position]] -= 1
-                run += 1
+                run.append(position)
                 if following != position + 1:
-                    hits, run = hits + run**weight, 0
+                    yield number, run
+                    run = []
+
+
+def _weighted_union(prediction: Text, reference: Text, weight: float) -> Counts:
+    # Not sum(): from Python 3.12 it corrects rounding errors, which Perl does not.
+    hits = size = 0.0
+    for _, run in union_runs(prediction, reference, weight):
+        hits += len(run) ** weight
+    for sentence in reference.sentences:
+        size += len(sentence) ** weight
     return Counts(hits, len(prediction.tokens) ** weight, size)

@@ -13,6 +13,11 @@ from rouge_lab.text.encoded import Utf8Texts
 if TYPE_CHECKING:
     from rouge_lab.scoring.scorer import Scorer
 
+PRINTED_LIST = re.compile(
+    r"""(?s)\[\]$|[\[({](?:(?:None|nan),?\s+)*(?:'.*|".*)(?:['"]|None|nan),?[\])}]$"""
+)
+"""A collection of strings as Python, NumPy or JSON prints it."""
+
 _MARKER = re.compile(r"</?[ntq]>")
 _LATIN = regex.compile(r"\p{Latin}")
 _MOST_LOST = 0.1
@@ -23,7 +28,7 @@ _SAMPLED = 6
 def suspects(texts: Utf8Texts, *, foreign: bool, first_chunk: bool) -> list[int]:
     """Pick the few texts of a chunk that are worth reading in Python.
 
-    These are the first with a marker, those richest in letters outside ASCII, and the very first.
+    These are the first with a marker or a bracket, those richest in letters outside ASCII, and the very first.
     """
     data, starts = texts
     picked = [0] if first_chunk else []
@@ -32,6 +37,8 @@ def suspects(texts: Utf8Texts, *, foreign: bool, first_chunk: bool) -> list[int]
     opens = opens[data[opens + 2] == ord(">")]
     opens = opens[np.isin(data[opens + 1], list(b"ntq"))] if len(opens) else opens
     picked += (starts.searchsorted(opens[:_SAMPLED], "right") - 1).tolist()
+    bracketed = np.flatnonzero(data[starts[:-1]] == ord("["))
+    picked += bracketed[np.isin(data[starts[bracketed] + 1], list(b"'\""))][:_SAMPLED].tolist()
     if foreign:
         leads = np.flatnonzero(data > 0xC2)
         leads = leads[data[leads] != 0xE2]  # quotation marks, dashes and symbols
@@ -65,6 +72,12 @@ def _troubles(scorer: "Scorer", text: str, english: bool) -> Iterator[tuple[str,
             r"""markers first: column.str.replace(r"</?[ntq]>", "\n", regex=True)."""
         )
         yield "markers", f"the sentence marker {marker.group()} is scored as text. {fix}"
+    if text.startswith(("['", '["')) and PRINTED_LIST.match(text):
+        yield (
+            "list",
+            "a text looks like a printed list, and is scored as one string. If it holds several "
+            "references, parse it first: column.map(ast.literal_eval).",
+        )
     if not pipeline.tokenizer.keeps_letters and (lost := _lost_share(pipeline, text)) > _MOST_LOST:
         yield (
             "letters",

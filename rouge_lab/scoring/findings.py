@@ -1,8 +1,8 @@
 """What scoring has to say: a note on each odd row, and one warning for each kind of oddity."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from enum import IntFlag
 
 import numpy as np
@@ -71,17 +71,27 @@ class Findings:
             {**later.advice, **self.advice},
         )
 
-    def warn(self) -> None:
-        """Issue the warnings."""
+    def without(self, notes: Note) -> "Findings":
+        """Leave out notes that the caller reports in its own way."""
+        return replace(
+            self, counts={n: count for n, count in self.counts.items() if n not in notes}
+        )
+
+    def messages(self) -> Iterator[str]:
+        """Word the warnings."""
         parts = [f"{self._rows(n)} {what}" for n, what in _MISSING_TEXT.items() if n in self.counts]
         if parts:
-            warn(f"{'; '.join(parts)}. See rouge_note.")
+            yield f"{'; '.join(parts)}. See rouge_note."
         if Note.TRUNCATED in self.counts:
-            warn(
+            yield (
                 f"{self._rows(Note.TRUNCATED)} text that the profile's length limit cut: what "
                 "lies past it is not scored. See rouge_note."
             )
-        for message in self.advice.values():
+        yield from self.advice.values()
+
+    def warn(self) -> None:
+        """Issue the warnings."""
+        for message in self.messages():
             warn(message)
 
     def _rows(self, note: Note) -> str:

@@ -92,7 +92,7 @@ def plan_scoring(
     where = where or row_namer(frame)
     if "language_column" in given:
         return _plan_by_language(frame, given, where)
-    if SIGNATURE in frame.columns and len(frame) and given.keys() <= set(_OUTSIDE_SIGNATURE):
+    if SIGNATURE in frame.columns and given.keys() <= set(_OUTSIDE_SIGNATURE):
         return _plan_by_signature(frame, given, where)
     return [resolve_scorer(given)], np.zeros(len(frame), np.int64)
 
@@ -183,4 +183,4 @@ def _plan_by_signature(
         scorer = Scorer.from_signature(signature, metrics=metrics)
         metrics = scorer.metrics
         scorers.append(replace(scorer, max_tokens=given.get("max_tokens")))
-    return scorers, codes
+    return scorers or [resolve_scorer({**given, "metrics": metrics})], codes

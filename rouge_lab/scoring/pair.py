@@ -9,7 +9,7 @@ from rouge_lab.errors import unknown, warn
 from rouge_lab.scoring import effort
 from rouge_lab.scoring.advice import advise
 from rouge_lab.scoring.batch import Run, score_batch
-from rouge_lab.scoring.findings import Findings, note_text
+from rouge_lab.scoring.findings import Findings, Note, note_text
 from rouge_lab.scoring.options import ScoringOptions, assumes_english, remembered_scorer
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.texts import TextRows, Texts, read_references
@@ -98,16 +98,20 @@ def score(
 
 
 def score_pair(
-    scorer: Scorer, prediction: object, reference: object, assumed_english: bool = False
+    scorer: Scorer,
+    prediction: object,
+    reference: object,
+    assumed_english: bool = False,
+    quiet: Note | None = None,
 ) -> Scores:
-    """Score one row, and warn as for a frame."""
+    """Score one row, and warn as for a frame, except of the `quiet` notes."""
     if scores := score_directly(scorer, prediction, reference):
         texts = (0, str(prediction)), (0, str(reference))
         for message in advise(scorer, texts, _this_pair, assumed_english).values():
             warn(message)
         return scores
     scores, findings = score_as_batch(scorer, prediction, reference, assumed_english)
-    findings.warn()
+    (findings.without(quiet) if quiet else findings).warn()
     return scores
 
 
@@ -117,13 +121,14 @@ def score_directly(scorer: Scorer, prediction: object, reference: object) -> Sco
         isinstance(prediction, str) and isinstance(reference, str) and prediction and reference
     ):
         return None
-    if scorer._limit or scorer.max_tokens:
+    if scorer._limit:
         return None
     metrics, rules = scorer._metrics, scorer._rules
     if not effort.is_tiny(effort.plain_seconds(metrics, len(prediction), len(reference))):
         return None
     ours, theirs = _text(scorer, prediction), _text(scorer, reference)
-    if not (ours.tokens and theirs.tokens):
+    lengths = len(ours.tokens), len(theirs.tokens)
+    if 0 in lengths or (scorer.max_tokens and max(lengths) > scorer.max_tokens):
         return None
     scores = {
         metric.name: Score(

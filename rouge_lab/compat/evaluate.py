@@ -1,0 +1,65 @@
+"""Stands in for ``evaluate.load("rouge").compute``."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from rouge_lab.compat.rouge_scorer import SCORED_IN_SILENCE, scorers_for
+from rouge_lab.errors import RougeError
+from rouge_lab.scoring.findings import Findings
+from rouge_lab.scoring.frame import score_rows
+from rouge_lab.scoring.scorer import metric_names
+from rouge_lab.scoring.sequences import parallel_frame
+
+
+def compute(
+    *,
+    predictions: Iterable[str],
+    references: Iterable[str | Sequence[str]],
+    rouge_types: Iterable[str] | None = None,
+    use_aggregator: bool = True,
+    use_stemmer: bool = False,
+    tokenizer: Callable[[str], Iterable[Any]] | None = None,
+) -> dict[str, Any]:
+    """Score with the arguments and the keys of Hugging Face evaluate's ``rouge``.
+
+    Parameters
+    ----------
+    predictions, references : iterable
+        One prediction, and one reference or a list of them, per row.
+    rouge_types : iterable of str, optional
+        By default ``rouge1``, ``rouge2``, ``rougeL`` and ``rougeLsum``.
+    use_aggregator : bool
+        Return the exact mean F, where evaluate returns a bootstrap median that changes from run to
+        run. If False, return every row's F.
+    use_stemmer : bool
+        Stem words of four or more letters.
+    tokenizer : callable, optional
+        Text to tokens.
+
+    Returns
+    -------
+    dict
+        For each metric a float, or a list of them.
+
+    Examples
+    --------
+    >>> from rouge_lab.compat import compute
+    >>> compute(predictions=["fox"], references=["red fox runs far"], rouge_types=["rouge1"])
+    {'rouge1': 0.4}
+    """
+    defaults = ["rouge1", "rouge2", "rougeL", "rougeLsum"]
+    metrics = list(metric_names(defaults if rouge_types is None else rouge_types))
+    frame = parallel_frame(predictions=predictions, references=references)
+    if frame.empty and use_aggregator:
+        raise RougeError("There are no predictions, so there is no mean.")
+    results: dict[str, Any] = {}
+    findings = Findings()
+    for scorer in scorers_for(metrics, use_stemmer, False, tokenizer):
+        scored, findings = score_rows(
+            frame, prediction="predictions", reference="references", scorer=scorer
+        )
+        for metric in scorer.metrics:
+            f = scored[f"{metric}_f"]
+            results[metric] = float(f.mean()) if use_aggregator else f.tolist()
+    findings.without(SCORED_IN_SILENCE).warn()
+    return {metric: results[metric] for metric in metrics}

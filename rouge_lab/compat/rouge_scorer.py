@@ -1,0 +1,132 @@
+"""Stands in for ``rouge_score.rouge_scorer``."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from rouge_lab.compat.scoring import BaseScorer, Score
+from rouge_lab.errors import RougeError, warn
+from rouge_lab.scoring.findings import Note
+from rouge_lab.scoring.pair import score_pair
+from rouge_lab.scoring.profiles import rouge_score
+from rouge_lab.scoring.scorer import Scorer, metric_names
+from rouge_lab.scoring.sequences import items
+from rouge_lab.text import Punctuation, step
+
+__all__ = ["RougeScorer"]
+
+SCORED_IN_SILENCE = Note.EMPTY_PREDICTION | Note.EMPTY_REFERENCE_SCORED
+"""Code written for rouge-score expects plain zeros for these."""
+
+
+class RougeScorer(BaseScorer):
+    """Score with the interface and the numbers of rouge-score 0.1.2.
+
+    Parameters
+    ----------
+    rouge_types : iterable of str
+        Any of ``rouge1`` to ``rouge9``, ``rougeL`` and ``rougeLsum``.
+    use_stemmer : bool
+        Stem words of four or more letters.
+    split_summaries : bool
+        For ``rougeLsum``, split with NLTK's Punkt instead of at line feeds. If Punkt's model is not
+        installed, nothing is downloaded: `Punctuation` stands in, with a warning.
+    tokenizer : object with a ``tokenize`` method, optional
+        Replaces the default tokenizer and its stemmer.
+
+    Examples
+    --------
+    >>> from rouge_lab.compat import rouge_scorer
+    >>> rouge_scorer.RougeScorer(["rouge1"]).score("red fox runs far", "fox")
+    {'rouge1': Score(precision=1.0, recall=0.25, fmeasure=0.4)}
+    """
+
+    def __init__(
+        self,
+        rouge_types: Iterable[str],
+        use_stemmer: bool = False,
+        split_summaries: bool = False,
+        tokenizer: Any = None,
+    ) -> None:
+        if tokenizer is not None and not hasattr(tokenizer, "tokenize"):
+            raise RougeError(f"tokenizer needs a tokenize method, and {tokenizer!r:.60} has none.")
+        self.rouge_types = list(metric_names(rouge_types))
+        tokenize = None if tokenizer is None else tokenizer.tokenize
+        self._scorers = scorers_for(self.rouge_types, use_stemmer, split_summaries, tokenize)
+
+    def score(self, target: str | bytes, prediction: str | bytes) -> dict[str, Score]:
+        """Score a prediction against one reference, which comes first."""
+        return self._score(_decoded(target), prediction)
+
+    def score_multi(
+        self, targets: Iterable[str | bytes], prediction: str | bytes
+    ) -> dict[str, Score]:
+        """Score a prediction against several references, keeping each metric's best F."""
+        return self._score(list(map(_decoded, items("targets", targets))), prediction)
+
+    def _score(self, reference: object, prediction: str | bytes) -> dict[str, Score]:
+        scores: dict[str, Any] = {}
+        for scorer in self._scorers:
+            scores.update(
+                score_pair(scorer, _decoded(prediction), reference, quiet=SCORED_IN_SILENCE)
+            )
+        return {metric: Score(*scores[metric]) for metric in self.rouge_types}
+
+
+def scorers_for(
+    metrics: list[str],
+    use_stemmer: bool,
+    split_summaries: bool,
+    tokenize: Callable[[str], Iterable[Any]] | None,
+) -> list[Scorer]:
+    """Return the scorers that together give rouge-score's numbers.
+
+    There may be two, since it tokenizes sentences for Lsum, but whole texts for the other metrics.
+    """
+    scorer = replace(rouge_score(bool(use_stemmer)), metrics=tuple(metrics), max_tokens=2**31)
+    if tokenize is None and not split_summaries:
+        return [scorer]
+    pipeline = scorer.pipeline
+    if tokenize is not None:
+        if use_stemmer:
+            warn("As in rouge-score, use_stemmer does nothing beside a tokenizer. Stem in there.")
+        custom = step(partial(_as_strings, tokenize), name="tokenizer")
+        pipeline = pipeline.replace(tokenizer=custom, filters=())
+    scorers = []
+    if whole := tuple(metric for metric in metrics if metric != "rougeLsum"):
+        scorers.append(replace(scorer, metrics=whole, pipeline=pipeline.replace(splitter=_unsplit)))
+    if "rougeLsum" in metrics:
+        by_sentence = pipeline.replace(splitter=_splitter()) if split_summaries else pipeline
+        scorers.append(replace(scorer, metrics=("rougeLsum",), pipeline=by_sentence))
+    return scorers
+
+
+def _decoded(text: str | bytes) -> str:
+    return text.decode() if isinstance(text, bytes) else text
+
+
+def _as_strings(tokenize: Callable[[str], Iterable[Any]], text: str) -> list[str]:
+    return list(map(str, tokenize(text)))  # some tokenizers return ids
+
+
+def _unsplit(text: str) -> list[str]:
+    return [text]
+
+
+def _punctuation_only(text: str) -> list[str]:
+    return Punctuation()(" ".join(text.split()))
+
+
+def _splitter() -> Callable[[str], list[str]]:
+    from nltk import sent_tokenize
+
+    try:
+        sent_tokenize("")
+    except LookupError:
+        warn(
+            "NLTK's Punkt model is not installed, so split_summaries splits at punctuation, and "
+            "rougeLsum may differ from rouge-score's. To match it: python -m nltk.downloader punkt_tab"
+        )
+        return _punctuation_only
+    return sent_tokenize  # type: ignore[no-any-return]

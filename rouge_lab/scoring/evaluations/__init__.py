@@ -1,0 +1,1 @@
+"""The evaluations that the BillSum and DebateSum papers define."""

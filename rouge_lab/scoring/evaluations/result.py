@@ -1,0 +1,120 @@
+"""The result of an evaluation: mean F in percent, beside the published figures."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from html import escape
+
+import pandas as pd
+
+from rouge_lab.errors import RougeError, plural
+from rouge_lab.scoring.columns import SIGNATURE, scored_metrics
+from rouge_lab.scoring.findings import Note
+from rouge_lab.scoring.frame import score_rows
+from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.options import resolve_scorer
+
+METRICS = ("rouge1", "rouge2", "rougeLsum")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Mapping[str, float]):
+    """A mapping from each metric to its mean F in percent, over all rows.
+
+    Attributes
+    ----------
+    name : str
+        The benchmark.
+    table : DataFrame
+        The same means per ``split``, with the rows used (``n``) and ``left_out``.
+    published : DataFrame
+        The authors' figures. They are from other splits, so they give a scale and not a rank.
+    scored : DataFrame
+        Every row with its scores, for `df.rouge` to analyse.
+    truncated : int
+        How many texts, predictions and references together, the scorer's length limit cut.
+    """
+
+    name: str
+    table: pd.DataFrame
+    published: pd.DataFrame
+    scored: pd.DataFrame
+    truncated: int
+    remarks: tuple[str, ...]
+
+    @property
+    def signature(self) -> str:
+        """How the scores were made."""
+        return str(self.scored[SIGNATURE].iloc[0])
+
+    def __getitem__(self, metric: str) -> float:
+        if metric not in scored_metrics(self.scored):
+            raise KeyError(f"{metric!r} is not among the metrics: {', '.join(self)}.")
+        return float(100 * self.scored[f"{metric}_f"].mean())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(scored_metrics(self.scored))
+
+    def __len__(self) -> int:
+        return len(scored_metrics(self.scored))
+
+    def _shown(self) -> pd.DataFrame:
+        own = self.table.assign(system="yours")
+        if len(own) > 1:
+            pooled = {"system": "yours", "split": "all", "n": own["n"].sum(), **self}
+            own = pd.concat([own, pd.DataFrame([pooled])])
+        published = self.published.assign(system=self.published["system"] + " *")
+        shown = pd.concat([own, published])[["system", "split", "n", *self]]
+        formats = {"n": "{:,.0f}", **dict.fromkeys(self, "{:.2f}")}
+        for column, pattern in formats.items():
+            shown[column] = shown[column].map(pattern.format, na_action="ignore").astype(object)
+        return shown.fillna("")
+
+    def _footnotes(self) -> list[str]:
+        published = "* Published, on other splits and with the paper's scorer: a scale, not a rank."
+        return [published, *self.remarks, f"Signature: {self.signature}"]
+
+    def __repr__(self) -> str:
+        table = self._shown().to_string(index=False)
+        return "\n".join([f"{self.name}: mean F in percent", table, *self._footnotes()])
+
+    def _repr_html_(self) -> str:
+        table = self._shown().to_html(index=False, border=0)
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self._footnotes())
+        title = f"<p><strong>{self.name}: mean F in percent</strong></p>"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{title}{table}{notes}</div>'
+
+
+def evaluate(
+    name: str,
+    frame: pd.DataFrame,
+    scorer: Scorer | str,
+    published: list[tuple[str, str, float, float, float]],
+) -> Evaluation:
+    """Score a frame of ``prediction``, ``reference`` and ``split``, and sum it up."""
+    if frame.empty:
+        raise RougeError(f"There is nothing to evaluate for {name}: the lists are empty.")
+    named = {"metrics": METRICS} if isinstance(scorer, str) else {}
+    resolved = resolve_scorer({"scorer": scorer, **named})
+    if not set(METRICS) <= set(resolved.metrics):
+        resolved = resolve_scorer({"scorer": resolved, "metrics": [*METRICS, *resolved.metrics]})
+    scored, findings = score_rows(frame, scorer=resolved)
+    findings.without(Note.TRUNCATED).warn()
+
+    percent = 100 * scored[[f"{metric}_f" for metric in resolved.metrics]]
+    groups = percent.set_axis(list(resolved.metrics), axis=1).groupby(scored["split"], sort=False)
+    used = groups.count()["rouge1"]
+    table = pd.DataFrame({"n": used, "left_out": groups.size() - used}).join(groups.mean())
+
+    remarks, truncated = [], 0
+    if left_out := int(table["left_out"].sum()):
+        remarks.append(f"{plural(left_out, 'row')} without a reference left out.")
+    if limit := resolved._limit:
+        sides = (frame[side].explode().dropna() for side in ("prediction", "reference"))
+        predictions, references = (sum(limit.cut(text)[1] for text in side) for side in sides)
+        truncated = predictions + references
+        remarks.append(
+            f"The limit of {limit} cut {plural(truncated, 'text')}: "
+            f"{plural(predictions, 'prediction')} and {plural(references, 'reference')}."
+        )
+    known = pd.DataFrame(published, columns=["system", "split", *METRICS])
+    return Evaluation(name, table.reset_index(), known, scored, truncated, tuple(remarks))

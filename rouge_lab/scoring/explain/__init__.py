@@ -1,0 +1,1 @@
+"""Why a pair got its scores: the matches, where they stand, and the arithmetic."""

@@ -1,0 +1,92 @@
+"""Code written for rouge-score must give the same with only the import changed."""
+
+import pickle
+
+import nltk
+import numpy as np
+import pytest
+from rouge_score import rouge_scorer as their_scorer
+from rouge_score import scoring as their_scoring
+
+import rouge_lab as rl
+from rouge_lab.compat import compute, rouge_scorer, scoring
+
+TYPES = ["rougeLsum", "rouge1", "rouge2", "rougeL"]
+SAMPLE = rl.datasets.load("sample").query("language == 'en'").iloc[::7]
+PAIRS = [*zip(SAMPLE.reference, SAMPLE.prediction, strict=True), ("a b\nc", "c\na b"), ("a", "")]
+
+
+class Spaces:
+    def tokenize(self, text):
+        return text.split(" ") if text else []
+
+
+class Lengths:
+    def tokenize(self, text):
+        return [len(word) for word in text.split()]
+
+
+def flat(scores):
+    return {(metric, name): v for metric, s in scores.items() for name, v in s._asdict().items()}
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"use_stemmer": True}, {"tokenizer": Spaces()}, {"tokenizer": Lengths()}]
+)
+def test_scores_equal_rouge_score(options):
+    ours = pickle.loads(pickle.dumps(rouge_scorer.RougeScorer(TYPES, **options)))
+    theirs = their_scorer.RougeScorer(TYPES, **options)
+    for target, prediction in PAIRS:
+        assert list(ours.score(target, prediction)) == TYPES
+        assert flat(ours.score(target, prediction)) == pytest.approx(
+            flat(theirs.score(target, prediction))
+        )
+        several = [target, "", prediction[:40]], prediction
+        assert flat(ours.score_multi(*several)) == pytest.approx(flat(theirs.score_multi(*several)))
+
+
+def test_bytes():
+    assert rouge_scorer.RougeScorer(["rouge1"]).score(b"a b", b"a")["rouge1"].recall == 0.5
+
+
+def test_split_summaries_uses_punkt_where_it_is_installed(monkeypatch):
+    monkeypatch.setattr(
+        "nltk.tokenize._get_punkt_tokenizer", lambda language: nltk.PunktSentenceTokenizer()
+    )
+    ours = rouge_scorer.RougeScorer(TYPES, split_summaries=True)
+    theirs = their_scorer.RougeScorer(TYPES, split_summaries=True)
+    for pair in PAIRS:
+        assert flat(ours.score(*pair)) == pytest.approx(flat(theirs.score(*pair)))
+
+
+def test_split_summaries_without_punkt_says_so(monkeypatch):
+    monkeypatch.setattr(nltk.data, "path", [])
+    with pytest.warns(rl.RougeWarning, match="Punkt"):
+        scorer = rouge_scorer.RougeScorer(["rougeLsum"], split_summaries=True)
+    assert scorer.score("Dogs bark. Cats nap.", "Cats nap. Dogs bark.")["rougeLsum"].fmeasure == 1
+
+
+def test_aggregator_gives_the_same_numbers_from_the_same_seed():
+    results = []
+    for module, aggregator in (rouge_scorer, scoring), (their_scorer, their_scoring):
+        scorer, aggregator = module.RougeScorer(TYPES), aggregator.BootstrapAggregator(0.9, 200)
+        for pair in PAIRS:
+            aggregator.add_scores(scorer.score(*pair))
+        np.random.seed(3)
+        results.append(list(aggregator.aggregate().values()))
+    np.testing.assert_allclose(*results, atol=1e-12)
+
+
+def test_compute():
+    references, predictions = zip(*PAIRS, strict=True)
+    texts = {"predictions": predictions, "references": [[r, "the"] for r in references]}
+    theirs = their_scorer.RougeScorer(TYPES, use_stemmer=True)
+    rows = list(map(theirs.score_multi, texts["references"], predictions))
+    expected = {metric: [row[metric].fmeasure for row in rows] for metric in TYPES}
+    found = compute(**texts, use_stemmer=True, use_aggregator=False)
+    assert found == {metric: pytest.approx(values) for metric, values in expected.items()}
+    means = compute(**texts, use_stemmer=True)
+    assert means == pytest.approx({metric: np.mean(values) for metric, values in expected.items()})
+    assert compute(predictions=["雨 x"], references=["雨 X"], tokenizer=str.split)["rouge1"] == 0.5
+    with pytest.raises(rl.RougeError, match="2 predictions and 1 references"):
+        compute(predictions=["a", "b"], references=["a"])

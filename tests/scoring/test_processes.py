@@ -1,0 +1,187 @@
+"""Scoring as a process sees it: imports, limits, threads, forks, terminals and interrupts."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+
+import rouge_lab as rl
+from tests.shared_data import ROOT
+
+posix_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and /proc")
+PRELUDE = "import sys, numpy as np, pandas as pd, rouge_lab as rl\n"
+
+
+def command(code):
+    return [sys.executable, "-c", PRELUDE + textwrap.dedent(code)]
+
+
+def run(code, **options):
+    done = subprocess.run(command(code), capture_output=True, text=True, timeout=300, **options)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_small_jobs_load_nothing_heavy():
+    done = run("""
+        rl.score(prediction="a cat", reference=["the cat", "a dog"], metrics=["rougeLsum", "rougeW"])
+        rl.datasets.load("sample").rouge.score()
+        heavy = {"numba", "spacy", "nltk", "scipy", "matplotlib", "simplemma", "dask", "typer"}
+        print(sorted(heavy & set(sys.modules)))
+    """)
+    assert (done.stdout, done.stderr) == ("[]\n", "")
+
+
+@posix_only
+def test_long_texts_fit_in_a_gigabyte():
+    done = run("""
+        import resource
+        resource.setrlimit(resource.RLIMIT_CPU, (200, 200))
+        resource.setrlimit(resource.RLIMIT_AS, (6 << 30, 6 << 30))
+
+        def score(tokens, sentence, **options):
+            ids = np.random.default_rng(0).zipf(1.2, tokens) % 30_000
+            words = [f"w{n}" + ("" if (i + 1) % sentence else "\\n") for i, n in enumerate(ids)]
+            long = " ".join(words), " ".join(w if i % 10 else "x" for i, w in enumerate(words))
+            frame = pd.DataFrame([long, *[("a b", "a")] * 1000], columns=["prediction", "reference"])
+            print(*frame.rouge.score(**options).filter(like="_recall").iloc[0].round(2))
+
+        score(100_000, 25, metrics=["rouge1", "rouge2", "rougeL", "rougeLsum", "rougeS4"])
+        score(20_000, 10**9, metrics=["rougeLsum", "rougeW"])
+        score(20_000, 10**9, scorer=rl.profiles.perl("-w 1.2"))
+        score(200_000, 10**9, metrics=["rouge1", "rougeL", "rougeLsum"])
+        print(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1])
+    """)
+    *scores, peak_kilobytes = done.stdout.splitlines()
+    assert scores[0] == "0.9 0.8 0.9 0.9 0.8"
+    assert [line.split()[0] for line in scores[1:]] == ["0.9"] * 3
+    assert int(peak_kilobytes) < 1_000_000
+
+
+def test_a_text_past_the_limit_is_refused_before_any_other_row_is_scored():
+    seen = []
+    pipeline = rl.Pipeline(filters=[rl.text.step(lambda t: seen.append(t) or t, name="record")])
+    rows = [("early", "early")] * 50_000 + [("w", "w " * 50_001)]
+    frame = pd.DataFrame(rows, columns=["prediction", "reference"])
+    with pytest.raises(
+        rl.RougeError, match=r"row 50000 has 50,001 tokens.*rougeW.*max_tokens=50001"
+    ):
+        frame.rouge.score(metrics="rougeW", pipeline=pipeline)
+    assert "early" not in seen
+    lifted = frame.tail(1).rouge.score(metrics="rougeW", max_tokens=50_001)
+    assert lifted["reference_tokens"].item() == 50_001
+    with pytest.raises(rl.RougeError, match="max_tokens is 2"):
+        rl.score(prediction="a b c", reference="a", max_tokens=2)
+
+
+def test_many_threads_at_once():
+    frame = rl.datasets.load("sample")
+    options = {"language_column": "language", "stem": True, "compiled": True}
+    with ThreadPoolExecutor(6) as pool:
+        results = list(pool.map(lambda _: frame.rouge.score(**options), range(12)))
+    for result in results:
+        pd.testing.assert_frame_equal(result, frame.rouge.score(**options), check_exact=True)
+
+
+@posix_only
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_child_processes(tmp_path, method):
+    script = tmp_path / "children.py"
+    script.write_text(
+        PRELUDE
+        + textwrap.dedent(f"""
+        import multiprocessing
+        def initial(token):
+            return token[0]
+        def work(pipeline):
+            scored = rl.datasets.load("sample").rouge.score(pipeline=pipeline, compiled=True)
+            return scored["rougeL_f"].sum(), scored["rouge_signature"][0]
+        if __name__ == "__main__":
+            pipeline = rl.Pipeline(filters=[rl.text.Snowball("en"), initial])
+            expected = work(pipeline)
+            with multiprocessing.get_context({method!r}).Pool(1) as pool:
+                print(pool.map(work, [pipeline] * 2) == [expected] * 2)
+    """)
+    )
+    assert subprocess.check_output([sys.executable, script], text=True, timeout=200) == "True\n"
+
+
+@posix_only
+def test_nowhere_to_keep_compiled_code(tmp_path):
+    # Permissions do not stop root, but nobody can make a folder where a file is.
+    shutil.copytree(
+        ROOT / "rouge_lab", tmp_path / "rouge_lab", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    for folder in {path.parent for path in tmp_path.rglob("*.py")}:
+        (folder / "__pycache__").touch()
+    (blocked := tmp_path / "blocked").touch()
+    env = {
+        **os.environ,
+        "HOME": str(blocked),
+        "XDG_CACHE_HOME": str(blocked),
+        "NUMBA_CACHE_DIR": "",
+    }
+    code = """
+        frame = pd.DataFrame({"prediction": ["a b"], "reference": ["a c"]})
+        print(rl.__file__, frame.rouge.score(metrics="rouge1", compiled=True)["rouge1_f"].item())
+    """
+    assert run(code, cwd=tmp_path, env=env).stdout == f"{tmp_path}/rouge_lab/__init__.py 0.5\n"
+
+
+SLOW_JOB = """
+    import time
+    def slow(text):
+        time.sleep(0.002)
+        return text.split()
+    frame = pd.DataFrame({"prediction": ["a b"] * 2, "reference": "a"})
+    frame.rouge.score()
+    print("short job done", file=sys.stderr, flush=True)
+    frame = pd.DataFrame({"prediction": ["a b " * 200] * 600, "reference": "a"})
+    frame.rouge.score(pipeline=rl.Pipeline(tokenizer=slow), compiled=True)
+"""
+
+
+@posix_only
+def test_progress_shows_in_a_terminal_on_long_jobs_only():
+    import pty
+    import termios
+
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    subprocess.run(command(SLOW_JOB), stderr=theirs, check=True, timeout=200)
+    screen = os.read(ours, 1 << 16).decode()
+    os.close(ours)
+    os.close(theirs)
+    assert screen.startswith("short job done")
+    assert "Scoring" in screen
+    assert run(SLOW_JOB).stderr == "short job done\n"
+
+
+@posix_only
+def test_an_interrupt_ends_a_kernel_that_would_run_for_hours():
+    code = """
+        import threading
+        rl.datasets.load("sample").rouge.score(metrics="rougeW", compiled=True)
+        text = "a b c " * 1_000_000
+        threading.Timer(1.5, print, ["running"], {"flush": True}).start()
+        try:
+            rl.score(prediction=text, reference=text, metrics="rougeW", max_tokens=10**7)
+        except KeyboardInterrupt:
+            print(rl.score(prediction="a", reference="a")["rouge1"].f)
+    """
+    default_interrupt = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(
+        command(code), stdout=subprocess.PIPE, text=True, **default_interrupt
+    ) as process:
+        try:
+            assert process.stdout.readline() == "running\n"
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=60)[0] == "1.0\n"
+        finally:
+            process.kill()

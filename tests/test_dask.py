@@ -1,0 +1,106 @@
+"""`ddf.rouge`, on a real cluster of worker processes."""
+
+import os
+import signal
+from dataclasses import dataclass
+from pathlib import Path
+
+import dask
+import dask.dataframe as dd
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+
+import rouge_lab as rl
+import rouge_lab.dask
+
+SAMPLE = rl.datasets.load("sample")
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(host="127.0.0.1", processes=True, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+def assert_same_scores(computed, expected):
+    added = [name for name in expected if name not in SAMPLE]
+    assert list(computed) == list(expected)
+    pd.testing.assert_frame_equal(
+        computed[added].astype(object), expected[added].astype(object), check_exact=True
+    )
+
+
+def test_scores_are_identical_with_a_custom_step(client):
+    @dataclass(frozen=True)
+    class Prefix(rl.text.Filter):
+        length: int
+
+        def __call__(self, token):
+            return token[: self.length]
+
+    options = {"pipeline": rl.Pipeline().add(Prefix(4)), "metrics": ["rouge2", "rougeLsum"]}
+    lazy = dd.from_pandas(SAMPLE, npartitions=5).rouge.score(compiled=True, **options)
+    assert isinstance(lazy, dd.DataFrame)
+    assert_same_scores(lazy.compute(), SAMPLE.rouge.score(**options))
+
+
+def test_languages_empty_partitions_and_scoring_again(client):
+    options = {"language_column": "language", "stem": True, "metrics": "rouge1"}
+    frame = dd.from_pandas(SAMPLE, npartitions=8)
+    lazy = frame[frame.domain != "debate"].rouge.score(**options).rouge.score()
+    assert_same_scores(lazy.compute(), SAMPLE.query("domain != 'debate'").rouge.score(**options))
+
+
+@pytest.mark.parametrize("dropped", [[], ["doc_id"]])
+def test_summary_equals_that_of_pandas_and_collects_no_text(client, dropped, monkeypatch):
+    collected = []
+    summary = rouge_lab.dask.summary
+    monkeypatch.setattr(
+        rouge_lab.dask, "summary", lambda f, **o: collected.append(f) or summary(f, **o)
+    )
+    frame = SAMPLE.drop(columns=dropped)
+    found = dd.from_pandas(frame, npartitions=7).rouge.score().rouge.summary(by="domain")
+    expected = frame.rouge.score().rouge.summary(by="domain")
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False)
+    assert not {"prediction", "reference", "source"} & set(collected[0])
+
+
+def test_a_worker_killed_mid_run_changes_nothing(client, tmp_path):
+    marker = str(tmp_path / "killed")
+
+    def die_once(token):
+        try:
+            Path(marker).touch(exist_ok=False)
+        except FileExistsError:
+            return token
+        return os.kill(os.getpid(), signal.SIGKILL)
+
+    pipeline = rl.Pipeline(filters=[rl.text.step(die_once, name="die-once")])
+    computed = dd.from_pandas(SAMPLE, npartitions=6).rouge.score(pipeline=pipeline).compute()
+    assert Path(marker).exists()
+    assert_same_scores(computed, SAMPLE.rouge.score(pipeline=pipeline))
+
+
+def test_lists_are_scored_whole_or_refused(client):
+    frame = pd.DataFrame({"prediction": ["a b", "c"], "reference": [["x", "a b"], ["c"]]})
+    with pytest.raises(rl.RougeError, match="convert-string"):
+        dd.from_pandas(frame, npartitions=2).rouge.score().compute()
+    with dask.config.set({"dataframe.convert-string": False}):
+        kept = dd.from_pandas(frame, npartitions=2)
+    assert kept.rouge.score().compute()["rouge1_f"].tolist() == [1, 1]
+
+
+def test_bad_options_raise_before_any_work():
+    with pytest.raises(rl.RougeError, match="Did you mean 'rougeL'"):
+        dd.from_pandas(SAMPLE, npartitions=2).rouge.score(metrics=["rougel"])
+
+
+def test_missing_text_draws_a_warning():
+    frame = pd.DataFrame({"prediction": ["a", None], "reference": "a"})
+    with pytest.warns(rl.RougeWarning, match="Partition 1: .*missing prediction"):
+        dd.from_pandas(frame, npartitions=2).rouge.score().compute(scheduler="synchronous")

@@ -1,0 +1,108 @@
+"""The scanner must give the very tokens and sentences that the pipeline gives."""
+
+import sys
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rouge_lab as rl
+from rouge_lab.core.corpus import runs
+from rouge_lab.text.encoded import Utf8Texts
+from rouge_lab.text.encoder import Encoder
+from tests.shared_data import read_corpus
+
+
+def halves(token):
+    return [token[:2], token[2:]] if len(token) > 3 else None if token == "a" else token
+
+
+PIPELINES = {
+    "default": rl.Pipeline(),
+    "lines": rl.Pipeline(splitter=rl.text.Lines(), filters=[halves]),
+    "nfd": rl.Pipeline(normalizers=[rl.text.UnicodeForm("NFD")], filters=[]),
+    "whitespace": rl.Pipeline(tokenizer=rl.text.Whitespace(), splitter=rl.text.Lines()),
+    "whitespace-punctuation": rl.Pipeline(tokenizer=rl.text.Whitespace()),
+    "ascii": rl.profiles.rouge_score().pipeline,
+    "ascii-nfkc": rl.Pipeline(tokenizer=rl.text.AsciiWords(unicode_case=False)),
+    "own-normalizer": rl.Pipeline(normalizers=[str.swapcase], filters=[halves, halves]),
+    "own-tokenizer": rl.Pipeline(tokenizer=str.split, filters=[halves]),
+}
+each_pipeline = pytest.mark.parametrize("pipeline", PIPELINES.values(), ids=PIPELINES)
+
+
+def assert_encodes(texts, pipeline, sentences):
+    encoder = Encoder([pipeline], sentences=sentences, compiled=True, lock=threading.Lock())
+    (encoded,) = encoder.encode(Utf8Texts.of(texts))
+    expected = [pipeline.tokenize_sentences(text) for text in texts]
+    flat = [token for text in expected for sentence in text for token in sentence]
+    assert np.diff(encoded.starts).tolist() == [sum(map(len, text)) for text in expected]
+    numbers = {}
+    assert pd.factorize(encoded.tokens)[0].tolist() == [
+        numbers.setdefault(t, len(numbers)) for t in flat
+    ]
+    assert encoded.tokens.max(initial=0) < max(encoded.vocabulary, 1)
+    if sentences:
+        assert np.diff(encoded.first_sentences).tolist() == list(map(len, expected))
+        found = runs(encoded.tokens, encoded.sentence_starts)
+        assert list(map(len, found)) == [len(sentence) for text in expected for sentence in text]
+
+
+awkward = st.sampled_from(
+    [
+        *"aB7 .!?\n\r\t\0_<=\"')é\u0301\u0338\u00ad\u200b\u200d\ufe0f\u3099ﾞｶか雨。！，’”™…\u2028\xa0\x85",
+        *[
+            "น้ำ",
+            "ᄒ",
+            "ᅡ",
+            "😀",
+            "𠀋",
+            "\ud800",
+            "Dr.",
+            "U.S.",
+            "mrs",
+            "x" * 15,
+            "я" * 9,
+            "y" * 61,
+            "।",
+        ],
+    ]
+)
+text = st.lists(awkward | awkward | st.characters(), max_size=40).map("".join)
+
+
+@each_pipeline
+@pytest.mark.parametrize("sentences", [False, True])
+@given(texts=st.lists(text, min_size=1, max_size=8))
+def test_awkward_text(pipeline, sentences, texts):
+    assert_encodes(texts, pipeline, sentences)
+
+
+@pytest.mark.parametrize("name", ["default", "nfd", "whitespace", "ascii"])
+@pytest.mark.parametrize("frame", ["a{}b", "雨{}\u0301x"])
+def test_every_character_that_the_scanner_looks_up(name, frame):
+    codes = [
+        *range(0x3400),
+        *range(0xA000, 0xAC10),
+        *range(0xD7F0, 0xD810),
+        *range(0xF900, 0x10010),
+    ]
+    assert_encodes(
+        [frame.format(chr(code)) for code in [*codes, sys.maxunicode]], PIPELINES[name], False
+    )
+
+
+def test_the_table_grows_and_long_words_stay_apart():
+    words = [f"w{number}" for number in range(70_000)]
+    long = ["x" * 20 + str(number) + "x" * 20 for number in range(3000)]
+    assert_encodes(
+        [" ".join(words), "z" * 3_000_000, " ".join(long + words + long)], rl.Pipeline(), False
+    )
+
+
+@each_pipeline
+def test_every_script(corpora, pipeline):
+    assert_encodes(read_corpus("udhr/rows.jsonl")["text"].tolist()[::3], pipeline, True)
