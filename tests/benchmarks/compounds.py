@@ -16,9 +16,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-import rouge_lab as rl
-from rouge_lab.text import Pipeline, SplitCompounds
+from rouge_lab.text import Pipeline, SplitCompounds, Words
 from tests.benchmarks.harness import median_seconds
+from tests.benchmarks.pairs import multilingual
 from tests.shared_data import CORPORA, read_corpus
 
 LABELS = Path(__file__).with_name("compounds.toml")
@@ -116,7 +116,7 @@ def accuracy():
             print(f"  {name:40} {sum(hits):5} of {len(hits):5} {share}")
 
 
-def german_pairs():
+def pairs_of_all_words():
     """Draw distinct pairs in which every German word of the corpora occurs."""
     listed = [
         word
@@ -133,7 +133,7 @@ def german_pairs():
         {"prediction": map(" ".join, predictions), "reference": map(" ".join, references)}
     )
     assert not frame.duplicated().any()
-    return frame, sorted(set(references.ravel()) | set(predictions.ravel()))
+    return frame
 
 
 def speed():
@@ -144,7 +144,14 @@ def speed():
     grown = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - peak) / 1024
     print(f"Loading the lexicon: {seconds:.1f} s, and {grown:.0f} MB more peak memory")
 
-    frame, words = german_pairs()
+    compare("News sentences", multilingual("de", PAIRS))
+    compare("Words of the running text and both lists", pairs_of_all_words())
+
+
+def compare(title, frame):
+    texts = [*frame["prediction"], *frame["reference"]]
+    words = sorted(set(Words()(" ".join({piece for text in texts for piece in text.split()}))))
+    # The splitter remembers no word from one call to the next, so there is no cache to empty.
     sides = {
         "default": frame.rouge.score,
         "stems": lambda: frame.rouge.score(language="de", stem=True),
@@ -153,8 +160,8 @@ def speed():
     }
     for run in sides.values():  # compiles the kernels
         run()
-    times = median_seconds(sides, repeats=7)
-    print(f"{PAIRS:,} pairs, {len(words):,} distinct words, rouge-lab {rl.__version__}")
+    times = median_seconds(sides, repeats=9)
+    print(f"{title}: {len(frame):,} pairs, {len(words):,} distinct words")
     for name, seconds in times.items():
         print(f"  {name:20} {seconds * 1000:6.0f} ms {seconds / times['default']:5.2f} x")
 

@@ -195,10 +195,10 @@ def test_tokens_longer_than_any_word_are_left_alone():
     assert split("garten" * 16) == ["garten"] * 16
 
 
-PIECES = "haus tür arbeit s en schul straße bücher ung ver ei er hof bahn ig x 7 - ßä".split()
+PIECES = "haus tür arbeit s en schul straße bücher ung ver ei er hof bahn ig x 7 - ßä"
 
 
-@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join))
+@given(st.lists(st.sampled_from(PIECES.split()), min_size=1, max_size=8).map("".join))
 def test_case_never_changes_a_split(word):
     pipeline = Pipeline(tokenizer=Whitespace(), filters=[split, CaseFold()])
     tokens = pipeline.tokenize(word)

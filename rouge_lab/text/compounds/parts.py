@@ -14,6 +14,8 @@ from rouge_lab.text.compounds import grammar
 from rouge_lab.text.compounds.lexicon import Lexicon
 
 FULL_TRUST = 3.0
+LEAST_MODIFIER_TRUST = -1.35
+LEAST_HEAD_TRUST = -2.2
 # Compounds credited to a part unseen, by its length: long words rarely match by chance.
 _CREDIT = (0.0, 0.0, 0.02, 0.05, 0.15, 0.4, 1.0, 2.0, 4.0)
 _LINK_EXPECTED = 2.5
@@ -28,7 +30,8 @@ class Parts:
         self.linking = linking
         nouns = [noun for noun in lexicon.paradigms if not lexicon.is_conversion(noun)]
         self._commonness: dict[str, float] = {}
-        compounds = self._find_compounds(nouns)
+        matches = self._find_matches(nouns)
+        compounds = _without_outdone([pair for pair in matches if pair[1] in lexicon.paradigms])
         explained = {
             start + head
             for start, head in compounds
@@ -52,6 +55,12 @@ class Parts:
         }
         """Each modifier that was seen, as it is written, with its lemma and its trust."""
         self._trust_bare_modifiers()
+        self.places = dict.fromkeys(nouns, b"")
+        """For each true noun, the positions worth weighing, which spares most words a search."""
+        for start, head in matches:
+            trusted = start in self.modifiers and self.modifiers[start][1] >= LEAST_MODIFIER_TRUST
+            if trusted and self.head_trust(lexicon.nouns[head]) >= LEAST_HEAD_TRUST:
+                self.places[start + head] += bytes([len(start)])
         self.adjective_heads = self._find_adjective_heads()
 
     def read_modifier(self, start: str, uses: int = 0) -> tuple[str, float] | None:
@@ -68,26 +77,21 @@ class Parts:
         """Tell whether a noun heads more compounds than a name would."""
         return self._commonness.get(head, 0.0) > log(12)
 
-    def _find_compounds(self, nouns: list[str]) -> list[tuple[str, str]]:
+    def _find_matches(self, nouns: list[str]) -> list[tuple[str, str]]:
         """Return every way to read a noun as a modifier and a head."""
-        heads = set(filter(can_be_head, self.lexicon.paradigms))
-        found = [
+        lemmas = set(filter(can_be_head, self.lexicon.paradigms))
+        matches = [
             (noun[:cut], noun[cut:])
             for noun in nouns
+            # A lemma may be a plural, as Stammdaten is.
+            for heads in [self.lexicon.nouns if noun.endswith(("e", "en")) else lemmas]
             for cut in range(2, len(noun) - 1)
             if noun[cut:] in heads
         ]
-        starts = Counter(start for start, _ in found)
+        ends = set(filter(can_be_head, {head for _, head in matches}))
+        starts = {start for start, head in matches if head in ends}
         modifiers = {start for start in starts if any(self._readings(start))}
-        found = [pair for pair in found if pair[0] in modifiers]
-        ends = Counter(head for _, head in found)
-        # Of Arbeit|samt and Arbeits|amt, only the one with the commoner parts counts.
-        outdone = {
-            min(first, second, key=lambda pair: starts[pair[0]] * ends[pair[1]])
-            for first, second in pairwise(found)
-            if 0 < len(second[0]) - len(first[0]) < 3 and "".join(first) == "".join(second)
-        }
-        return [pair for pair in found if pair not in outdone]
+        return [pair for pair in matches if pair[0] in modifiers and pair[1] in ends]
 
     def _trust_bare_modifiers(self) -> None:
         """Let Arbeit|geber draw on the many compounds in "Arbeits-"."""
@@ -168,6 +172,18 @@ def can_be_head(noun: str) -> bool:
         and noun not in grammar.PREFIXES
         and not grammar.NOUN_SUFFIX.fullmatch(noun)
     )
+
+
+def _without_outdone(matches: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Of Arbeit|samt and Arbeits|amt, keep only the one with the commoner parts."""
+    starts = Counter(start for start, _ in matches)
+    heads = Counter(head for _, head in matches)
+    outdone = {
+        min(first, second, key=lambda pair: starts[pair[0]] * heads[pair[1]])
+        for first, second in pairwise(matches)
+        if 0 < len(second[0]) - len(first[0]) < 3 and "".join(first) == "".join(second)
+    }
+    return [pair for pair in matches if pair not in outdone]
 
 
 def _singular(plural: str, lemma: str) -> str:

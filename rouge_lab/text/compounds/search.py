@@ -6,12 +6,17 @@ from typing import NamedTuple, TypeAlias
 
 from rouge_lab.text.compounds import grammar
 from rouge_lab.text.compounds.lexicon import ER, ES, S
-from rouge_lab.text.compounds.parts import FULL_TRUST, Parts, can_be_head
+from rouge_lab.text.compounds.parts import (
+    FULL_TRUST,
+    LEAST_HEAD_TRUST,
+    LEAST_MODIFIER_TRUST,
+    Parts,
+    can_be_head,
+)
 
 SHORTEST_COMPOUND = 5
 LONGEST_COMPOUND = 100
-_LEAST_MODIFIER_TRUST = -1.35
-_LEAST_HEAD_TRUST = -2.2
+_LONG = 11
 _LONG_PREFIXES = tuple(prefix for prefix in grammar.PREFIXES if len(prefix) > 2)
 _LAST_UMLAUT = re.compile("[äöü](?=u?[^aeiouäöü]*$)")
 _NEVER = float("inf")
@@ -46,10 +51,12 @@ class Search:
         self._own = _forms(own, endings)
         self.nouns = self._own | self.lexicon.nouns if own else self.lexicon.nouns
         dropped = {word[:-1]: word for word in own if german and len(word) > 3 and word[-1] == "e"}
-        self._modifiers = parts.modifiers | {
+        self._own_modifiers = {
             start: (word, FULL_TRUST)
             for start, word in (dropped | _forms(own, parts.linking)).items()
         }
+        self._modifiers = parts.modifiers | self._own_modifiers
+        self._places = parts.places
 
     def split(self, word: str, seen: Seen) -> list[str]:
         """Return the lemmas of the modifiers, and then the head as it is inflected."""
@@ -90,10 +97,12 @@ class Search:
             return None
         if lemma is not None and word in lexicon.verbs:
             return self._cut_infinitive(word)
-        if lemma is not None and lemma[-1] == "n" and lexicon.others.get(lemma) == lemma:
-            cut = self._cut_infinitive(lemma)
-        elif lemma is not None and not lexicon.is_conversion(lemma):
+        if lemma in self._places:
+            if not self._places[lemma] and len(lemma) < _LONG and not self._own:
+                return None
             cut = self._cut_noun(lemma, lexicon.paradigms[lemma])
+        elif lemma is not None and lemma[-1] == "n" and lexicon.others.get(lemma) == lemma:
+            cut = self._cut_infinitive(lemma)
         elif (lemma := lexicon.others.get(word, lemma)) is None:
             return self._cut_noun(word, None) or self._cut_adjective(word)
         else:
@@ -105,19 +114,21 @@ class Search:
 
     def _cut_noun(self, word: str, paradigm: int | None) -> Cut | None:
         """Return the best cut. `paradigm` is None for a word that the lexicon lacks."""
-        if paradigm is None:
-            heads = self._heads(word)
-        else:  # The modifier of a known noun has been seen, and is the quicker to look up.
-            nouns, modifiers = self.nouns, self._modifiers
-            places = range(2, len(word) - 1)
-            heads = [at for at in places if word[:at] in modifiers and word[at:] in nouns]
-            if self._own:
-                heads = sorted({*heads, *(at for at in places if word[at:] in self._own)})
-        if heads and self._kept_stems:
-            heads = self._outside_kept_words(word, heads)
-        cuts = [cut for at in heads if (cut := self._weigh(word, at, paradigm))] if heads else None
+        places: Iterable[int] | None = None if paradigm is None else self._places.get(word)
+        if places is None:
+            places = self._heads(word, 2)
+        elif self._own:
+            own = (
+                at
+                for at in self._heads(word, 2)
+                if word[:at] in self._own_modifiers or word[at:] in self._own
+            )
+            places = sorted({*places, *own})
+        if self._kept_stems:
+            places = self._outside_kept_words(word, places)
+        cuts = [cut for at in places if (cut := self._weigh(word, at, paradigm))]
         if not cuts:
-            return self._cut_after_unknown(word, paradigm) if len(word) > 10 else None
+            return self._cut_long_word(word, paradigm) if len(word) >= _LONG else None
         if len(cuts) == 1:
             return cuts[0]
         best = max(cuts)
@@ -128,14 +139,14 @@ class Search:
                 return cut
         return best
 
-    def _heads(self, word: str) -> list[int]:
+    def _heads(self, word: str, first: int) -> list[int]:
         nouns = self.nouns
-        return [at for at in range(2, len(word) - 1) if word[at:] in nouns]
+        return [at for at in range(first, len(word) - 1) if word[at:] in nouns]
 
     def _weigh(self, word: str, at: int, paradigm: int | None) -> Cut | None:
         start = word[:at]
         modifier = self._modifiers.get(start) or self._parts.read_modifier(start)
-        if modifier is None or modifier[1] < _LEAST_MODIFIER_TRUST:
+        if modifier is None or modifier[1] < LEAST_MODIFIER_TRUST:
             return None
         margin = modifier[1] + self._head_margin(word, at, paradigm)
         return Cut(margin, at, (modifier[0],)) if margin > 0 else None
@@ -149,7 +160,7 @@ class Search:
         trust = self._parts.heads.get(lemma)
         if trust is None:
             trust = self._parts.head_trust(lemma) if can_be_head(lemma) else -_NEVER
-        if trust < _LEAST_HEAD_TRUST or (head != lemma and not can_be_head(head)):
+        if trust < LEAST_HEAD_TRUST or (head != lemma and not can_be_head(head)):
             return -_NEVER
         return trust - self._doubt(word, at, paradigm, lemma)
 
@@ -167,7 +178,7 @@ class Search:
             other_gender = paradigm & (S | ES) and not head_paradigm & (S | ES)
             return 1.5 if other_gender else 0.2
         if at < (10 if paradigm == S else 8) and grammar.NAME_ELEMENT.fullmatch(head):
-            return 0.0 if word[:at] in self._own else _NEVER  # Salz|burg
+            return 0.0 if word[:at] in self._own_modifiers else _NEVER  # Salz|burg
         if head_paradigm <= S and word[:at] in grammar.REGION:
             return 0.5 if self._parts.is_common_head(lemma) else _NEVER  # Süd|korea
         if paradigm in (None, head_paradigm) and grammar.LETTER_AND_SUFFIX.fullmatch(head):
@@ -182,29 +193,26 @@ class Search:
             return (2.0 if head_paradigm & S else 3.5) + (len(word) < 10)
         return 2.5 if paradigm else 0.5  # endings that its head lacks, or none on record
 
-    def _cut_after_unknown(self, word: str, paradigm: int | None) -> Cut | None:
-        """Cut after a run of modifiers, or before a long head whatever precedes it."""
-        heads = [
-            at for at in self._heads(word) if at > 4 and self._head_margin(word, at, paradigm) > -1
-        ]
+    def _cut_long_word(self, word: str, paradigm: int | None) -> Cut | None:
+        """Try an inflected head, a run of modifiers, and a long head whatever precedes it."""
+        heads = self._heads(word, 5)
         if self._kept_stems:
             heads = self._outside_kept_words(word, heads)
-        if not heads:
+        margins = {
+            at: margin for at in heads if (margin := self._head_margin(word, at, paradigm)) > -1
+        }
+        if not margins:
             return None
-        runs = self._runs_of_modifiers(word[: heads[-1]])
-        cuts = [
-            Cut(runs[at][0] + self._head_margin(word, at, paradigm), at, runs[at][1])
-            for at in heads
-            if at in runs and len(runs[at][1]) > 1
-        ]
+        runs = self._runs_of_modifiers(word[: max(margins)])
+        cuts = [Cut(runs[at][0] + margins[at], at, runs[at][1]) for at in margins if at in runs]
         if cuts and max(cuts).margin > 0:
             return max(cuts)
-        at = heads[0]
+        at = min(margins)
         start, length = word[:at], len(word) - at
         if not (self.lexicon.nouns and start.isalpha()) or start.endswith(_LONG_PREFIXES):
             return None
         needed = 1.0 if length > 6 else 1.4 if length > 4 and at > 6 else _NEVER
-        return Cut(0.0, at, (start,)) if self._head_margin(word, at, paradigm) > needed else None
+        return Cut(0.0, at, (start,)) if margins[at] > needed else None
 
     def _runs_of_modifiers(self, text: str) -> dict[int, tuple[float, tuple[str, ...]]]:
         """Map each place that modifiers lead up to, to their least trust and their lemmas."""
@@ -226,6 +234,8 @@ class Search:
 
     def _cut_infinitive(self, word: str) -> Cut | None:
         """Split Abend|essen, a noun above all, but not the verb "teilnehmen"."""
+        if not any(word[:at] in self._modifiers for at in range(5, len(word) - 4)):
+            return None
         cut = self._cut_noun(word, self.lexicon.paradigms.get(word))
         if cut is None or cut.position < 5 or cut.margin < 1:
             return None
@@ -256,7 +266,7 @@ class Search:
         plain = _LAST_UMLAUT.sub(lambda vowel: "aou"["äöü".index(vowel[0])], stem)
         return any(noun in self.lexicon.paradigms for noun in (stem, plain, plain + "e"))
 
-    def _outside_kept_words(self, word: str, positions: list[int]) -> list[int]:
+    def _outside_kept_words(self, word: str, positions: Iterable[int]) -> list[int]:
         inside = {
             at
             for begin in range(len(word))

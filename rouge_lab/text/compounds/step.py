@@ -31,7 +31,7 @@ class SplitCompounds(Filter):
     Parameters
     ----------
     language : str
-        German, by any of its codes or names. Any other language needs your own `lexicon` and `linking`.
+        German, by any code or name. Another language needs your own `lexicon` and `linking`.
     keep_compound : bool
         Put the compound before its parts, instead of replacing it.
     keep_whole : collection of str
