@@ -129,7 +129,7 @@ def anchors(
     real = score_matrix(scored, names)
     signatures = Signatures.of(scored, groups, real).check()
     documents = find_documents(frame, doc_id, reference).codes
-    usable = ~np.isnan(real).any(axis=1)
+    usable = np.count_nonzero(np.isnan(real), axis=1) == 0
     found = AnchorScores(texts, names, source, groups, documents, usable, resampler)
     per_row = found.baselines(lead_sentences, oracle_unit) | found.between_references()
     ceiling = per_row.get("oracle", per_row.get("reference", np.full(real.shape, np.nan)))

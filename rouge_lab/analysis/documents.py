@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from rouge_lab.analysis.groups import Groups
 from rouge_lab.analysis.inputs import Names, as_names, column, has_column
@@ -54,12 +55,21 @@ def find_documents(
 
 def text_codes(columns: list[pd.Series], rows: Ints) -> Ints:
     """Give rows with the same texts the same number, and -1 to rows with none."""
-    # Digests, a chunk at a time: a table of a million distinct texts would double the memory.
+    digests = text_digests(columns, rows)
+    return np.where(digests == 0, -1, np.unique(digests, return_inverse=True)[1])
+
+
+def text_digests(columns: list[pd.Series], rows: Ints) -> NDArray[np.uint64]:
+    """Digest each row's texts, the same in every process, and give 0 to rows with none.
+
+    A column of dtype "UInt64" is taken to hold digests already.
+    """
+    # A chunk at a time: a table of a million distinct texts would double the memory.
     digests = np.zeros(len(rows), dtype=np.uint64)
     for series in columns:
         for start in range(0, len(rows), _CHUNK):
             digests[start : start + _CHUNK] += _digests(series.iloc[rows[start : start + _CHUNK]])
-    return np.where(digests == 0, -1, np.unique(digests, return_inverse=True)[1])
+    return digests
 
 
 def texts_in(cell: Any) -> list[str]:
@@ -71,7 +81,9 @@ def texts_in(cell: Any) -> list[str]:
     return [text for text in texts if text and not text.isspace()]
 
 
-def _digests(series: pd.Series) -> np.ndarray:
+def _digests(series: pd.Series) -> NDArray[np.uint64]:
+    if isinstance(series.dtype, pd.UInt64Dtype):
+        return series.to_numpy(dtype=np.uint64, na_value=0)
     try:
         codes, distinct = pd.factorize(series)
         cells = distinct.tolist()

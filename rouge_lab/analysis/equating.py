@@ -12,10 +12,11 @@ from rouge_lab.analysis.signatures import Signatures
 from rouge_lab.analysis.summary import mean_note
 from rouge_lab.errors import RougeError, unknown, warn
 from rouge_lab.stats.levels import passes
-from rouge_lab.stats.quantiles import drawn_quantiles, share_below
+from rouge_lab.stats.quantiles import drawn_quantiles, share_up_to
 from rouge_lab.stats.resampling import Resampler, renumber
 
 _FEW_BEYOND = 5
+_TIED = 0.05
 
 
 def equate(
@@ -51,14 +52,14 @@ def equate(
     -------
     DataFrame
         One row for each group: `score`, the `threshold` with `low` and `high`, the `percentile`
-        (the share of base scores below `value`), the `pass_rate` at the threshold, `n`,
+        (the share of base scores at or below `value`), the `pass_rate` at the threshold, `n`,
         `documents`, `left_out` and a `note`.
 
     Examples
     --------
     >>> import pandas as pd, rouge_lab
     >>> scored = pd.DataFrame({"domain": ["news"] * 4 + ["law"] * 3})
-    >>> scored["rouge1_f"] = [0.2, 0.3, 0.4, 0.5, 0.5, 0.6, 0.7]
+    >>> scored["rouge1_f"] = [0.2, 0.3, 0.5, 0.6, 0.5, 0.6, 0.7]
     >>> scored.rouge.equate(0.4, base="news")[["domain", "threshold", "percentile"]]
       domain  threshold  percentile
     0    law        0.6         0.5
@@ -75,7 +76,7 @@ def equate(
     if not len(known := scores[members[home]]):
         raise RougeError(f"The base, {groups.describe(home)}, has no {name} score. Choose another.")
 
-    share, shares = share_below(known, documents.codes[members[home]], value, resampler)
+    share, shares = share_up_to(known, documents.codes[members[home]], value, resampler)
     base_documents = renumber(documents.codes[members[home]])[1]
     beyond = min(share, 1 - share) * len(known)
     remark = f"few base scores lie beyond {value:g}" if beyond < _FEW_BEYOND else ""
@@ -94,6 +95,8 @@ def equate(
             draws = drawn_quantiles(own, documents.codes[rows], shares, resampler)
             low, high = map(float, resampler.percentiles(draws, min(count, base_documents)))
         note = "the base" if group == home else mean_note(min(count, base_documents))
+        if count and passes(own, threshold).all() and share > _TIED:
+            note = join_notes(note, "scores tie at the threshold, so all of them pass")
         found.append(
             {
                 "score": name,

@@ -46,14 +46,14 @@ def pair_mean(
     return float(scores.mean()), float(low), float(high)
 
 
-def share_below(
+def share_up_to(
     scores: Floats, documents: Ints, value: float, by: Resampler
 ) -> tuple[float, Floats]:
-    """Return the share of scores that fail `value`, and that share in each resample."""
+    """Return the share of scores at or below `value`, and that share in each resample."""
     blocks = by.blocks(renumber(documents)[0], _BLOCKS)
-    below = ~passes(scores, value)
-    failing, sizes = np.bincount(blocks, below), np.bincount(blocks)
-    draws = [w @ failing / (w @ sizes) for w in by.weight_batches(len(sizes), 1)]
+    below = passes(-scores, -value)
+    counts, sizes = np.bincount(blocks, below), np.bincount(blocks)
+    draws = [w @ counts / (w @ sizes) for w in by.weight_batches(len(sizes), 1)]
     return float(below.mean()), np.concatenate(draws)
 
 

@@ -1,7 +1,6 @@
 """Count how often intervals cover the truth, and tests cry wolf, on made-up clustered scores.
 
 Usage: python -m tests.benchmarks.simulations [TRIALS] [STUDY ...]
-Each trial is one group of a frame, so most studies are a single call of the public method.
 """
 
 import sys
@@ -15,6 +14,8 @@ from sklearn.metrics import roc_auc_score, roc_curve
 
 import rouge_lab  # noqa: F401
 from rouge_lab.stats.correlation import across_systems, pooled
+from rouge_lab.stats.means import document_means
+from rouge_lab.stats.paired import holm, sign_flip_p
 from rouge_lab.stats.quantiles import tail_threshold
 from rouge_lab.stats.resampling import Resampler
 
@@ -23,7 +24,7 @@ SHAPES = {
     "skewed": lambda quality: expit(-2.5 + quality),
     "half zeros": lambda quality: np.clip(0.1 * quality, 0, 1),
 }
-POPULATION = 100_000
+POPULATION = 50_000
 SYSTEMS = 8
 CORRELATIONS = {"pearson": pearsonr, "spearman": spearmanr, "kendall": kendalltau}
 
@@ -68,20 +69,26 @@ def means(trials, documents):
         yield f"mean, {shape}", covered(found["low"], found["high"], truth)
 
 
+def by_document(frame, trials, systems):
+    """Return documents x trials x systems."""
+    return frame["rouge1_f"].to_numpy().reshape(trials, -1, systems).transpose(1, 0, 2)
+
+
 def differences(trials, documents):
     for shape in SHAPES:
-        sample = draw(trials, documents, shape, systems=2)
-        pairs = sample.rouge.compare_systems(by="trial", resamples=1_000).pairs
-        true = population(shape, 2).groupby("system")["rouge1_f"].mean().to_numpy()
-        truth = true[pairs["a"]] - true[pairs["b"]]
-        yield f"difference, {shape}", covered(pairs["low"], pairs["high"], truth)
+        gaps = np.diff(by_document(draw(trials, documents, shape, systems=2), trials, 2))
+        found = document_means(gaps[..., 0], Resampler())
+        truth = np.diff(by_document(population(shape, 2), 1, 2)).mean()
+        yield f"difference, {shape}", covered(found.low, found.high, truth)
 
 
 def false_positives(trials, documents):
-    sample = draw(trials, documents, "skewed", systems=5, spread=0)
-    pairs = sample.rouge.compare_systems(by="trial").pairs
-    yield "false positives, one pair", float((pairs["p"] <= 0.05).mean())
-    yield "false positives, any of 10 pairs", pairs.groupby("trial")["significant"].any().mean()
+    scores = by_document(draw(trials, documents, "skewed", systems=5, spread=0), trials, 5)
+    first, second = np.triu_indices(5, 1)
+    gaps = (scores[..., first] - scores[..., second]).reshape(documents, -1)
+    p = sign_flip_p(gaps, Resampler(resamples=10_000)).reshape(trials, -1)
+    yield "false positives, one pair", np.mean(p <= 0.05)
+    yield "false positives, any of 10 pairs", np.mean([holm(own).min() <= 0.05 for own in p])
 
 
 def ranks(trials, documents):
@@ -92,12 +99,13 @@ def ranks(trials, documents):
 def correlations(trials, documents):
     everyone = population()
     for level in ("pooled", "document", "system"):
-        options = {"level": level, "score": "rouge1_f", "resamples": 500}
+        options = {"level": level, "score": "rouge1_f", "resamples": 300}
         found = draw(trials, documents).rouge.correlate(by="trial", **options)
         points = everyone.groupby("system").mean() if level == "system" else everyone
+        within = everyone.rouge.correlate(**options) if level == "document" else None
         for name, measure in CORRELATIONS.items():
-            if level == "document":
-                truth = everyone.rouge.correlate(**options)[name].item()
+            if within is not None:
+                truth = within[name].item()
             else:
                 truth = round(measure(points["rouge1_f"], points["human"]).statistic, 12)
             low, high = found[f"{name}_low"] - 1e-9, found[f"{name}_high"] + 1e-9
@@ -124,7 +132,10 @@ def thresholds(trials, documents):
     options = {"score": "rouge1_f", "label": "human", "cut": 0, "resamples": 500}
     samples = draw(trials, documents).groupby("trial")
     found = pd.concat(rows.rouge.calibrate(**options).table for _, rows in samples)
-    yield "threshold", covered(found["low"], found["high"], levels[np.argmax(recall - false_accept)])
+    yield (
+        "threshold",
+        covered(found["low"], found["high"], levels[np.argmax(recall - false_accept)]),
+    )
     yield "AUC", covered(found["auc_low"], found["auc_high"], roc_auc_score(good, scores))
 
 

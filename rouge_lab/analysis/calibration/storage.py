@@ -84,12 +84,17 @@ def _parse(content: dict[str, Any]) -> Saved:
     signatures = tuple(tuple(map(str, _entry(row, "signatures", list))) for row in rows)
     if not keys or any(len(key) != len(by) for key in keys):
         raise ValueError('each threshold needs a "group" with one value for each of "by"')
+    if any(isinstance(value, list | dict) for values in (by, *keys) for value in values):
+        raise ValueError('"by" and "group" must hold single values')
     if len(set(map(spelling, keys))) < len(keys):
         raise ValueError("a group has two thresholds")
     table = _table(rows).drop(columns=["group", "languages", "signatures"], errors="ignore")
     table = pd.concat([keys_frame(by, keys), table], axis=1)
     pooled = _table([content["pooled"]] if content.get("pooled") else [])
-    return Saved(table, pooled, by, _entry(content, "fitted", dict), signatures)
+    fitted = _entry(content, "fitted", dict)
+    if fitted.get("method") == "chance":
+        _entry(fitted, "false_accept", float)
+    return Saved(table, pooled, by, fitted, signatures)
 
 
 def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:

@@ -47,7 +47,7 @@ def view_of(
 
     title = "Thresholds"
     if (criterion := fitted.get("criterion")) in _CRITERIA:
-        cut = "" if fitted["cut"] is None else f" >= {fitted['cut']:g}"
+        cut = "" if fitted.get("cut") is None else f" >= {fitted['cut']:g}"
         title += f" for {fitted['label']}{cut}, by {_CRITERIA[criterion].format(**fitted)}"
     accuracies = columns(*_ACCURACIES).rename(columns=_ACCURACIES)
     sections = [

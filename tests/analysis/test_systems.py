@@ -1,0 +1,90 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import rouge_lab as rl
+
+
+def long(**systems):
+    wide = pd.DataFrame(systems).rename_axis("doc_id").reset_index()
+    return wide.melt("doc_id", var_name="system", value_name="rouge1_f")
+
+
+BASE = np.random.default_rng(0).uniform(0.2, 0.6, 40)
+NOISE = np.random.default_rng(1).normal(0, 0.01, 40)
+
+
+def test_pairing_finds_a_small_steady_lead():
+    result = long(old=BASE, new=BASE + 0.02 + NOISE).rouge.compare_systems()
+    pair = result.pairs.iloc[0]
+    assert (pair["a"], pair["b"]) == ("new", "old")
+    assert pair["low"] < pair["difference"] == pytest.approx(0.02 + NOISE.mean())
+    assert pair["p"] == 1 / 10_001
+    assert (pair["wins"], pair["losses"]) == ((NOISE > -0.02).sum(), (NOISE < -0.02).sum())
+    assert pair["detectable"] == pytest.approx(2.87 * NOISE.std(ddof=1) / 40**0.5, rel=0.01)
+    assert result.ranking[["rank_low", "rank_high"]].to_numpy().tolist() == [[1, 1], [2, 2]]
+    assert result.ranking["low"][0] < result.ranking["high"][1]
+
+
+def test_identical_systems_tie_despite_rounding():
+    result = long(a=BASE, b=BASE * 3 / 3 + 1e-16, c=BASE - 0.1).rouge.compare_systems()
+    pair = result.pairs.iloc[0]
+    assert (pair["p"], pair["p_adjusted"], pair["ties"], pair["identical"]) == (1, 1, 40, True)
+    assert result.ranking["rank"].tolist() == [1, 1, 3]
+    assert result.ranking["rank_high"].tolist() == [2, 2, 3]
+    assert "Identical scores on every shared document: 'a' and 'b'" in repr(result)
+
+
+def test_unequal_documents_are_reported_and_pairs_use_the_shared_ones():
+    easy_only = np.where(BASE > 0.4, BASE - 0.05, np.nan)
+    with pytest.warns(rl.RougeWarning, match=f"of 40, 'picky' has {(BASE > 0.4).sum()}"):
+        result = long(full=BASE, picky=easy_only).rouge.compare_systems()
+    pair = result.pairs.iloc[0]
+    assert (pair["a"], pair["difference"]) == ("picky", pytest.approx(-0.05))
+    assert pair["documents"] == (BASE > 0.4).sum()
+    assert result.ranking["rank_high"][0] == 2
+
+
+def test_systems_with_no_shared_document_are_not_tested():
+    frame = long(a=[0.1, 0.2, None, None], b=[None, None, 0.5, 0.6])
+    with pytest.warns(rl.RougeWarning, match="same documents"):
+        pair = frame.rouge.compare_systems().pairs.iloc[0]
+    assert pair[["difference", "p", "p_adjusted"]].isna().all()
+    assert (pair["note"], pair["significant"]) == ("no shared document", False)
+
+
+def test_several_rows_for_a_system_and_document_are_averaged():
+    runs = pd.concat([long(a=BASE + shift, b=BASE + NOISE) for shift in (0, 0.02)])
+    result = runs.rouge.compare_systems()
+    expected = long(a=BASE + 0.01, b=BASE + NOISE).rouge.compare_systems()
+    pd.testing.assert_frame_equal(result.pairs, expected.pairs)
+    assert "averaged first" in repr(result)
+
+
+def test_a_lead_on_one_metric_only_is_marked():
+    frame = long(a=BASE + 0.1, b=BASE)
+    for other, holds in ((frame["rouge1_f"], True), (1 - frame["rouge1_f"], False)):
+        assert (
+            frame.assign(rouge2_f=other).rouge.compare_systems().pairs["on_every_metric"][0]
+            == holds
+        )
+
+
+def test_it_says_when_nothing_could_be_significant():
+    assert "needs more documents" in repr(
+        long(a=BASE[:4] + 0.3, b=BASE[:4]).rouge.compare_systems()
+    )
+    many = long(**{f"s{n}": BASE + n / 50 for n in range(5)})
+    assert "needs more resamples" in repr(many.rouge.compare_systems(resamples=100))
+    assert "needs more" not in repr(many.rouge.compare_systems())
+
+
+def test_comparing_needs_two_systems_and_documents_to_pair():
+    with pytest.raises(rl.RougeError, match="two or more systems"):
+        long(a=BASE).rouge.compare_systems()
+    with pytest.raises(rl.RougeError, match="Pass doc_id="):
+        long(a=BASE, b=BASE).drop(columns="doc_id").rouge.compare_systems()
+    with pytest.raises(rl.RougeError, match="Give one score"):
+        long(a=BASE, b=BASE).assign(rouge2_f=0).rouge.compare_systems(
+            score=["rouge1_f", "rouge2_f"]
+        )

@@ -1,0 +1,166 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import rouge_lab as rl
+
+
+@pytest.fixture
+def apart():
+    """Twelve documents with no word in common, and two perfect outputs for each."""
+    texts = [f"a{n} b{n} c{n}" for n in range(12)] * 2
+    return pd.DataFrame({"doc_id": [*range(12)] * 2, "prediction": texts, "reference": texts})
+
+
+@pytest.fixture(scope="module")
+def articles(sample):
+    return sample[sample["domain"] == "news"]
+
+
+def mismatched(frame, **options):
+    pairs = frame[["doc_id", "prediction"]].merge(
+        frame[["doc_id", "reference"]].drop_duplicates(), how="cross"
+    )
+    return pairs.query("doc_id_x != doc_id_y").rouge.score(**options)["rouge1_f"].round(12)
+
+
+def test_the_chance_floor_is_the_lowest_score_that_few_enough_pairs_reach(articles):
+    gate = articles.rouge.calibrate_chance(score="rouge1_f", false_accept=0.1, stem=True)
+    chance, row = mismatched(articles, stem=True), gate.table.iloc[0]
+    assert row["threshold"] == pytest.approx(
+        min(t for t in set(chance) if (chance >= t).mean() <= 0.1)
+    )
+    assert row["pairs"] == len(chance)
+    assert row["pass_rate"] == gate.apply(articles.rouge.score(stem=True))["passed"].mean()
+    assert "not a mark of quality" in repr(gate)
+
+
+def test_a_scored_frame_is_calibrated_as_it_was_scored(articles):
+    scored = articles.rouge.score(stopwords=True, metrics="rouge3")
+    gate = scored.rouge.calibrate_chance()
+    assert gate.signatures == (scored["rouge_signature"].iloc[0],)
+    assert gate.table["score"].item() == "rouge3_f"
+
+
+def test_where_chance_is_always_0_a_score_of_0_fails(apart):
+    gate = apart.rouge.calibrate_chance(score="rouge2_f")
+    new = apart[:2].assign(prediction=["a0 b0", "off topic"]).rouge.score()
+    assert gate.apply(new)["passed"].tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    "twin",
+    [
+        lambda df: df.assign(reference=df["reference"] + " too"),
+        lambda df: df.assign(doc_id=df["doc_id"] + 12, reference=df["reference"].str.upper()),
+        lambda df: df.assign(
+            doc_id=df["doc_id"] + 12, reference=[[r, f"x{r[1:3]}"] for r in df["reference"]]
+        ),
+    ],
+    ids=["same document", "same reference", "one shared reference"],
+)
+def test_pairs_that_are_on_topic_are_not_chance(apart, twin):
+    row = pd.concat([apart, twin(apart)]).rouge.calibrate_chance().table.iloc[0]
+    assert row["pairs"] > 500
+    assert row["chance_mean"] == 0
+
+
+def test_pairs_keep_to_their_domain_and_language(apart):
+    both = pd.concat(
+        [apart.assign(language="en"), apart.assign(language="de", doc_id=range(20, 44))]
+    )
+    both["reference"] += " " + both["language"] + "_"
+    assert both.rouge.calibrate_chance(by="language").table["chance_mean"].tolist() == [0, 0]
+    with pytest.warns(rl.RougeWarning, match="different languages"):
+        assert both.rouge.calibrate_chance(language_column="language").table["chance_mean"][0] == 0
+
+
+def test_empty_outputs_do_not_lower_the_floor(articles):
+    with pytest.warns(rl.RougeWarning):
+        padded = pd.concat([articles, articles.assign(prediction="")]).rouge.calibrate_chance()
+    assert padded.table["threshold"][0] == articles.rouge.calibrate_chance().table["threshold"][0]
+
+
+@pytest.mark.parametrize(("documents", "reason"), [(1, "no output can be paired"), (4, "too few")])
+def test_few_documents_give_no_usable_floor(apart, documents, reason):
+    row = apart[apart["doc_id"] < documents].rouge.calibrate_chance().table.iloc[0]
+    assert not row["usable"]
+    assert reason in row["reason"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"score": "rouge1"}, "not a score column"),
+        ({"score": "rouge1_f", "metrics": "rouge2"}, "no score column 'rouge1_f'"),
+        ({"false_accept": 5}, "between 0 and 1"),
+        ({"stemm": True}, "Did you mean 'stem'"),
+    ],
+)
+def test_bad_options(apart, options, message):
+    with pytest.raises(rl.RougeError, match=message):
+        apart.rouge.calibrate_chance(**options)
+
+
+def test_anchors_are_the_scores_of_the_baselines(articles):
+    found = articles.rouge.anchors(stem=True, lead_sentences=2)
+    outputs = {
+        "source": articles["source"],
+        "lead": articles.rouge.baseline("lead", sentences=2),
+        "oracle": articles.rouge.baseline("oracle", stem=True),
+    }
+    expected = {"chance": mismatched(articles, stem=True).mean()} | {
+        name: articles.assign(prediction=texts).rouge.score(stem=True)["rouge1_f"].mean()
+        for name, texts in outputs.items()
+    }
+    assert isinstance(found, pd.DataFrame)
+    assert found.set_index("anchor")["mean"].to_dict() == pytest.approx(expected)
+    means = articles.rouge.score(stem=True).groupby("system")["rouge1_f"].mean()
+    places = (means - expected["chance"]) / (expected["oracle"] - expected["chance"])
+    assert found.systems.set_index("system")["place"].to_dict() == pytest.approx(places.to_dict())
+    assert type(found.head()) is pd.DataFrame
+
+
+def test_a_missing_source_is_left_out_of_the_anchors(articles):
+    first = articles["doc_id"] == articles["doc_id"].iloc[0]
+    found = articles.assign(source=articles["source"].mask(first)).rouge.anchors()
+    assert found["mean"][1:].tolist() == pytest.approx(
+        articles[~first].rouge.anchors()["mean"][1:].tolist()
+    )
+    assert "1 without a source" in found["note"][1]
+    nothing = articles.assign(source=None).rouge.anchors()
+    assert nothing.systems["note"].str.contains("no ceiling").all()
+
+
+def test_without_sources_the_references_are_the_ceiling(apart):
+    apart["reference"] = [[text, text.replace("c", "d")] for text in apart["reference"]]
+    found = apart.rouge.anchors()
+    assert found.set_index("anchor")["mean"].to_dict() == pytest.approx(
+        {"chance": 0, "reference": 2 / 3}
+    )
+    assert found.systems["place"].item() == pytest.approx(1.5)
+    assert "no source column" in repr(found)
+
+
+def test_anchors_need_no_outputs(articles):
+    found = articles.drop(columns=["prediction", "system"]).rouge.anchors()
+    assert found["mean"][1:].tolist() == pytest.approx(
+        articles.rouge.anchors()["mean"][1:].tolist()
+    )
+    assert found.systems.empty
+
+
+def test_equating_undoes_a_change_of_scale():
+    scores = np.linspace(0, 0.5, 2001)
+    frame = pd.DataFrame({"domain": np.repeat([1, 2], 2001), "rouge1_f": [*scores, *2 * scores]})
+    found = frame.rouge.equate(0.2, base=1)
+    assert found["threshold"].tolist() == pytest.approx([0.2, 0.4], abs=1e-3)
+    assert 0.35 < found["low"][1] < 0.39 < 0.41 < found["high"][1] < 0.45
+
+
+def test_a_score_that_the_base_never_has_is_not_equated(made):
+    with pytest.warns(rl.RougeWarning, match="outside the base's scores"):
+        found = made.rouge.equate(40, base="news")
+    assert np.isnan(found["threshold"][0])
+    with pytest.raises(rl.RougeError, match="Did you mean 'news'"):
+        made.rouge.equate(0.4, base="News")

@@ -1,0 +1,110 @@
+"""Time the analyses beside the plain way of doing each, and measure the memory of `summary`.
+
+Usage: python -m tests.benchmarks.analysis [systems] [pipelines] [summary]
+"""
+
+import sys
+import time
+import tracemalloc
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import stats
+
+import rouge_lab  # noqa: F401
+from tests.benchmarks.harness import median_seconds
+from tests.shared_data import read_corpus
+
+RESAMPLES = 10_000
+MILLION = 1_000_000
+
+
+def systems():
+    scored = read_corpus("realsumm/rows.jsonl").rouge.score(scorer="rouge-score-stem")
+    wide = scored.pivot(index="doc_id", columns="system", values="rouge2_f")
+    common = {"n_resamples": RESAMPLES, "vectorized": True}
+
+    def loop():
+        for a, b in combinations(wide, 2):
+            gaps = ((wide[a] - wide[b]).to_numpy(),)
+            stats.bootstrap(gaps, np.mean, method="percentile", **common)
+            stats.permutation_test(gaps, np.mean, permutation_type="samples", **common)
+
+    def ours():
+        return scored.rouge.compare_systems(score="rouge2_f", resamples=RESAMPLES)
+
+    ours()
+    seconds = median_seconds({"ours": ours}) | median_seconds({"loop": loop}, repeats=1)
+    print(
+        f"300 pairs, {RESAMPLES:,} resamples: compare_systems {seconds['ours']:.2f} s, a loop over "
+        f"scipy.stats {seconds['loop']:.1f} s, {seconds['loop'] / seconds['ours']:.0f} times faster"
+    )
+
+
+def pipelines():
+    frame = repeated(read_corpus("realsumm/rows.jsonl"), 50_000)
+    grid = ["stem", "stopwords"]
+    cells = [dict(zip(grid, on, strict=True)) for on in product((False, True), repeat=2)]
+    cells += [{"lemmatize": True, "stopwords": on} for on in (False, True)]
+    cells += [{"scorer": name} for name in ("rouge-score", "rouge-score-stem")]
+    named = {str(cell): cell for cell in cells}
+
+    def everything():
+        result = frame.rouge.compare_pipelines(named)
+        return result.ranking, result.agreement, result.moved
+
+    sides = {
+        "eight calls of score": lambda: [frame.rouge.score(**cell) for cell in cells],
+        "compare_pipelines": lambda: frame.rouge.compare_pipelines(named),
+        "and its ranking, agreement and moved rows": everything,
+    }
+    median_seconds(sides, repeats=1)
+    seconds = median_seconds(sides)
+    for name, taken in seconds.items():
+        print(f"{name}: {taken:.3f} s, {seconds['eight calls of score'] / taken:.2f} times as fast")
+
+
+def summary():
+    scored = read_corpus("realsumm/rows.jsonl").rouge.score().drop(columns="prediction")
+    rows = repeated(scored, MILLION)
+    numbered = rows["reference"] + pd.Series(np.arange(MILLION)).astype(str)
+    frames = {
+        "40,000 documents": rows,
+        "a million documents": rows.assign(doc_id=np.arange(MILLION)),
+        "a million references and no doc_id": rows.drop(columns="doc_id").assign(
+            reference=numbered
+        ),
+    }
+    scored.rouge.summary()
+    for name, frame in frames.items():
+        start = time.perf_counter()
+        frame.rouge.summary(by="system")
+        taken = time.perf_counter() - start
+        peak = peak_bytes(lambda frame=frame: frame.rouge.summary(by="system"))
+        print(f"summary of a million rows, {name}: {taken:.1f} s, {peak / 1e6:.0f} MB extra")
+
+
+def repeated(frame, rows):
+    """Repeat REALSumm, each copy with documents of its own."""
+    copies = (frame.assign(doc_id=frame["doc_id"] + 100 * n) for n in range(rows // len(frame)))
+    return pd.concat(copies, ignore_index=True)
+
+
+def peak_bytes(run):
+    """Add the peaks of Python and NumPy, and of Arrow, which tracemalloc does not see."""
+    usual = pa.default_memory_pool()
+    pa.set_memory_pool(counted := pa.proxy_memory_pool(usual))
+    tracemalloc.start()
+    run()
+    peak = tracemalloc.get_traced_memory()[1] + counted.max_memory()
+    tracemalloc.stop()
+    pa.set_memory_pool(usual)
+    return peak
+
+
+if __name__ == "__main__":
+    for benchmark in (systems, pipelines, summary):
+        if benchmark.__name__ in (sys.argv[1:] or [benchmark.__name__]):
+            benchmark()

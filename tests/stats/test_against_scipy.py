@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+from rouge_lab.stats.auc import auc_interval
+from rouge_lab.stats.correlation import correlation, pooled
+from rouge_lab.stats.means import document_means
+from rouge_lab.stats.paired import holm, sign_flip_p
+from rouge_lab.stats.resampling import Resampler
+from tests.benchmarks.simulations import CORRELATIONS
+
+tenths = st.integers(-5, 5).map(lambda n: n / 10)
+
+
+def scipy_p(gaps, **options):
+    return stats.permutation_test((gaps,), np.mean, permutation_type="samples", **options).pvalue
+
+
+@given(st.lists(st.integers(-4, 4), min_size=2, max_size=9))
+def test_few_documents_get_the_exact_p(eighths):
+    gaps = np.array(eighths) / 8
+    assert sign_flip_p(gaps[:, None], Resampler()).item() == pytest.approx(scipy_p(gaps))
+
+
+@pytest.mark.parametrize("documents", [50, 1_001])
+def test_sampled_p_and_its_normal_limit(documents):
+    gaps = np.random.default_rng(0).laplace(size=documents)
+    gaps += 2 / documents**0.5 - gaps.mean()
+    found = sign_flip_p(gaps[:, None], Resampler(resamples=20_000)).item()
+    assert found == pytest.approx(scipy_p(gaps, random_state=0, n_resamples=2_999), abs=0.02)
+
+
+def test_p_is_never_0_and_ties_do_not_make_a_sample_large():
+    gaps = np.zeros((5_000, 3))
+    gaps[:, 0], gaps[:3, 1], gaps[:, 2] = 0.5, 0.5, np.nan
+    p = sign_flip_p(gaps, Resampler())
+    assert 0 < p[0] < 1e-100
+    assert p[1] == 0.25
+    assert np.isnan(p[2])
+
+
+def test_holm():
+    p = np.array([0.04, np.nan, 0.01, 0.03, 0.005, 0.9])
+    assert holm(p) == pytest.approx([0.09, np.nan, 0.04, 0.09, 0.025, 0.9], nan_ok=True)
+
+
+@pytest.mark.parametrize("documents", [3, 200, 5_000])
+@pytest.mark.parametrize("confidence", [0.8, 0.95])
+def test_the_interval_of_a_normal_mean_is_students(documents, confidence):
+    values = np.random.default_rng(0).normal(size=documents)
+    found = document_means(values[:, None], Resampler(confidence))
+    low, high = stats.ttest_1samp(values, 0).confidence_interval(confidence)
+    assert (found.low.item(), found.high.item()) == pytest.approx(
+        (low, high), abs=0.04 * (high - low)
+    )
+
+
+@pytest.mark.parametrize("documents", [1_000, 1_001])
+def test_a_skewed_mean_reaches_further_up_with_or_without_resampling(documents):
+    values = np.random.default_rng(0).lognormal(sigma=1.5, size=(documents, 1))
+    mean, low, high, *_ = document_means(values, Resampler())
+    assert 1.05 < (high - mean) / (mean - low) < 1.6
+
+
+@pytest.mark.filterwarnings("ignore::scipy.stats.ConstantInputWarning")
+@pytest.mark.parametrize("method", CORRELATIONS)
+@given(st.lists(st.tuples(tenths, tenths), min_size=3, max_size=30))
+def test_correlations_with_ties(method, points):
+    x, y = np.transpose(points)
+    expected = CORRELATIONS[method](x, y).statistic
+    assert correlation(x, y, method) == pytest.approx(expected, abs=1e-12, nan_ok=True)
+
+
+@pytest.mark.parametrize("rows", [2_000, 30_000])
+@pytest.mark.parametrize("method", CORRELATIONS)
+def test_the_jackknife_finds_the_known_error_of_unrelated_columns(method, rows):
+    x, y = np.random.default_rng(0).normal(size=(2, rows))
+    _, low, high = pooled(x[:, None], y, np.arange(rows), method, Resampler()).correlation
+    error = (2 / 3 if method == "kendall" else 1) / rows**0.5
+    assert (high - low).item() == pytest.approx(4 * error, rel=0.25)
+
+
+@given(st.lists(st.tuples(tenths, st.booleans()), max_size=30))
+def test_auc_with_ties(rows):
+    scores, labels = map(np.array, zip(*rows, (0.0, True), (0.1, False), strict=True))
+    area, low, high = auc_interval(scores, labels, np.arange(len(labels)), 0.025)
+    assert area == pytest.approx(roc_auc_score(labels, scores))
+    assert 0 <= low <= area <= high <= 1
+    assert high - low > 0.1
