@@ -1,9 +1,8 @@
 """Stands in for ``rouge_score.rouge_scorer``."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 from rouge_lab.compat.scoring import BaseScorer, Score
 from rouge_lab.errors import RougeError, warn
@@ -12,7 +11,7 @@ from rouge_lab.scoring.pair import score_pair
 from rouge_lab.scoring.profiles import rouge_score
 from rouge_lab.scoring.scorer import Scorer, metric_names
 from rouge_lab.scoring.sequences import items
-from rouge_lab.text import Punctuation, step
+from rouge_lab.text import Punctuation, Tokenizer
 
 __all__ = ["RougeScorer"]
 
@@ -91,8 +90,7 @@ def scorers_for(
     if tokenize is not None:
         if use_stemmer:
             warn("As in rouge-score, use_stemmer does nothing beside a tokenizer. Stem in there.")
-        custom = step(partial(_as_strings, tokenize), name="tokenizer")
-        pipeline = pipeline.replace(tokenizer=custom, filters=())
+        pipeline = pipeline.replace(tokenizer=_GivenTokenizer(tokenize), filters=())
     scorers = []
     if whole := tuple(metric for metric in metrics if metric != "rougeLsum"):
         scorers.append(replace(scorer, metrics=whole, pipeline=pipeline.replace(splitter=_unsplit)))
@@ -106,8 +104,18 @@ def _decoded(text: str | bytes) -> str:
     return text.decode() if isinstance(text, bytes) else text
 
 
-def _as_strings(tokenize: Callable[[str], Iterable[Any]], text: str) -> list[str]:
-    return list(map(str, tokenize(text)))  # some tokenizers return ids
+@dataclass(frozen=True)
+class _GivenTokenizer(Tokenizer):
+    """The caller's tokenizer. It may return ids, in which lost letters cannot be told."""
+
+    tokenize: Callable[[str], Iterable[Any]]
+    keeps_letters: ClassVar[bool] = True
+
+    def __call__(self, text: str) -> list[str]:
+        return list(map(str, self.tokenize(text)))
+
+    def describe(self) -> str:
+        return "custom(name='tokenizer')"
 
 
 def _unsplit(text: str) -> list[str]:
@@ -126,7 +134,8 @@ def _splitter() -> Callable[[str], list[str]]:
     except LookupError:
         warn(
             "NLTK's Punkt model is not installed, so split_summaries splits at punctuation, and "
-            "rougeLsum may differ from rouge-score's. To match it: python -m nltk.downloader punkt_tab"
+            "rougeLsum may differ from rouge-score's. To match it, run: "
+            "python -m nltk.downloader punkt_tab"
         )
         return _punctuation_only
     return sent_tokenize  # type: ignore[no-any-return]

@@ -76,12 +76,14 @@ def _finish(
 
 def _ratio(part: N, whole: N) -> N:
     """Divide, with 0 for a whole of 0. Adding 0.0 turns -0.0 into 0.0."""
-    return part / (whole + (whole == 0)) * (whole != 0) + 0.0
+    ratio: N = part / (whole + (whole == 0)) * (whole != 0) + 0.0
+    return ratio
 
 
 def _weighted(metric: Metric, reference_size: N, rules: Rules) -> N:
     twice = metric.family == "W" and rules.weighted_union
-    return reference_size**rules.weight if twice else reference_size
+    weighted: N = reference_size**rules.weight if twice else reference_size
+    return weighted
 
 
 def _unweighted(ratio: N, rules: Rules) -> N:

@@ -28,7 +28,8 @@ _SAMPLED = 6
 def suspects(texts: Utf8Texts, *, foreign: bool, first_chunk: bool) -> list[int]:
     """Pick the few texts of a chunk that are worth reading in Python.
 
-    These are the first with a marker or a bracket, those richest in letters outside ASCII, and the very first.
+    These are the first with a marker or a bracket, those richest in letters outside ASCII, and
+    the very first.
     """
     data, starts = texts
     picked = [0] if first_chunk else []

@@ -96,7 +96,7 @@ def _check_references(scorer: Scorer, rows: TextRows) -> None:
     if len(several := np.flatnonzero(counts > 1)):
         raise RougeError(
             f"{scorer.program.name} takes one reference, and {rows.where(int(several[0]))} has "
-            f"{counts[several[0]]}. Choose one, or use a profile that combines them, such as 'perl'."
+            f"{counts[several[0]]}. Choose one, or use a profile such as 'perl'."
         )
 
 

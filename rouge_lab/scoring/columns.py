@@ -22,9 +22,8 @@ _SCORE_COLUMN = re.compile(rf"({NAME_PATTERN})_(?:{'|'.join(MEASURES)})")
 
 def score_columns(frame: pd.DataFrame) -> list[str]:
     """List the frame's score columns, in order."""
-    return [
-        name for name in frame.columns if isinstance(name, str) and _SCORE_COLUMN.fullmatch(name)
-    ]
+    names = frame.columns.get_level_values(0)
+    return [name for name in names if isinstance(name, str) and _SCORE_COLUMN.fullmatch(name)]
 
 
 def scored_metrics(frame: pd.DataFrame) -> list[str]:

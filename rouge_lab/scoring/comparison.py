@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -59,7 +60,8 @@ def compare_scorers(
     rows = read_rows(frame, prediction, reference, row_namer(frame))
     several = (np.bincount(rows.owners[~rows.references.missing]) > 1).any()
 
-    table, jobs = [], []
+    table: list[dict[Any, Any]] = []
+    jobs = []
     for name, scorer in _by_name(scorers).items():
         offered = [m for m in names if scorer.program is None or scorer.program.prints(m)]
         note = (
@@ -78,7 +80,8 @@ def compare_scorers(
             jobs.append((table[-1], replace(scorer, metrics=offered)))  # type: ignore[arg-type]
 
     outcomes = score_batch([(scorer, rows) for _, scorer in jobs], Run()) if jobs else []
-    notes, advice = np.zeros(len(rows), np.uint8), {}
+    notes = np.zeros(len(rows), np.uint8)
+    advice: dict[str, str] = {}
     for (line, scorer), outcome in zip(jobs, outcomes, strict=True):
         scores = pd.DataFrame(outcome.scores[:, MEASURES.index(measure)].T, columns=scorer.metrics)
         line.update(scores.add_suffix(f"_{measure}").mean().to_dict())

@@ -45,7 +45,7 @@ def note_column(flags: Bytes) -> "pd.Categorical[str]":
     codes = np.full(256, -1, np.int8)
     codes[present] = np.arange(len(present))
     words = pd.Index([note_text(int(value)) for value in present], dtype=str)
-    return pd.Categorical.from_codes(codes[flags], words)  # type: ignore[arg-type]
+    return pd.Categorical.from_codes(codes[flags], words)
 
 
 @dataclass(frozen=True)

@@ -168,20 +168,18 @@ def _scored(
     added |= zip(TOKEN_COLUMNS, (outcome.prediction_tokens, outcome.reference_tokens), strict=True)
     added[NOTE] = note_column(outcome.notes)
     renumbered, signatures = pd.factorize(pd.Index([scorer.signature for scorer in scorers]))
-    added[SIGNATURE] = pd.Categorical.from_codes(renumbered[codes], signatures)  # type: ignore[arg-type]
+    added[SIGNATURE] = pd.Categorical.from_codes(renumbered[codes], signatures)
 
-    earlier = [*score_columns(frame), *(name for name in list(added)[-4:] if name in frame.columns)]
+    names_there = frame.columns.get_level_values(0)
+    earlier = names_there.isin([*score_columns(frame), *added])
+    kept = frame.loc[:, ~earlier] if earlier.any() else frame
     new = pd.DataFrame(added, index=frame.index, copy=False)
-    if frame.columns.nlevels > 1:
-        padding = ("",) * (frame.columns.nlevels - 1)
-        earlier = [name for name in added if name in frame.columns]
+    if padding := ("",) * (frame.columns.nlevels - 1):
         new.columns = pd.MultiIndex.from_tuples([(name, *padding) for name in added])
-        kept = frame.loc[:, ~frame.columns.get_level_values(0).isin(earlier)]
-    else:
-        kept = frame.drop(columns=earlier) if earlier else frame
     scored = pd.concat([kept, new], axis=1)
     scored.columns.names, scored.attrs = frame.columns.names, frame.attrs
-    return scored, Findings.of(outcome.notes, where, {**outcome.advice, **_replaced(earlier)})
+    advice = {**outcome.advice, **_replaced(list(names_there[earlier]))}
+    return scored, Findings.of(outcome.notes, where, advice)
 
 
 def _replaced(earlier: list[str]) -> Mapping[str, str]:

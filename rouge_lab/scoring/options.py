@@ -87,7 +87,7 @@ def assumes_english(options: Mapping[str, Any]) -> bool:
 def plan_scoring(
     frame: pd.DataFrame, options: Mapping[str, Any], where: Where | None = None
 ) -> tuple[list[Scorer], Ints]:
-    """Return the scorers that a frame needs, all of the same metrics, and the number of each row's."""
+    """Return the scorers that a frame needs, all of the same metrics, and which is each row's."""
     given = _given(options)
     where = where or row_namer(frame)
     if "language_column" in given:

@@ -25,7 +25,7 @@ def parallel_frame(**sequences: Iterable[Any]) -> pd.DataFrame:
 
 def items(name: str, sequence: Any) -> list[Any]:
     """Return the items of a sequence that has an order, and is no single text."""
-    unfit = str | bytes | Mapping | set | frozenset | pd.DataFrame
+    unfit = (str, bytes, Mapping, set, frozenset, pd.DataFrame)
     if isinstance(sequence, unfit) or not isinstance(sequence, Iterable):
         raise RougeError(
             f"{name} must be a list, not a {type(sequence).__name__}: {sequence!r:.60}."

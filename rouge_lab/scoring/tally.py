@@ -127,7 +127,8 @@ class Counting:
             row = self._rows.where(self._row_of(text % count, first, last))
             raise RougeError(
                 f"The {side} in {row} has {lengths[text]:,} tokens, and {what} is {most:,}. To "
-                f"score it anyway, pass max_tokens={lengths.max()} (--max-tokens on the command line)."
+                f"score it anyway, pass max_tokens={lengths.max()} "
+                "(--max-tokens on the command line)."
             )
 
 

@@ -48,8 +48,8 @@ class Utf8Texts(NamedTuple):
 class Encoded(NamedTuple):
     """Text t has the ids ``tokens[starts[t]:starts[t + 1]]``, all below `vocabulary`.
 
-    It has the sentences ``first_sentences[t]:first_sentences[t + 1]``, none of them empty, which
-    `sentence_starts` cuts from `tokens`. Unless sentences were asked for, a text is one sentence.
+    If sentences were asked for, it has the sentences ``first_sentences[t]:first_sentences[t + 1]``,
+    none of them empty, which `sentence_starts` cuts from `tokens`.
     """
 
     tokens: Ids

@@ -1,23 +1,25 @@
 """Turn chunks of texts into token ids, for one pipeline or for several that share work."""
 
+import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from rouge_lab.arrays import Ids, starts_of
+from rouge_lab.arrays import starts_of
 from rouge_lab.text.encoded import Encoded, Utf8Texts
 from rouge_lab.text.normalizers import DropInvisible, UnicodeForm
 from rouge_lab.text.pipeline import Pipeline, apply_filter, splits_between_tokens
-from rouge_lab.text.splitters import Lines
+from rouge_lab.text.splitters import Lines, Punctuation
 from rouge_lab.text.steps import Filter
-from rouge_lab.text.vocabulary import Expansion, Layer, Numbering
-from rouge_lab.text.words import AsciiWords, Whitespace, Words, tokenize_pieces
+from rouge_lab.text.vocabulary import SENTENCE_END, Expansion, Layer, Numbering
+from rouge_lab.text.words import AsciiWords, Whitespace, Words
 
 _MOST_PIECES = 400_000
+_NO_SENTENCE_END = re.compile(r"""[\w,;:'"’“”()\[\]/$%–—-]*""")
 
 
 def front_of(pipeline: Pipeline) -> tuple[Any, ...]:
@@ -46,15 +48,17 @@ class Encoder:
         self._reads_bytes = (
             self._scans
             and all(type(step) in (UnicodeForm, DropInvisible) for step in front.normalizers)
-            and (not self._splits or type(front.splitter) is Lines)
+            and type(front.splitter) in (Lines, Punctuation)
         )
+        # Whether a full stop ends a sentence can be told from its word, up to the next space.
+        self._punctuates = self._reads_bytes and self._splits and type(front.splitter) is not Lines
         self._lock = lock
         self._memory = self._empty_memory()
 
     def encode(self, texts: Utf8Texts) -> Iterator[Encoded]:
         """Yield the texts' ids under each pipeline."""
         with self._lock:
-            if len(self._memory.pieces) > _MOST_PIECES:  # memory must not grow with the vocabulary
+            if self._memory.is_full():
                 self._memory = self._empty_memory()
             memory = self._memory
         return self._scan(texts, memory) if self._scans else self._tokenize(texts, memory)
@@ -63,8 +67,7 @@ class Encoder:
         pieces = Numbering()
         start: Layer | Numbering = pieces
         if self._scans:
-            normalize = self._front.normalize if self._reads_bytes else str
-            start = Layer(partial(tokenize_pieces, self._front.tokenizer, normalize), pieces)
+            start = Layer(self._tokenize_pieces, pieces)
         layers: list[tuple[Filter, Layer | Numbering, Layer]] = []
         ends = []
         for pipeline in self._pipelines:
@@ -116,26 +119,54 @@ class Encoder:
                 )
         own = memory.per_thread
         if not hasattr(own, "scanner"):
+            only_at_spaces = self._punctuates or type(self._front.tokenizer) is Whitespace
             with self._lock:
-                own.scanner = Scanner(self._front.tokenizer, self._sentences)
-            own.line_feed = 0
+                own.scanner = Scanner(only_at_spaces=only_at_spaces, lines=self._sentences)
             own.tables = [Expansion() for _ in memory.ends]
-            for table in own.tables:  # pieces are numbered from 1
-                table.append(np.empty(0, np.uint32), np.zeros(1, np.int64))
         pieces, firsts = own.scanner.scan(texts)
         new = own.scanner.new_pieces()
-        if self._sentences and not own.line_feed and "\n" in new:
-            own.line_feed = len(own.tables[0]) + new.index("\n")
+        sizes = []
         with self._lock:
-            shared: Ids = memory.pieces.number(new)
-            sizes = []
+            shared = memory.pieces.number(new)
+            memory.characters += sum(map(len, new))
             for end, table in zip(memory.ends, own.tables, strict=True):
                 assert isinstance(end, Layer)
                 if new:
                     table.append(*end.resolve(shared))
                 sizes.append(len(end.strings))
         for table, size in zip(own.tables, sizes, strict=True):
-            yield translate(pieces, firsts, own.line_feed, table, size)
+            yield translate(pieces, firsts, table, size, self._sentences)
+
+    def _tokenize_pieces(self, pieces: list[str]) -> tuple[Iterable[str | None], list[int] | None]:
+        """Return the pieces' tokens, and how many each gave. Most are one plain ASCII word."""
+        words = (
+            list(map(str.lower, pieces)) if type(self._front.tokenizer) is AsciiWords else pieces
+        )
+        others = [i for i, piece in enumerate(pieces) if not (piece.isascii() and piece.isalnum())]
+        if not others:
+            return words, None
+        runs: list[Sequence[str | None]] = []
+        counts, done = [1] * len(pieces), 0
+        for i in others:
+            tokens = self._tokenize_piece(pieces[i])
+            runs += [words[done:i], tokens]
+            counts[i], done = len(tokens), i + 1
+        return chain(chain.from_iterable(runs), words[done:]), counts
+
+    def _tokenize_piece(self, piece: str) -> Sequence[str | None]:
+        front = self._front
+        if piece == "\n":
+            return [SENTENCE_END]
+        if self._reads_bytes and not piece.isascii():
+            piece = front.normalize(piece)
+        if not self._punctuates or _NO_SENTENCE_END.fullmatch(piece):
+            return front.tokenizer(piece)
+        # The words around it show whether a sentence ends at either edge of the piece.
+        tokens: list[str | None] = []
+        for sentence in front.splitter(f"x {piece} x"):
+            tokens += front.tokenizer(sentence)
+            tokens += [SENTENCE_END] * self._sentences
+        return tokens[1 : -1 - self._sentences]
 
 
 class _Memory:
@@ -144,3 +175,8 @@ class _Memory:
     def __init__(self, pieces: Numbering, ends: list[Layer | Numbering]) -> None:
         self.pieces, self.ends = pieces, ends
         self.per_thread = threading.local()
+        self.characters = 0
+
+    def is_full(self) -> bool:
+        """Tell whether it is time to start afresh: memory must not grow with the vocabulary."""
+        return len(self.pieces) > _MOST_PIECES or self.characters > 50 * _MOST_PIECES

@@ -37,7 +37,8 @@ _COMMON_4 = "al ance ence er ic able ible ant ement ou ism ate iti ous ive ize"
 _STEP_4 = _by_ending(f"{_COMMON_4} ment ent ion")
 _PERL_STEP_4 = _by_ending(_COMMON_4), _by_ending("ment"), _by_ending("ent ion")
 _NLTK_FIXED = {
-    **{"skies": "sky", "dying": "die", "lying": "lie", "tying": "tie"},
+    "skies": "sky",
+    **{f"{letter}ying": f"{letter}ie" for letter in "dlt"},
     **{form: word for word in ("inning", "outing", "canning") for form in (word, word + "s")},
     **{word: word for word in ("news", "howe", "proceed", "exceed", "succeed")},
 }

@@ -142,30 +142,12 @@ def number_pieces(
 
 
 @kernel
-def count_tokens(pieces: Ids, table_starts: Ids) -> int:
-    """Return how many tokens the pieces stand for."""
-    total = 0
-    for i in range(len(pieces)):
-        total += np.int64(table_starts[pieces[i] + _ONE]) - np.int64(table_starts[pieces[i]])
-    return total
-
-
-@kernel
 def translate(
-    pieces: Ids,
-    firsts: Ints,
-    line_feed: int,
-    table_starts: Ids,
-    table: Ids,
-    tokens: Ids,
-    starts: Ints,
-    sentence_starts: Ints,
-    first_sentences: Ints,
-) -> None:
-    """Replace each piece by its tokens. `table` and `tokens` need one spare cell."""
+    pieces: Ids, firsts: Ints, table_starts: Ids, table: Ids, tokens: Ids, starts: Ints
+) -> bool:
+    """Replace each piece by its tokens, or return False if `tokens` is too short for them."""
     done = _ZERO
-    sentences = 0
-    starts[0] = sentence_starts[0] = first_sentences[0] = 0
+    starts[0] = 0
     for text in range(len(firsts) - 1):
         own = pieces[firsts[text] : firsts[text + 1]]
         for i in range(len(own)):
@@ -173,13 +155,27 @@ def translate(
             length = table_starts[own[i] + _ONE] - first
             tokens[done] = table[first]  # written even for a dropped piece, to spare a branch
             if length > 1:
+                if np.int64(done + length) + len(pieces) - firsts[text] - i > len(tokens):
+                    return False
                 for k in range(_ONE, length):
                     tokens[done + k] = table[first + k]
             done += length
-            if own[i] == line_feed and done > sentence_starts[sentences]:
+        starts[text + 1] = done
+    return True
+
+
+@kernel
+def cut_sentences(tokens: Ids, starts: Ints, sentence_starts: Ints, first_sentences: Ints) -> None:
+    """Take the zeros out of `tokens` and `starts`, and note the sentences that they ended."""
+    done = sentences = first = 0
+    sentence_starts[0] = first_sentences[0] = 0
+    for text in range(len(starts) - 1):
+        own, first = tokens[first : starts[text + 1]], starts[text + 1]
+        for i in range(len(own) + 1):
+            if i < len(own) and own[i]:
+                tokens[u64(done)] = own[i]
+                done += 1
+            elif done > sentence_starts[sentences]:
                 sentences += 1
                 sentence_starts[sentences] = done
-        if done > sentence_starts[sentences]:
-            sentences += 1
-            sentence_starts[sentences] = done
         starts[text + 1], first_sentences[text + 1] = done, sentences

@@ -14,18 +14,17 @@ from rouge_lab.arrays import Bytes, Ids, Ints
 from rouge_lab.text import scan_kernels as kernels
 from rouge_lab.text.encoded import Encoded, Utf8Texts
 from rouge_lab.text.normalizers import DropInvisible, UnicodeForm
-from rouge_lab.text.steps import Tokenizer
 from rouge_lab.text.vocabulary import Expansion
-from rouge_lab.text.words import IDEOGRAPH, Whitespace
+from rouge_lab.text.words import IDEOGRAPH
 
 _ALNUM = np.array([[48, 57], [65, 90], [97, 122], [128, 255]], np.uint8)
-_NOT_SPACE = np.array([[0, 8], [14, 27], [33, 255]], np.uint8)
+_NOT_SPACE = np.array([[0, 8], [11, 27], [33, 255]], np.uint8)
 _FIRST_LOOKED_UP = 0x2000
 
 
 @cache
 def _word_classes() -> Bytes:
-    """Class the characters that stay what they are under every local normalizer."""
+    """Class the characters that stay what they are under `UnicodeForm` and `DropInvisible`."""
     codes = np.arange(0x10000, dtype="<u4")
     characters = codes.tobytes().decode("utf-32-le", "surrogatepass")
     classes = np.full(len(codes), kernels.JOINS, np.uint8)
@@ -43,8 +42,8 @@ def _word_classes() -> Bytes:
 class Scanner:
     """One thread's table of the pieces that it has seen, numbered from 1."""
 
-    def __init__(self, tokenizer: Tokenizer, lines: bool) -> None:
-        if isinstance(tokenizer, Whitespace):
+    def __init__(self, *, only_at_spaces: bool, lines: bool) -> None:
+        if only_at_spaces:
             self._alphabet = _NOT_SPACE, np.full(0x10000, kernels.JOINS, np.uint8)
         else:
             self._alphabet = _ALNUM, _word_classes()
@@ -97,14 +96,15 @@ class Scanner:
         return [part.decode("utf-8", "surrogatepass") for part in spelled.split(b"\xff")[:-1]]
 
 
-def translate(pieces: Ids, firsts: Ints, line_feed: int, table: Expansion, size: int) -> Encoded:
+def translate(pieces: Ids, firsts: Ints, table: Expansion, size: int, sentences: bool) -> Encoded:
     """Replace pieces by tokens, on the compiled path."""
-    starts, values = table.arrays()
-    total = len(pieces) if table.widest <= 1 else kernels.count_tokens(pieces, starts)
-    tokens = np.empty(total + 1, np.uint32)
-    text_starts, first_sentences = np.empty_like(firsts), np.empty_like(firsts)
-    sentence_starts = np.empty(len(firsts) + (len(pieces) if line_feed else 0), np.int64)
-    layout = text_starts, sentence_starts, first_sentences
-    kernels.translate(pieces, firsts, line_feed, starts, values, tokens, *layout)
+    starts = np.empty_like(firsts)
+    tokens = np.empty(len(pieces) + len(pieces) // 4 + 1, np.uint32)
+    while not kernels.translate(pieces, firsts, *table.arrays(), tokens, starts):
+        tokens = np.empty(4 * len(tokens), np.uint32)
+    if not sentences:
+        return Encoded(tokens[: starts[-1]], starts, starts, np.arange(len(starts)), size)
+    sentence_starts, first_sentences = np.empty(starts[-1] + 1, np.int64), np.empty_like(starts)
+    kernels.cut_sentences(tokens, starts, sentence_starts, first_sentences)
     sentence_starts = sentence_starts[: first_sentences[-1] + 1]
-    return Encoded(tokens[: text_starts[-1]], text_starts, sentence_starts, first_sentences, size)
+    return Encoded(tokens[: starts[-1]], starts, sentence_starts, first_sentences, size)

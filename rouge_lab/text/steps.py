@@ -20,7 +20,7 @@ USED_CALLABLES: dict[str, Callable[..., Any]] = {}
 importing whatever it names would let a stored file run code."""
 
 
-class Step(ABC):
+class Step(ABC):  # noqa: B024 (each kind has its own abstract __call__)
     """One operation on text. Subclasses are frozen dataclasses that hold settings only."""
 
     version: ClassVar[str | int | None] = None

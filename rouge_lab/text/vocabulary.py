@@ -3,26 +3,29 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import count, islice
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from rouge_lab.arrays import Ids, Ints, spread, starts_of
 
-Batch: TypeAlias = Callable[[list[str]], tuple[list[str], list[int] | None]]
+SENTENCE_END = None
+"""Stands among strings where a sentence ends. It has the id 0 in every layer."""
+
+Batch: TypeAlias = Callable[[list[str]], tuple[Iterable[str | None], list[int] | None]]
 """A step over many strings: its output, and how much each input gave (None if one each)."""
 
 
 class Numbering:
-    """Distinct strings, numbered from 0 in the order of their first appearance."""
+    """Distinct strings, numbered from 1 in the order of their first appearance."""
 
     def __init__(self) -> None:
-        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        self._numbers: defaultdict[Any, int] = defaultdict(count(1).__next__, {SENTENCE_END: 0})
 
     def __len__(self) -> int:
         return len(self._numbers)
 
-    def number(self, strings: Iterable[str]) -> Ids:
+    def number(self, strings: Iterable[str | None]) -> Ids:
         """Return the number of each string."""
         return np.fromiter(map(self._numbers.__getitem__, strings), np.uint32)
 
@@ -32,13 +35,12 @@ class Numbering:
 
 
 class Expansion:
-    """A growing table from each id, counted from 0, to zero or more ids."""
+    """A growing table from each id to zero or more ids. It starts with the row 0 -> 0."""
 
     def __init__(self) -> None:
         self._starts, self._values = np.zeros(1024, np.uint32), np.zeros(1024, np.uint32)
-        self._rows = 0
+        self._starts[1] = self._rows = self.widest = 1
         self._one_each = True
-        self.widest = 0
 
     def __len__(self) -> int:
         return self._rows

@@ -1,8 +1,6 @@
 """The tokenizers that the fast path can run without looking at whole texts."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 from typing import ClassVar
 
 import regex
@@ -86,22 +84,3 @@ class AsciiWords(Tokenizer):
         if not self.unicode_case:
             text = text.encode("ascii", "replace").decode()
         return ascii_words(text.lower())
-
-
-def tokenize_pieces(
-    tokenizer: Tokenizer, normalize: Callable[[str], str], pieces: list[str]
-) -> tuple[list[str], list[int] | None]:
-    """Normalize and tokenize the scanner's pieces: return the tokens, and how many each gave.
-
-    Most pieces are one plain ASCII word, and need neither step.
-    """
-    words = list(map(str.lower, pieces)) if isinstance(tokenizer, AsciiWords) else pieces
-    others = [i for i, piece in enumerate(pieces) if not (piece.isascii() and piece.isalnum())]
-    if not others:
-        return words, None
-    runs, counts, done = [], [1] * len(pieces), 0
-    for i in others:
-        tokens = tokenizer(normalize(pieces[i]))
-        runs += [words[done:i], tokens]
-        counts[i], done = len(tokens), i + 1
-    return [*chain.from_iterable(runs), *words[done:]], counts

@@ -21,7 +21,8 @@ def distinct_pairs(count, documents, make_pair):
     for document in cycle(documents):
         pairs[make_pair(rng, *document)] = None
         if len(pairs) == count:
-            return pd.DataFrame(list(pairs), columns=SIDES)
+            break
+    return pd.DataFrame(list(pairs), columns=SIDES)
 
 
 def excerpt(rng, pool, length, size):
@@ -78,9 +79,11 @@ def debate(count=18_738):
 
 def multilingual(language, count=50_000):
     """News-length pairs from the rated summaries of one language."""
-    rows = read_corpus("multi_summeval/rows.jsonl").query("language == @language")
+    rows = read_corpus("multi_summeval/rows.jsonl").query("language == @language").astype(object)
     if language == "zh":  # stored with spaces that Chinese text does not have
-        rows = rows.assign(**{c: rows[c].str.replace(" ", "") + "。" for c in SIDES})
+        rows = rows.assign(**{c: rows[c].str.replace(" ", "") + "。" for c in SIDES}).astype(object)
+    # Tokenizers disagree on "3.5" and the like, and the benchmark compares equal scores only.
+    rows = rows.replace({side: {r"(?<=\w)[.,:;'’·](?=\w)|_": " "} for side in SIDES}, regex=True)
     texts = rows.groupby("doc_id").agg({"prediction": " ".join, "reference": "first"}).values
     rng = random.Random(0)
     # A document has too few sentences to vary, so each is joined by a few others.

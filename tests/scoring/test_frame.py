@@ -28,7 +28,7 @@ def test_result_has_the_input_and_the_fixed_columns():
         "reference_tokens",
     ]
     assert list(scored) == [*frame, *added, "rouge_note", "rouge_signature"]
-    assert scored["rouge_note"].dtype == scored["rouge_signature"].dtype == "category"
+    assert list(scored.select_dtypes("category")) == ["rouge_note", "rouge_signature"]
     assert scored["rouge_note"].isna().all()
     assert scored.attrs == {"mine": True}
     pd.testing.assert_frame_equal(scored[list(frame)], before)

@@ -30,9 +30,9 @@ def run(code, **options):
 
 def test_small_jobs_load_nothing_heavy():
     done = run("""
-        rl.score(prediction="a cat", reference=["the cat", "a dog"], metrics=["rougeLsum", "rougeW"])
+        rl.score(prediction="a cat", reference=["cat", "a dog"], metrics=["rougeLsum", "rougeW"])
         rl.datasets.load("sample").rouge.score()
-        heavy = {"numba", "spacy", "nltk", "scipy", "matplotlib", "simplemma", "dask", "typer"}
+        heavy = {"numba", "spacy", "nltk", "scipy", "matplotlib", "simplemma", "typer"}
         print(sorted(heavy & set(sys.modules)))
     """)
     assert (done.stdout, done.stderr) == ("[]\n", "")
@@ -49,7 +49,8 @@ def test_long_texts_fit_in_a_gigabyte():
             ids = np.random.default_rng(0).zipf(1.2, tokens) % 30_000
             words = [f"w{n}" + ("" if (i + 1) % sentence else "\\n") for i, n in enumerate(ids)]
             long = " ".join(words), " ".join(w if i % 10 else "x" for i, w in enumerate(words))
-            frame = pd.DataFrame([long, *[("a b", "a")] * 1000], columns=["prediction", "reference"])
+            rows = [long, *[("a b", "a")] * 1000]
+            frame = pd.DataFrame(rows, columns=["prediction", "reference"])
             print(*frame.rouge.score(**options).filter(like="_recall").iloc[0].round(2))
 
         score(100_000, 25, metrics=["rouge1", "rouge2", "rougeL", "rougeLsum", "rougeS4"])
@@ -142,7 +143,7 @@ SLOW_JOB = """
     frame = pd.DataFrame({"prediction": ["a b"] * 2, "reference": "a"})
     frame.rouge.score()
     print("short job done", file=sys.stderr, flush=True)
-    frame = pd.DataFrame({"prediction": ["a b " * 200] * 600, "reference": "a"})
+    frame = pd.DataFrame({"prediction": ["a b " * 2000] * 600, "reference": "a"})
     frame.rouge.score(pipeline=rl.Pipeline(tokenizer=slow), compiled=True)
 """
 

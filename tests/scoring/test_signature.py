@@ -27,8 +27,8 @@ SCORERS = [
 ]
 VERSION_1 = (
     "rouge-lab:1 | program:perl | limit:100 words | normalize: | split:Lines() | "
-    "tokenize:AsciiWords(unicode_case=False) | filter:PublishedPorter(variant='perl',wordnet=True) | "
-    "ngrams:clipped | references:pooled | beta:1 | weight:1.2"
+    "tokenize:AsciiWords(unicode_case=False) | filter:PublishedPorter(variant='perl',wordnet=True)"
+    " | ngrams:clipped | references:pooled | beta:1 | weight:1.2"
 )
 
 
@@ -58,8 +58,8 @@ def test_stored_signatures_keep_their_meaning():
 
 def test_another_process_writes_the_same():
     code = (
-        "import pickle, sys; "
-        "sys.stdout.buffer.write(pickle.dumps([s.signature for s in pickle.load(sys.stdin.buffer)]))"
+        "import pickle, sys; scorers = pickle.load(sys.stdin.buffer); "
+        "sys.stdout.buffer.write(pickle.dumps([scorer.signature for scorer in scorers]))"
     )
     done = subprocess.run(
         [sys.executable, "-c", code], input=pickle.dumps(SCORERS), capture_output=True, check=True

@@ -53,22 +53,9 @@ def assert_encodes(texts, pipeline, sentences):
 
 awkward = st.sampled_from(
     [
-        *"aB7 .!?\n\r\t\0_<=\"')é\u0301\u0338\u00ad\u200b\u200d\ufe0f\u3099ﾞｶか雨。！，’”™…\u2028\xa0\x85",
-        *[
-            "น้ำ",
-            "ᄒ",
-            "ᅡ",
-            "😀",
-            "𠀋",
-            "\ud800",
-            "Dr.",
-            "U.S.",
-            "mrs",
-            "x" * 15,
-            "я" * 9,
-            "y" * 61,
-            "।",
-        ],
+        *"aB7 .!?,\n\r\t\v\x1c\0_<=\"')é\u0301\u0338\u00ad\u200b\u200d\ufe0f",
+        *"\u3099ﾞｶか雨。！，’”™…\u2028\xa0\x85ᄒ\u1161😀𠀋\ud800।",
+        *["น้ำ", "Dr.", "U.S.", "mrs", ". ", "x" * 15, "я" * 9, "y" * 61],
     ]
 )
 text = st.lists(awkward | awkward | st.characters(), max_size=40).map("".join)

@@ -6,7 +6,7 @@ strip, so L needs memory by the length of the texts, and Lsum one bit per 64 cel
 
 import numpy as np
 
-from rouge_lab.arrays import Bits, Bytes, Ids, Ints
+from rouge_lab.arrays import Bits, Bytes, Counters, Ids, Ints
 from rouge_lab.core.corpus import Corpus, Pairs
 from rouge_lab.core.kernels.ngrams import count_unigrams
 from rouge_lab.core.metrics import Metric
@@ -52,7 +52,7 @@ def count_union(
 
 
 @inlined
-def _advance(row: int, positions: int, carry: int) -> tuple[int, int]:
+def _advance(row: np.uint64, positions: np.uint64, carry: np.uint64) -> tuple[np.uint64, np.uint64]:
     """Take one word of a row past one token, and return it with the carry into the next."""
     matches = row & positions
     total = row + matches + carry
@@ -103,7 +103,7 @@ def _union_hits(
     marked_texts: Ints,
     types: bool,
     positions: Bits,
-    budgets: Ints,
+    budgets: Counters,
     carries: Bits,
     rows: Bits,
     unwalked: Ints,

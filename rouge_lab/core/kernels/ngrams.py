@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from rouge_lab.arrays import Bits, Ids, Ints
+from rouge_lab.arrays import Bits, Counters, Ids, Ints
 from rouge_lab.core.corpus import Corpus, Pairs
 from rouge_lab.core.metrics import Metric
 from rouge_lab.core.rules import Rules
@@ -65,7 +65,7 @@ def _shared_tokens(
     predictions: Ints,
     references: Ints,
     distinct: bool,
-    unused: Ints,
+    unused: Counters,
     hits: Ints,
 ) -> None:
     for pair in range(len(hits)):
@@ -103,7 +103,7 @@ def _shared_grams(
     references: Ints,
     distinct: bool,
     keys: Bits,
-    unused: Ints,
+    unused: Counters,
     hits: Ints,
 ) -> None:
     """Count shared n-grams in a hash table. An n-gram is its prefix's id and its last token."""

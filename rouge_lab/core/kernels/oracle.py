@@ -55,7 +55,7 @@ def _move(unused: Ints, gram: int, step: int) -> int:
     """Add a gram to the extract (step 1) or take it out (-1), and return the change in hits."""
     before = unused[gram]
     unused[gram] = before - step
-    return max(before, 0) - max(before - step, 0)  # type: ignore[no-any-return]
+    return max(before, 0) - max(before - step, 0)
 
 
 @kernel

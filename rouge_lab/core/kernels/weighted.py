@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rouge_lab.arrays import Bits, Bytes, Floats, Ids, Ints
+from rouge_lab.arrays import Bits, Bytes, Counters, Floats, Ids, Ints
 from rouge_lab.core.corpus import Corpus, Pairs
 from rouge_lab.core.metrics import Metric
 from rouge_lab.core.rules import Rules
@@ -16,9 +16,9 @@ def count(
     lengths = np.diff(corpus.starts)
     hits = np.empty(len(pairs.predictions))
     if not rules.weighted_union:
-        powers, *row = _tables(int(lengths.max()), rules.weight)
+        powers, row, runs = _tables(int(lengths.max()), rules.weight)
         _weighted_lcs(
-            corpus.tokens, corpus.starts, *pairs, powers, *row, np.empty(0, np.uint64), hits
+            corpus.tokens, corpus.starts, *pairs, powers, row, runs, np.empty(0, np.uint64), hits
         )
         return hits, powers[lengths[pairs.predictions]], powers[lengths[pairs.references]]
 
@@ -26,11 +26,11 @@ def count(
     widest = np.maximum.reduceat(
         np.append(np.diff(corpus.sentences.starts), 0), corpus.sentences.firsts[:-1]
     )
-    powers, *row = _tables(int(max(lengths.max(), widest.max())), rules.weight)
+    powers, row, runs = _tables(int(max(lengths.max(), widest.max())), rules.weight)
     cells = widest[pairs.references] * (widest[pairs.predictions] // 64 + 1)
     sizes = np.empty_like(hits)
     _weighted_union(
-        *(corpus.tokens, corpus.starts, *corpus.sentences, *pairs, powers, *row),
+        *(corpus.tokens, corpus.starts, *corpus.sentences, *pairs, powers, row, runs),
         np.empty(cells.max() + 1, np.uint64),
         np.empty(widest.max() + 1, np.uint8),
         np.zeros((2, corpus.vocabulary), np.int32),
@@ -108,7 +108,7 @@ def _weighted_union(
     runs: Ids,
     turns: Bits,
     marks: Bytes,
-    budgets: Ints,
+    budgets: Counters,
     hits: Floats,
     sizes: Floats,
 ) -> None:

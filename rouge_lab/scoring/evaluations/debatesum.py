@@ -178,6 +178,6 @@ def _label(label: Any, document: int, token: int) -> bool:
         return _LABELS[value]
     raise RougeError(
         f"Unknown label {value!r:.40} at labels[{document}][{token}]."
-        f"{did_you_mean(value, list(_LABELS)[:2])} Use 'underlined' and 'not-underlined', booleans, "
-        "or 0 and 1."
+        f"{did_you_mean(value, list(_LABELS)[:2])} Use 'underlined' and 'not-underlined', "
+        "booleans, or 0 and 1."
     )

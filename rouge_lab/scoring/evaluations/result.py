@@ -10,8 +10,8 @@ from rouge_lab.errors import RougeError, plural
 from rouge_lab.scoring.columns import SIGNATURE, scored_metrics
 from rouge_lab.scoring.findings import Note
 from rouge_lab.scoring.frame import score_rows
-from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.options import resolve_scorer
+from rouge_lab.scoring.scorer import Scorer
 
 METRICS = ("rouge1", "rouge2", "rougeLsum")
 

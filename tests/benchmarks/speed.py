@@ -1,0 +1,217 @@
+"""rouge-lab beside its peers, in one run. Name some jobs to run only those.
+
+Scores are checked to be equal before anything is timed. rouge-lab keeps no word cache from one
+call to the next, and the peers get a new scorer each time. Compiled code is warm.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import warnings
+from functools import cache
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from rouge_score.rouge_scorer import RougeScorer
+from rouge_score_rs.tokenizers import UnicodeTokenizer
+
+import rouge_lab as rl
+from tests.benchmarks import pairs, peers
+from tests.benchmarks.harness import median_seconds, result_and_peak_megabytes
+from tests.benchmarks.peers import Side
+from tests.shared_data import CORPORA, read_corpus
+
+USUAL = ["rouge1", "rouge2", "rougeL"]
+FRAMES = {"news": cache(pairs.news), "debate": cache(pairs.debate)}
+STRIDES = {"news": 100, "debate": 701}
+
+
+def ours(frame, metrics, **options):
+    return Side(
+        lambda: frame.rouge.score(metrics=metrics, **options),
+        lambda scored: scored[[f"{metric}_f" for metric in metrics]],
+    )
+
+
+def compare(title, own, others, repeats=5):
+    """Check and time the sides. Print each one's time as a multiple of rouge-lab's."""
+    own.run()
+    sides, peaks = {"rouge-lab": own, **others}, {}
+    for name, side in sides.items():
+        result, peaks[name] = result_and_peak_megabytes(side.run)
+        if side is own:
+            expected = np.asarray(own.scores(result))
+        elif side.scores:
+            np.testing.assert_allclose(side.scores(result), expected[:: side.stride], atol=1e-12)
+        del result
+    seconds = median_seconds({name: side.run for name, side in sides.items()}, repeats=repeats)
+    print(title)
+    for name, side in sides.items():
+        time = seconds[name] * side.stride
+        note = f"{peaks[name]:5.0f} MB" if side.stride == 1 else f"(from 1 row in {side.stride})"
+        print(f"  {name:34}{time:9.3f} s {time / seconds['rouge-lab']:9.2f}x  {note}", flush=True)
+
+
+def plain(kind):
+    frame = FRAMES[kind]()
+    data = np.frombuffer("".join([*frame.prediction, *frame.reference]).encode(), np.uint8)
+    objects = frame.astype(object)
+    others = {
+        "rouge-score-rs": peers.rs(frame, USUAL),
+        "rouge-rust": peers.rust(frame, USUAL),
+        **peers.in_python(frame, USUAL, STRIDES[kind]),
+        "rouge-lab, object columns": ours(objects, USUAL, scorer="rouge-score"),
+        "rouge-lab, default pipeline": ours(frame, USUAL)._replace(scores=None),
+        "floor: one pass over the bytes": Side(data.max, None),
+    }
+    title = f"{len(frame):,} {kind} pairs ({data.nbytes / 1e6:.0f} MB), ROUGE-1/2/L"
+    compare(title, ours(frame, USUAL, scorer="rouge-score"), others)
+
+
+def stemmed(kind):
+    frame = FRAMES[kind]()
+    others = {
+        "rouge-score-rs": peers.rs(frame, USUAL, use_stemmer=True),
+        **peers.in_python(frame, USUAL, STRIDES[kind], use_stemmer=True),
+    }
+    compare(f"{kind}, stemmed", ours(frame, USUAL, scorer="rouge-score-stem"), others)
+
+
+def lsum(kind):
+    frame, metrics = FRAMES[kind](), ["rougeLsum"]
+    others = {
+        "rouge-score-rs": peers.rs(frame, metrics),
+        **peers.in_python(frame, metrics, STRIDES[kind]),
+        "rouge-lab, default pipeline": ours(frame, metrics)._replace(scores=None),
+    }
+    compare(f"{kind}, ROUGE-Lsum", ours(frame, metrics, scorer="rouge-score"), others, repeats=3)
+
+
+def unicode(language):
+    frame = pairs.multilingual(language)
+    others = {"rouge-score-rs": peers.rs(frame, USUAL, tokenizer=UnicodeTokenizer())}
+    compare(f"{len(frame):,} pairs in {language}, ROUGE-1/2/L", ours(frame, USUAL), others)
+
+
+def long_pair():
+    frame, metrics = pairs.long_pair(), ["rougeL"]
+    others = {
+        "rouge-score-rs": peers.rs(frame, metrics),
+        "rouge-rust": peers.rust(frame, metrics),
+        "rapidrouge": peers.in_python(frame, metrics, 1)["rapidrouge"],
+    }
+    compare("One pair of 100,000 tokens, ROUGE-L", ours(frame, metrics), others, repeats=3)
+
+
+def perl():
+    frame, flags = read_corpus("realsumm/rows.jsonl"), "-x -w 1.2 -2 4 -u"
+    own = ours(frame, ["rougeW", "rougeSU4"], scorer=rl.profiles.perl(flags))
+    with tempfile.TemporaryDirectory() as folder:
+        script = peers.perl(frame, flags, ["W-1.2", "SU4"], Path(folder))
+        compare("REALSumm, ROUGE-W and SU4", own, {"ROUGE-1.5.5.pl": script}, repeats=3)
+
+
+def single():
+    frames = {
+        "REALSumm pairs": read_corpus("realsumm/rows.jsonl"),
+        "pairs of about ten words": pairs.news(2500).map(lambda text: " ".join(text.split()[:10])),
+    }
+    for name, frame in frames.items():
+        frame = frame[frame.reference.str.contains("[a-z]")]
+        texts = list(zip(*peers.lists(frame), strict=True))
+        own = Side(
+            lambda texts=texts: [
+                rl.score(prediction=prediction, reference=reference, scorer="rouge-score")
+                for reference, prediction in texts
+            ],
+            lambda rows: [[score.f for score in row.values()] for row in rows],
+        )
+        default = Side(
+            lambda texts=texts: [rl.score(prediction=p, reference=r) for r, p in texts], None
+        )
+        others = {**peers.in_python(frame, USUAL, 1), "rouge-lab, default pipeline": default}
+        compare(f"{len(frame):,} {name}, one a call", own, others)
+
+
+def grid():
+    frame = FRAMES["news"]()
+    switches = ["stem", "stopwords", "lemmatize"]
+    pipelines = {
+        str(values): rl.Pipeline.for_language("en", **dict(zip(switches, values, strict=True)))
+        for values in product([False, True], repeat=3)
+    }
+    own = Side(
+        lambda: frame.rouge.compare_pipelines(pipelines),
+        lambda result: result.table.query("score == 'rouge1_f'")["mean"],
+    )
+    separate = Side(
+        lambda: [frame.rouge.score(pipeline=pipeline) for pipeline in pipelines.values()],
+        lambda frames: [scored["rouge1_f"].mean() for scored in frames],
+    )
+    compare("Eight pipelines in compare_pipelines, news", own, {"eight calls of score": separate})
+
+
+def oracle():
+    frame = rl.datasets.load("realsumm", path=CORPORA / "realsumm").drop_duplicates("doc_id")
+    sources = frame.rouge.baseline("source").str.split("\n")
+    scorer = RougeScorer(["rouge1"])
+
+    def search(sentences, reference):
+        def value(numbers):
+            extract = "\n".join(sentences[number] for number in numbers)
+            return scorer.score(reference, extract)["rouge1"].fmeasure
+
+        chosen = []
+        while len(chosen) < len(sentences):
+            options = (sorted([*chosen, n]) for n in range(len(sentences)) if n not in chosen)
+            if value(best := max(options, key=value)) <= value(chosen):
+                break
+            chosen = best
+        return "\n".join(sentences[number] for number in chosen)
+
+    def hashes(extracts):
+        return [hash(extract) % 2**20 for extract in extracts]
+
+    lines = frame.assign(source=sources.str.join("\n"))
+    options = {"scorer": "rouge-score", "splitter": rl.text.Lines(), "compiled": True}
+    own = Side(lambda: lines.rouge.baseline("oracle", **options), hashes)
+    theirs = Side(lambda: list(map(search, sources, frame.reference)), hashes)
+    compare("Greedy oracle on 100 articles", own, {"the same search on rouge-score": theirs})
+
+
+FELT = """
+import sys, time
+clock = time.perf_counter
+start = clock(); import pandas as pd; print(f"  import pandas {clock() - start:.2f} s", end=", ")
+start = clock(); import rouge_lab as rl; print(f"then rouge_lab {clock() - start:.2f} s", end=", ")
+start = clock(); rl.score(prediction="a b", reference="a"); print(f"one pair {clock() - start:.3f} s", end=", ")
+frame = pd.read_parquet(sys.argv[1])
+start = clock(); frame.rouge.score(); print(f"50,000 pairs {clock() - start:.2f} s")
+"""
+
+
+def felt():
+    with tempfile.TemporaryDirectory() as folder:
+        FRAMES["news"]().to_parquet(f"{folder}/news.parquet")
+        env = {**os.environ, "NUMBA_CACHE_DIR": folder}
+        for title in ("First process after installing", "A later process"):
+            print(title, flush=True)
+            subprocess.run(
+                [sys.executable, "-c", FELT, f"{folder}/news.parquet"], env=env, check=True
+            )
+
+
+JOBS = {
+    **{f"{job.__name__}-{kind}": (job, kind) for job in (plain, stemmed, lsum) for kind in FRAMES},
+    "russian": (unicode, "ru"),
+    "chinese": (unicode, "zh"),
+    **{job.__name__: (job,) for job in (long_pair, perl, single, grid, oracle, felt)},
+}
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", rl.RougeWarning)
+    for chosen in sys.argv[1:] or JOBS:
+        job, *arguments = JOBS[chosen]
+        job(*arguments)

@@ -1,0 +1,53 @@
+"""Imports point one way."""
+
+import ast
+
+import pytest
+
+from tests.shared_data import ROOT
+
+PACKAGE = ROOT / "rouge_lab"
+BASE = {"arrays", "atomic", "errors", "jit", "resources", "screen"}
+MAY_IMPORT = {
+    **{name: set() for name in [*BASE, "text", "core", "stats", "datasets"]},
+    "scoring": {"text", "core"},
+    "analysis": {"scoring", "stats", "text", "core"},
+    "plot": {"analysis", "scoring", "stats", "text", "core"},
+}
+FRONT_DOORS = {
+    "__init__",
+    "__main__",
+    "accessor",
+    "benchmarks",
+    "cli",
+    "compat",
+    "dask",
+    "profiles",
+}
+
+
+def imports(layer):
+    for path in [*PACKAGE.glob(f"{layer}.py"), *PACKAGE.glob(f"{layer}/**/*.py")]:
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.split(".") for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0, f"{path} has a relative import"
+                yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def test_every_module_has_a_layer():
+    found = {
+        path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in PACKAGE.rglob("*.py")
+    }
+    assert found == MAY_IMPORT.keys() | FRONT_DOORS
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_a_layer_imports_only_those_below_it(layer):
+    used = {parts[1] for parts in imports(layer) if parts[0] == "rouge_lab"}
+    assert used - BASE - {layer} <= MAY_IMPORT[layer]
+
+
+def test_stats_has_no_pandas():
+    assert "pandas" not in {parts[0] for parts in imports("stats")}
