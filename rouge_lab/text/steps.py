@@ -26,13 +26,13 @@ class Step(ABC):  # noqa: B024 (each kind has its own abstract __call__)
     version: ClassVar[str | int | None] = None
     """Declared by the author, and raised whenever the step's output changes."""
 
-    def __init_subclass__(cls) -> None:
-        STEP_CLASSES[cls.signature_name()] = cls
+    _signature_name: ClassVar[str]
 
-    @classmethod
-    def signature_name(cls) -> str:
-        """Return the bare name of a built-in step, or the qualified name of a user's."""
-        return cls.__name__ if cls.__module__.startswith("rouge_lab.") else qualified_name(cls)
+    def __init_subclass__(cls) -> None:
+        # Kept as an attribute, because a class sent to a Dask worker loses its __qualname__.
+        built_in = cls.__module__.startswith("rouge_lab.")
+        cls._signature_name = cls.__name__ if built_in else qualified_name(cls)
+        STEP_CLASSES[cls._signature_name] = cls
 
     def engines(self) -> tuple[str, ...]:
         """Name the distributions whose version can change this step's output."""
@@ -42,7 +42,7 @@ class Step(ABC):  # noqa: B024 (each kind has its own abstract __call__)
         """Write the step as it appears in a signature."""
         # A built-in default is fixed by the scoring version; a user's may be edited.
         built_in = type(self).__module__.startswith("rouge_lab.")
-        return call(self.signature_name(), _settings(self, defaults=not built_in), self.version)
+        return call(self._signature_name, _settings(self, defaults=not built_in), self.version)
 
 
 class Normalizer(Step):
