@@ -1,0 +1,120 @@
+"""The plots of a calibration: both classes around the threshold, and the ROC curve."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.analysis.calibration.gate import Calibration
+from rouge_lab.analysis.results import draw, percent
+from rouge_lab.errors import RougeError
+from rouge_lab.plot.canvas import Canvas, check_kind
+from rouge_lab.plot.labels import fitted, sample_size, score_name
+from rouge_lab.plot.looks import GREY, Look
+from rouge_lab.plot.overlays import Cut, draw_cut
+from rouge_lab.plot.split import Block, blocks, score_limits
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_CLASSES = {
+    "labels": {"good": "above: good outputs", "bad": "below: bad outputs"},
+    "chance": {"real": "above: real outputs", "chance": "below: outputs for another document"},
+}
+_FEW = 200
+
+
+@draw.register(Calibration)
+def draw_calibration(
+    result: Calibration, kind: Literal["classes", "roc"] = "classes", *, ax: "Axes | None" = None
+) -> "Axes":
+    """Draw each group's two classes and its threshold, or its ROC curve."""
+    check_kind(kind, ("classes", "roc"))
+    parts = blocks(result.table, result.by)
+    return _classes(result, parts, ax) if kind == "classes" else _roc(result, parts, ax)
+
+
+def _classes(result: Calibration, parts: list[Block], ax: "Axes | None") -> "Axes":
+    counted = {block.key: block.table for block in blocks(result.histogram, result.by)}
+    classes = _CLASSES["chance" if result.fitted.get("method") == "chance" else "labels"]
+    one_score = result.table["score"].nunique() == 1
+    canvas = Canvas(ax, height=max(len(parts) * (1.0 if counted else 0.65), 2.2 * bool(counted)))
+    names = []
+    for row, (part, name) in enumerate(zip(parts, fitted([p.name for p in parts]), strict=True)):
+        fit = part.table.to_dict("records")[0]
+        if part.key in counted:
+            _mirror(canvas, counted[part.key], classes, row, part.look)
+        lines = [name, "" if one_score or pd.isna(fit["score"]) else score_name(fit["score"])]
+        if pd.isna(fit["threshold"]):
+            lines.append("no threshold")
+        else:
+            cut = Cut(fit["threshold"], fit.get("low", np.nan), fit.get("high", np.nan))
+            draw_cut(canvas, cut, (row - 0.46, row + 0.46))
+            lines.append(f"threshold {cut.value:.3f}" + ", not usable" * (not fit["usable"]))
+        lines.append(sample_size([fit["n"]]) if "n" in fit and result.by else "")
+        names.append("\n".join(filter(None, lines)))
+    if counted:
+        above, below = classes.values()
+        canvas.swatch(above, parts[0].look.colour, 0.6)
+        canvas.swatch(below, canvas.ink, 0.5)
+    canvas.key("threshold", color=canvas.ink, linestyle="--", linewidth=1.1)
+    level = result.fitted.get("confidence")
+    canvas.swatch(f"its {percent(level)} interval" if level else "its interval", canvas.ink, 0.13)
+    canvas.rows(range(len(parts)), names)
+    ends = [
+        result.table["threshold"],
+        *(t[end] for t in counted.values() for end in ("left", "right")),
+    ]
+    canvas.ax.set(xlim=score_limits(np.concatenate(ends)), ylim=(len(parts) - 0.5, -0.5))
+    canvas.grid("x")
+    x = score_name(result.table["score"].dropna().iloc[0]) if one_score else "Each group's score"
+    size = f" ({sample_size([result.table['n'].sum()])})" if "n" in result.table else ""
+    return canvas.finish(x + size, "Share of each class" if counted else "")
+
+
+def _mirror(
+    canvas: Canvas, counts: pd.DataFrame, classes: dict[str, str], row: int, look: Look
+) -> None:
+    """Draw one class above a line and the other below, each as shares of itself."""
+    sides = [counts[counts["outputs"] == name] for name in classes]
+    edges = np.append(sides[0]["left"], sides[0]["right"].iloc[-1])
+    heights = np.array([side["count"] / max(side["count"].sum(), 1) for side in sides])
+    if min(side["count"].sum() for side in sides) < _FEW:
+        heights, edges = heights[:, ::2] + heights[:, 1::2], edges[::2]
+    heights *= 0.44 / (heights.max() or 1)
+    canvas.ax.stairs(row - heights[0], edges, baseline=row, fill=True, color=look.colour, alpha=0.6)
+    canvas.ax.stairs(row - heights[0], edges, baseline=None, **look.line).set_linewidth(1.1)
+    canvas.ax.stairs(row + heights[1], edges, baseline=row, fill=True, color=canvas.ink, alpha=0.5)
+    canvas.ax.axhline(row, color=canvas.ink, linewidth=0.5)
+
+
+def _roc(result: Calibration, parts: list[Block], ax: "Axes | None") -> "Axes":
+    if "threshold" not in result.roc.columns:
+        raise RougeError(
+            "This calibration has no ROC curve: that needs good and bad labels, and is not saved "
+            "with the thresholds. Draw it from the result of calibrate(), or use kind='classes'."
+        )
+    curves = {block.key: block.table for block in blocks(result.roc, result.by)}
+    canvas = Canvas(ax, 3.5, 3.5)
+    dot: dict[str, Any] = {"marker": "o", "linestyle": "none", "markeredgecolor": canvas.ink}
+    for part in parts:
+        fit = part.table.to_dict("records")[0]
+        words = [part.name, "no curve"]
+        if (curve := curves.get(part.key)) is not None:
+            rates = curve[["false_positive_rate", "true_positive_rate"]].to_numpy()
+            canvas.ax.plot(*rates.T, clip_on=False, **part.look.line)
+            chosen = rates[curve["threshold"].to_numpy() >= fit["threshold"]][-1:]
+            canvas.ax.plot(*chosen.T, color=part.look.colour, clip_on=False, zorder=4, **dot)
+            words[1:] = [score_name(fit["score"]), f"AUC {fit['auc']:.2f}"]
+        words += [f"n = {fit['n']:,}", "" if fit["usable"] else "not usable"]
+        canvas.key(", ".join(filter(None, words)), **part.look.line)
+    canvas.key("threshold", color=canvas.paper, **dot)
+    canvas.ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.6, zorder=1)
+    canvas.key("guessing", color=GREY, linewidth=0.6)
+    canvas.ax.set(xlim=(0, 1), ylim=(0, 1))
+    good, total = result.table["good"].sum(), result.table["n"].sum()
+    return canvas.finish(
+        f"Share of bad outputs passed ({sample_size([total - good])})",
+        f"Share of good outputs passed ({sample_size([good])})",
+        legend=" · ".join(map(str, result.by)),
+    )

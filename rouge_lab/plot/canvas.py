@@ -1,0 +1,154 @@
+"""One Axes being drawn on: its labels, its legend and, if the figure is ours, its size."""
+
+from collections.abc import Collection, Sequence
+from io import BytesIO
+from typing import TYPE_CHECKING, Any, Literal
+from weakref import WeakSet
+
+from rouge_lab.errors import RougeError, unknown
+from rouge_lab.plot.labels import fitted, write
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+ROW_INCHES = 0.23
+_LEGEND_INSIDE = 6
+_LEGEND_COLUMN = 30
+_unshown: "WeakSet[Axes]" = WeakSet()
+
+
+def check_kind(kind: str, kinds: Collection[str]) -> None:
+    """Refuse a kind of plot that does not exist."""
+    if kind not in kinds:
+        raise unknown("kind", kind, kinds)
+
+
+def offscreen() -> "Axes":
+    """Return an Axes that pyplot does not know, so that no window or notebook shows it."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    ax = FigureCanvasAgg(Figure(layout="constrained")).figure.add_subplot()
+    _unshown.add(ax)
+    return ax
+
+
+def image(ax: "Axes", form: Literal["png", "svg"]) -> bytes:
+    """Return the figure as a file's bytes, the same on every run."""
+    from matplotlib import rc_context
+
+    buffer = BytesIO()
+    blank = dict.fromkeys(("Date", "Creator", "Format", "Type") if form == "svg" else ["Software"])
+    with rc_context({"svg.hashsalt": "rouge-lab", "svg.fonttype": "path"}):
+        figure: Any = ax.figure
+        figure.savefig(buffer, format=form, dpi=130, metadata=blank)
+    return buffer.getvalue()
+
+
+class Canvas:
+    """The caller's Axes, or a new one whose plotting area will measure `width` x `height` inches.
+
+    A new figure grows to hold its labels and legend. The caller's figure is never resized.
+    """
+
+    def __init__(self, ax: "Axes | None", width: float = 4.8, height: float = 3.0) -> None:
+        from matplotlib import rcParams
+        from matplotlib.axes import Axes
+
+        self._own = ax is None or (isinstance(ax, Axes) and ax in _unshown)
+        if ax is None:
+            from matplotlib import pyplot
+
+            ax = pyplot.figure(layout="constrained").add_subplot()
+        elif not isinstance(ax, Axes):
+            raise RougeError(f"ax takes one Matplotlib Axes, not a {type(ax).__name__}.")
+        self.ax: Axes = ax
+        self.ink, self.paper = rcParams["text.color"], ax.get_facecolor()
+        self._size = width, height
+        self._legend: dict[str, Any] = {}
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.set_axisbelow(True)
+
+    def grid(self, axis: Literal["x", "y", "both"]) -> None:
+        """Draw faint lines to read values by."""
+        self.ax.grid(axis=axis, color=self.ink, alpha=0.1, linewidth=0.6)
+
+    def key(self, label: str, **line: Any) -> None:
+        """Add a line or marker to the legend."""
+        if label not in self._legend:
+            # On the Axes too, so that ax.legend(loc=...) can put the legend elsewhere.
+            (self._legend[label],) = self.ax.plot([], [], label=_safe_label(label), **line)
+
+    def swatch(self, label: str, colour: Any, alpha: float = 1) -> None:
+        """Add an area's colour to the legend."""
+        self.key(label, color=colour, alpha=alpha, linewidth=7, solid_capstyle="butt")
+
+    def rows(self, places: Sequence[float], names: Sequence[str]) -> None:
+        """Name rows down the left side. The names come from `fitted`."""
+        self.ax.set_yticks(places, names, fontsize="small")
+        texts = self.ax.get_yticklabels()
+        for text, name in zip(texts, names, strict=True):
+            write(text, name)
+        # Again, or each draw would put back the characters that no font has.
+        self.ax.set_yticklabels([text.get_text() for text in texts])
+        self.ax.tick_params(axis="y", length=0)
+        self.ax.spines["left"].set_visible(False)
+
+    def say(self, words: str) -> None:
+        """Explain, in its middle, why the plot is empty."""
+        place = {"ha": "center", "va": "center", "transform": self.ax.transAxes}
+        write(self.ax.text(0.5, 0.5, "", style="italic", **place), words)  # type: ignore[arg-type]
+
+    def finish(self, x: str, y: str = "", *, legend: str = "") -> "Axes":
+        """Label the axes, draw the legend under its title, and return the Axes."""
+        write(self.ax.xaxis.label, x)
+        write(self.ax.yaxis.label, y)
+        if self._legend:
+            self._draw_legend(legend)
+        if self._own:
+            self._resize()
+        return self.ax
+
+    def _draw_legend(self, title: str) -> None:
+        entries = len(self._legend)
+        place: dict[str, Any] = {"loc": "best", "framealpha": 0.85, "edgecolor": "none"}
+        if self._own or entries > _LEGEND_INSIDE:
+            place = {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "frameon": False}
+        # Placeholders first: Matplotlib drops a label that starts with an underscore.
+        legend = self.ax.legend(
+            self._legend.values(),
+            ["-"] * entries,
+            title="-" if title else None,
+            fontsize="small",
+            title_fontsize="small",
+            alignment="left",
+            borderaxespad=0 if "frameon" in place else 0.5,
+            handlelength=2.6,
+            ncols=-(-entries // _LEGEND_COLUMN),
+            **place,
+        )
+        for text, label in zip(legend.get_texts(), fitted(list(self._legend)), strict=True):
+            write(text, label)
+        write(legend.get_title(), fitted([title])[0])
+
+    def _resize(self) -> None:
+        figure: Any = self.ax.figure
+
+        def inches(artist: Any) -> Any:
+            return artist.get_window_extent().size / figure.dpi
+
+        width = max(self._size[0], inches(self.ax.xaxis.label)[0])
+        height = max(self._size[1], inches(self.ax.yaxis.label)[1])
+        if legend := self.ax.get_legend():
+            height = max(height, inches(legend)[1])
+        # Measured with the plotting area at its final size, as the legend hangs from its top.
+        figure.set_size_inches(width, height)
+        self.ax.set_position((0, 0, 1, 1))
+        whole: Any = self.ax.get_tightbbox()
+        self.ax.set_subplotspec(self.ax.get_subplotspec())  # type: ignore[arg-type]
+        self.ax.set_in_layout(True)
+        figure.set_size_inches(whole.size / figure.dpi + 0.12)
+
+
+def _safe_label(label: str) -> str:
+    return " " * label.startswith("_") + label.replace("$", r"\$")
