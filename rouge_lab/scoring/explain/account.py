@@ -9,6 +9,7 @@ import numpy as np
 
 from rouge_lab.core import formulas, plain
 from rouge_lab.core.metrics import Metric
+from rouge_lab.core.rules import Rules
 from rouge_lab.errors import plural
 from rouge_lab.scoring.explain import arithmetic, limits
 from rouge_lab.scoring.explain.arithmetic import Equation
@@ -50,6 +51,7 @@ class MetricAccount:
     """How one metric came by its score."""
 
     metric: Metric
+    rules: Rules
     score: Score
     comparisons: tuple[Comparison, ...]
     equations: tuple[Equation, ...]
@@ -146,7 +148,7 @@ def _metric_account(
     if any(usable) and not chosen:
         remarks.insert(0, "The program stops at a reference with no tokens, so the score is NaN.")
     equations = tuple(_equations(metric, scorer, chosen, score))
-    return MetricAccount(metric, score, tuple(comparisons), equations, tuple(remarks))
+    return MetricAccount(metric, rules, score, tuple(comparisons), equations, tuple(remarks))
 
 
 def _equations(
