@@ -1,0 +1,197 @@
+"""``scored.rouge.explore``: drag a threshold, and see what it lets through."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.analysis.groups import Groups
+from rouge_lab.analysis.inputs import (
+    Names,
+    as_names,
+    chosen_scores,
+    column,
+    finite,
+    has_column,
+    one_score,
+    score_matrix,
+)
+from rouge_lab.analysis.signatures import settings_of
+from rouge_lab.errors import RougeError, import_extra, plural
+from rouge_lab.plot import markup, shapes
+from rouge_lab.plot.canvas import Canvas, image, offscreen
+from rouge_lab.plot.labels import group_name, score_name
+from rouge_lab.plot.looks import Look
+from rouge_lab.plot.split import Split, score_limits
+from rouge_lab.stats.levels import passes
+from rouge_lab.stats.resampling import Ints
+
+_NEAREST = 3
+_EXCERPT = 300
+
+
+def explore(
+    frame: pd.DataFrame,
+    score: str | None = None,
+    *,
+    by: Names | None = None,
+    threshold: float | None = None,
+    prediction: str | None = None,
+    reference: Names | None = None,
+) -> Any:
+    """Return a widget: choose a group and a score, drag a threshold, and see what passes.
+
+    It shows the distribution, the pass rate, and the rows on either side of the line. It needs
+    the extra "notebooks" and a running kernel.
+
+    Parameters
+    ----------
+    score : str, optional
+        The score to start with; the first F by default.
+    by : str or list of str, optional
+        The columns whose groups can be chosen; "domain" if the frame has it.
+    threshold : float, optional
+        Where the slider starts; at the median by default.
+    prediction, reference : str, optional
+        The columns of texts to show, if they are not so named.
+
+    Examples
+    --------
+    >>> import rouge_lab as rl
+    >>> widget = rl.datasets.load("sample").rouge.score().rouge.explore(threshold=0.4)
+    >>> widget.close()
+    """
+    if not len(frame):
+        raise RougeError("The frame has no rows, so there is nothing to explore.")
+    by = "domain" if by is None and has_column(frame, "domain") else by
+    texts = {
+        name: column(frame, name, option)
+        for option, given in (("prediction", prediction), ("reference", reference))
+        for name in as_names(option if given is None and has_column(frame, option) else given)
+    }
+    start = None if threshold is None else finite(threshold, "threshold")
+    return _Explorer(frame, one_score(frame, score), by, start, texts).box
+
+
+class _Explorer:
+    """The controls, and the views that follow them."""
+
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        score: str,
+        by: Names | None,
+        start: float | None,
+        texts: dict[str, pd.Series],
+    ) -> None:
+        widgets = import_extra("ipywidgets", "notebooks", "explore()")
+        names = chosen_scores(frame, None) if score_name(score) != score else [score]
+        values = score_matrix(frame, names)
+        self._scores = dict(zip(names, values.T, strict=True))
+        # fmax has a value wherever any score has one, so every scored row's signature is checked.
+        split = Split(frame, by, np.fmax.reduce(values, axis=1)[:, None])
+        self._groups = _choices(split, len(frame))
+        self._index, self._texts = frame.index, texts
+        self._systems = Groups.of(frame, "system") if has_column(frame, "system") else None
+        self._limits = score_limits(values if start is None else np.append(values, start))
+        known = self._scores[score][~np.isnan(self._scores[score])]
+        if start is None:
+            start = round(float(np.median(known)), 2) if len(known) else 0.5
+
+        self._group = widgets.Dropdown(
+            options=list(self._groups), description="Domain" if by == "domain" else "Group"
+        )
+        self._score = widgets.Dropdown(
+            options=[(score_name(name), name) for name in names], value=score, description="Score"
+        )
+        self._slider = widgets.FloatSlider(
+            value=start,
+            min=self._limits[0],
+            max=self._limits[1],
+            step=0.005,
+            readout_format=".3f",
+            description="Threshold",
+            layout={"width": "640px", "max_width": "98%"},
+        )
+        self._rate, self._nearest = widgets.HTML(), widgets.HTML()
+        self._picture = widgets.Image(format="png", layout={"width": "640px", "max_width": "98%"})
+        menus = widgets.HBox([self._group, self._score] if split.title else [self._score])
+        self.box = widgets.VBox([menus, self._slider, self._rate, self._picture, self._nearest])
+        self.box.add_class("tex2jax_ignore").add_class("mathjax_ignore")
+        self._group.observe(self._select, "value")
+        self._score.observe(self._select, "value")
+        self._slider.observe(self._move, "value")
+        self._select()
+
+    def _select(self, _: object = None) -> None:
+        """Sort and draw the chosen scores once, so that a drag has little left to do."""
+        rows, look = self._groups[self._group.value]
+        scores = self._scores[self._score.value][rows]
+        order = np.argsort(scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]
+        self._rows, self._sorted, self._unscored = (
+            rows[order],
+            scores[order],
+            len(rows) - len(order),
+        )
+        canvas = Canvas(offscreen(), 5.6, 1.9)
+        if len(order):
+            edges = np.linspace(*self._limits, 26 if len(order) < 500 else 51)
+            canvas.ax.stairs(shapes.shares(self._sorted, edges), edges, fill=True, fc=look.colour)
+        else:
+            canvas.say("No row has a score")
+        self._veil = canvas.ax.axvspan(*self._limits, color=canvas.paper, alpha=0.6, linewidth=0)
+        self._line = canvas.ax.axvline(0, color=canvas.ink, linestyle="--", linewidth=1.2)
+        canvas.ax.set_xlim(*self._limits)
+        x = f"{score_name(self._score.value)} (n = {len(order):,})"
+        self._ax = canvas.finish(x, "Share of outputs")
+        self._move()
+
+    def _move(self, _: object = None) -> None:
+        threshold, total = self._slider.value, len(self._sorted)
+        passing = int(passes(self._sorted, threshold).sum())
+        rate = "No row has a score."
+        if total:
+            rate = (
+                f"<strong>Pass rate {passing / total:.1%}</strong>: {passing:,} of "
+                f"{plural(total, 'output')} at or above {threshold:.3f}."
+            )
+            rate += f" Left out for having no score: {self._unscored:,}." * bool(self._unscored)
+        self._rate.value = rate
+        self._nearest.value = self._around(total - passing) if total else ""
+        self._line.set_xdata([threshold] * 2)
+        self._veil.set_width(threshold - self._limits[0])
+        self._picture.value = image(self._ax, "png")
+
+    def _around(self, line: int) -> str:
+        """List the lowest rows that pass and the highest that fail."""
+        places = np.arange(max(line - _NEAREST, 0), min(line + _NEAREST, len(self._rows)))[::-1]
+        rows = self._rows[places]
+        shown = [
+            ("row", self._index[rows].tolist()),
+            ("score", [f"{value:.4f}" for value in self._sorted[places]]),
+            ("verdict", ["passes" if place >= line else "fails" for place in places]),
+        ]
+        if systems := self._systems:
+            shown.append(("system", [group_name(systems.keys[n]) for n in systems.codes[rows]]))
+        for name, cells in self._texts.items():
+            shown.append((name, [markup.excerpt(cell, _EXCERPT) for cell in cells.iloc[rows]]))
+        table = pd.concat(
+            [pd.Series(cells, name=name, dtype=object) for name, cells in shown], axis=1
+        )
+        return (
+            '<div style="line-height:1.4"><strong>Nearest the line</strong>'
+            f"{markup.table(table, ['score'])}</div>"
+        )
+
+
+def _choices(split: Split, size: int) -> dict[str, tuple[Ints, Look]]:
+    """Name the groups. All rows together are offered only if they were scored alike."""
+    signed = {one for group in split.signatures.each for one in group} if split.signatures else ()
+    alike = len({settings_of(one).exact for one in signed}) <= 1
+    choices = {"(all)": (np.arange(size), split.plain)} if alike and split.parts[1:] else {}
+    for part in split.parts:
+        name = part.name
+        while name in choices:
+            name += "′"
+        choices[name] = part.members, part.look
+    return choices

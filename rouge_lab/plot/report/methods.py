@@ -1,0 +1,91 @@
+"""A paper's methods sentence, read off a signature."""
+
+import re
+from collections.abc import Sequence
+
+from rouge_lab.errors import RougeError
+from rouge_lab.plot.labels import metric_name
+from rouge_lab.scoring.signature import Signature
+
+# A step that is not here with exactly these settings is named as the signature names it.
+_STEPS = {
+    r"UnicodeForm\(\)": "NFKC normalization",
+    r"DropInvisible\(\)": "removal of invisible characters",
+    r"SentenceMarkers\(\)": "sentence markers read as line breaks",
+    r"Punctuation\(\)": "sentences ending at line breaks and final punctuation",
+    r"Lines\(\)": "sentences ending at line breaks",
+    r"FullStops\(\)": "sentences ending at full stops",
+    r"Words\(\)": "Unicode word tokens",
+    r"AsciiWords\((?:unicode_case=False)?\)": "lower-cased tokens of a-z and 0-9 only",
+    r"Whitespace(?:OrBlank)?\(\)": "whitespace-separated tokens",
+    r"CaseFold\((?:language='\w+')?\)": "case folding",
+    r"Snowball\(language='([\w-]+)'\)": r"Snowball stemming (\1)",
+    r"Porter\(\)|PublishedPorter\(.*\)|PyRougeStems\(.*\)": "Porter stemming",
+    r"Lemmas\(language='([\w-]+)'\)": r"lemmatization (\1)",
+    r"StopWords\(language='([\w-]+)'\)": r"stop-word removal (\1)",
+    r"SmartStopWords\(\)": "stop-word removal (SMART list)",
+    r"SplitCompounds\((?:language='[\w-]+')?\)": "compound splitting",
+}
+_PROGRAMS = {
+    "perl": "ROUGE-1.5.5",
+    "rouge-score": "the rouge-score package",
+    "py-rouge": "the py-rouge package",
+    "pltrdy-1.0.1": "the rouge package 1.0.1",
+    "pltrdy-0.3.2": "the rouge package 0.3.2",
+}
+_REFERENCES = {
+    "best_f": "the one with the best F was used for each metric",
+    "best_recall": "the one with the best recall was used for each metric",
+    "pooled": "their counts were pooled",
+    "mean": "their scores were averaged",
+}
+
+
+def scoring_sentence(signature: str | None, metrics: Sequence[str], *, several: bool) -> str:
+    """Say how the scores were made, and nothing that the signature does not say.
+
+    `several` tells whether a row may have had more than one reference.
+    """
+    names = joined([metric_name(metric) for metric in metrics]) or "The scores"
+    verb = "was" if len(metrics) == 1 else "were"
+    try:
+        fields = Signature.parse(signature).fields
+    except RougeError:
+        said = f"as {signature!r}, which rouge-lab cannot read" if signature else "nowhere"
+        return f"{names} {verb} read from the file; the settings are recorded {said}."
+    program = fields.get("program")
+    imitating = f", reproducing {_PROGRAMS.get(program, program)}" if program else ""
+    by_sentence = "rougeLsum" in metrics or (program == "perl" and "rougeW" in metrics)
+    slots = ("normalize", *["split"] * by_sentence, "tokenize", "filter")
+    steps = [step for slot in slots for step in re.split(r"(?<=\)),", fields[slot]) if step]
+    phrases = list(map(_phrase, steps))
+    choices = [phrase or step for phrase, step in zip(phrases, steps, strict=True)]
+    if all(phrases) and not re.search("stemming|lemmatization", " ".join(choices)):
+        choices.append("no stemming")
+    if "limit" in fields:
+        choices.append(f"a length limit of {fields['limit']}")
+    if fields["ngrams"] == "distinct":
+        choices.append("each distinct n-gram counted once")
+    if "rougeW" in metrics:
+        choices.append(f"a ROUGE-W weight of {fields['weight']}")
+    if "alpha" in fields:
+        choices.append(f"F weighted by α = {fields['alpha']}")
+    elif fields["beta"] != "1":
+        choices.append(f"F weighted by β = {fields['beta']}")
+    rule = _REFERENCES.get(fields["references"], fields["references"])
+    return (
+        f"{names} {verb} computed with rouge-lab{imitating}, with {joined(choices)}"
+        f"{f'; of several references, {rule}' * several} (signature: {signature})."
+    )
+
+
+def joined(words: Sequence[str]) -> str:
+    """Return "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def _phrase(step: str) -> str:
+    for pattern, phrase in _STEPS.items():
+        if found := re.fullmatch(pattern, step):
+            return found.expand(phrase)
+    return ""
