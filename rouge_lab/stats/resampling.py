@@ -37,6 +37,11 @@ class Resampler:
         check_whole(self.seed, "seed", 0)
 
     @property
+    def settings(self) -> dict[str, float]:
+        """What to record so that the same intervals can be drawn again."""
+        return {"confidence": self.confidence, "resamples": self.resamples, "seed": self.seed}
+
+    @property
     def tail(self) -> float:
         """The probability left out on each side of an interval."""
         return (1 - self.confidence) / 2

@@ -104,11 +104,9 @@ def calibrate_chance(
     fitted = {
         "method": "chance",
         "scores": [name],
-        "false_accept": false_accept,
+        "false_accept": float(false_accept),
         "pairs": pairs,
-        "confidence": confidence,
-        "resamples": resamples,
-        "seed": seed,
+        **resampler.settings,
     }
     return Calibration(
         groups.table(range(len(groups)), pd.DataFrame(found)),

@@ -146,9 +146,7 @@ def calibrate(
         "target": None if np.isnan(goal.target) else goal.target,
         "folds": folds,
         "repeats": _REPEATS,
-        "confidence": confidence,
-        "resamples": resamples,
-        "seed": seed,
+        **resampler.settings,
     }
     return Calibration(
         groups.table(range(len(groups)), pd.DataFrame(rows_of)),
