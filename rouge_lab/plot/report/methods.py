@@ -74,7 +74,7 @@ def scoring_sentence(signature: str | None, metrics: Sequence[str], *, several: 
         choices.append(f"F weighted by β = {fields['beta']}")
     rule = _REFERENCES.get(fields["references"], fields["references"])
     return (
-        f"{names} {verb} computed with rouge-lab{imitating}, with {joined(choices)}"
+        f"{names} {verb} computed with rouge-lab{imitating}, using {joined(choices)}"
         f"{f'; of several references, {rule}' * several} (signature: {signature})."
     )
 

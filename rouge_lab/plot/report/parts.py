@@ -56,7 +56,7 @@ def table(names: pd.DataFrame, figures: dict[str, Sequence[str]], notes: Iterabl
 def estimates(rows: pd.DataFrame) -> list[str]:
     """Word each row's mean, with its interval if it has one."""
     return [
-        "–" if pd.isna(mean) else f"{mean:.4f}" + f" ({low:.3f} to {high:.3f})" * bool(high >= low)
+        "–" if pd.isna(mean) else f"{mean:.4f}" + f" ({low:.4f} to {high:.4f})" * bool(high >= low)
         for mean, low, high in rows[["mean", "low", "high"]].to_numpy(dtype=float)
     ]
 
