@@ -1,12 +1,15 @@
 """An explanation as HTML that survives a notebook's sanitizer: no script, no style sheet.
 
-Text keeps the page's colour and the tints are translucent, which suits light and dark themes.
-Where even inline styles are stripped, the tags alone tell the marks apart.
+JupyterLab also strips ``color:inherit`` and ``text-align:start``. So highlights are dark on pale
+in every theme, and each text's direction is worked out here. Where all inline styles are
+stripped, the tags alone tell the marks apart.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
+from unicodedata import bidirectional
 
 from rouge_lab.plot import highlights
 from rouge_lab.plot.highlights import MEANINGS, Mark, Marked, Stretch, inert
@@ -15,13 +18,12 @@ from rouge_lab.scoring.explain.arithmetic import written
 
 _ALL_OPEN_CHARACTERS = 600
 _RULE = "1px solid rgba(128,128,128,0.4)"
-_CELL = "text-align:start;vertical-align:top;padding:4px 10px;background-color:transparent"
+_CELL = "text-align:left;vertical-align:top;padding:4px 10px;background-color:transparent"
 _MARKS = {
     Mark.NONE: "{}",
-    Mark.MATCHED: '<mark style="color:inherit;padding:0;background-color:rgba(60,150,240,0.33)">'
-    "{}</mark>",
-    Mark.OWED: '<mark style="color:inherit;padding:0;background-color:rgba(240,160,0,0.38);'
-    'border-bottom:2px dashed"><u style="text-decoration:none">{}</u></mark>',
+    Mark.MATCHED: '<mark style="color:black;padding:0;background-color:rgb(180,215,248)">{}</mark>',
+    Mark.OWED: '<mark style="color:black;padding:0;background-color:rgb(250,216,140)">'
+    "<u>{}</u></mark>",
     Mark.IGNORED: '<s style="opacity:0.6">{}</s>',
     Mark.CUT: '<i style="opacity:0.5">{}</i>',
 }
@@ -98,11 +100,18 @@ def _comparison(
 
 def _cell(marked: Marked) -> str:
     text = "".join(map(_stretch, marked.stretches))
+    direction, edge = ("rtl", "right") if _runs_leftwards(marked) else ("ltr", "left")
     remark = f'<div style="opacity:0.7">{marked.remark}</div>' * bool(marked.remark)
     return (
-        f'<td style="{_CELL};border-left:{_RULE}"><div dir="auto" style="text-align:start;'
+        f'<td style="{_CELL};border-left:{_RULE}"><div dir="{direction}" style="text-align:{edge};'
         f'white-space:pre-wrap;word-wrap:break-word;line-height:1.8">{text}</div>{remark}</td>'
     )
+
+
+def _runs_leftwards(marked: Marked) -> bool:
+    """Go by most of the letters: an Arabic sentence may well begin with a Latin name."""
+    kinds = Counter(bidirectional(letter) for part in marked.stretches for letter in part.text)
+    return kinds["R"] + kinds["AL"] > kinds["L"]
 
 
 def _stretch(stretch: Stretch) -> str:

@@ -26,7 +26,7 @@ TEXTS = st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join) | st.none()
 
 
 def cells(html):
-    return re.findall(r'<div dir="auto"[^>]*>(.*?)</div>', html)
+    return re.findall(r'<div dir="..." [^>]*>(.*?)</div>', html)
 
 
 def visible(html):
@@ -143,6 +143,14 @@ def test_text_stays_text():
     assert not re.search(r"<script|\{\{|(?<!<span>)[$\\]", html)
     assert r"⟦a⟧ \x1b[2J\r\x9b\u202e\ud800" in shown
     assert (html + shown).replace("\n", "").isprintable()
+
+
+def test_each_text_runs_in_the_direction_of_most_of_its_letters():
+    html = rl.explain(prediction="BBC تنشر الخبر", reference="The word سلام").to_html("rouge1")
+    assert re.findall(r'dir="(...)" style="text-align:(\w+)', html) == [
+        ("rtl", "right"),
+        ("ltr", "left"),
+    ]
 
 
 def test_long_texts_are_elided_or_refused():
