@@ -11,9 +11,11 @@ from rouge_lab.cli.command import as_command
 from rouge_lab.cli.compare import compare
 from rouge_lab.cli.console import emit
 from rouge_lab.cli.demo import demo
+from rouge_lab.cli.notebooks import notebooks
+from rouge_lab.cli.report import report
 from rouge_lab.cli.score import score
 
-COMMANDS = (score, compare, calibrate, check, demo)
+COMMANDS = (score, compare, calibrate, check, report, demo, notebooks)
 
 app = typer.Typer(
     add_completion=False,

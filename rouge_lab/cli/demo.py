@@ -1,16 +1,25 @@
 """``rouge-lab demo``."""
 
+from typing import Annotated
+
+from typer import Option
+
 from rouge_lab.analysis.summary import summary
 from rouge_lab.cli.console import emit
+from rouge_lab.cli.report import report_sample
 from rouge_lab.datasets import load
 from rouge_lab.scoring.frame import score_frame
 
 
-def demo() -> None:
+def demo(
+    report: Annotated[
+        str | None, Option(metavar="FILE", help="Also write the sample's HTML report.")
+    ] = None,
+) -> None:
     """Score the bundled sample, and show how the scores differ by domain.
 
     Example:
-      rouge-lab demo
+      rouge-lab demo --report report.html
     """
     scored = score_frame(load("sample"))
     names = ["rouge1_f", "rouge2_f", "rougeL_f"]
@@ -27,3 +36,5 @@ def demo() -> None:
         f"Signature: {scored['rouge_signature'].iloc[0]}\n\n"
         "To score your own: rouge-lab score FILE --prediction COLUMN --reference COLUMN"
     )
+    if report is not None:
+        report_sample(scored, report)

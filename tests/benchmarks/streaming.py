@@ -90,12 +90,13 @@ def main(names):
     within = True
     for name in names or CASES:
         (small_time, small_peak), (time_taken, peak) = run_case(*CASES[name])
+        growth = time_taken / small_time
         print(
-            f"{name:20} {small_time:5.1f} s to {time_taken:5.1f} s ({time_taken / small_time:4.1f}x)"
+            f"{name:20} {small_time:5.1f} s to {time_taken:5.1f} s ({growth:4.1f}x)"
             f"   {small_peak:4.0f} MB to {peak:4.0f} MB ({peak / small_peak:.2f}x)",
             flush=True,
         )
-        within &= time_taken <= MOST_TIME * small_time and peak <= MOST_MEMORY * small_peak
+        within &= growth <= MOST_TIME and peak <= MOST_MEMORY * small_peak
     return int(not within)
 
 

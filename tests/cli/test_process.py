@@ -36,6 +36,11 @@ def test_demo_scores_the_sample_by_domain(run):
         assert rows[domain] == [str(len(scored)), f"{scored['rouge1_f'].mean():.2f}"]
 
 
+def test_demo_writes_the_report_when_asked(run, tmp_path):
+    run("demo --report report.html")
+    assert rl.Scorer().signature in (tmp_path / "report.html").read_text("utf-8")
+
+
 def test_a_closed_pipe_is_quiet_and_keeps_the_verdict(table):
     reading, writing = os.pipe()
     os.close(reading)

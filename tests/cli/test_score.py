@@ -173,7 +173,7 @@ def test_scores_of_different_settings_are_not_pooled(run, sample):
         lambda text: text.rstrip("\n").encode("utf-8-sig"),
         lambda text: text.replace("\n", "\r\n").encode("utf-16"),
         lambda text: text.replace("\n", "\r").encode(),
-        lambda text: (text + "\n\n").encode(),
+        lambda text: (text + "\n  \n").encode(),
     ],
 )
 def test_line_aligned_files(run, small_batches, encode):

@@ -81,6 +81,11 @@ def test_a_number_with_two_readings_is_not_guessed(column):
     assert column("human", ["1.234", "2"], decimal=",").tolist() == [1234, 2]
 
 
+def test_names_that_only_look_the_same_are_pointed_out(column):
+    with pytest.warns(rl.RougeWarning, match="'domain'.*look alike"):
+        column("domain", ["caf\xe9", "cafe\u0301"])
+
+
 def test_what_was_read_can_be_edited(tmp_path):
     (tmp_path / "t.csv").write_text("human,n,prediction\n1.5,1,a\n")
     frame = rl.read_table(tmp_path / "t.csv")

@@ -25,7 +25,7 @@ class AlignedFiles(Format):
         size = blank_rows = 0
         blank = (b"",) * len(self._texts)
         for row in zip_longest(*map(_lines, self._texts.values())):
-            if not any(row):
+            if not any(line and not line.isspace() for line in row):
                 blank_rows += 1
                 continue
             if None in row:

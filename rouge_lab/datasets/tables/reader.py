@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from unicodedata import normalize
 
 import pandas as pd
 import pyarrow as pa
@@ -125,6 +126,8 @@ class Table:
         survey.warn()
         typed = [survey.typed(batch) for batch in batches]
         frame = to_frame({name: joined([part[name] for part in typed]) for name in survey.columns})
+        for name in frame.columns.intersection(["system", "domain"]):
+            _warn_of_twins(frame[name], self.name)
         return frame.astype(
             {name: "category" for name in CATEGORICAL if name in frame and _is_flat(frame[name])}
         )
@@ -132,6 +135,20 @@ class Table:
 
 def _is_flat(column: "pd.Series[str]") -> bool:
     return column.dtype != object or pd.api.types.infer_dtype(column) in ("string", "empty")
+
+
+def _warn_of_twins(column: "pd.Series[str]", owner: str) -> None:
+    """Point out names that look the same on screen and would still be two groups."""
+    seen: dict[str, str] = {}
+    for name in column.dropna().unique() if _is_flat(column) else ():
+        if not isinstance(name, str):
+            continue
+        if (twin := seen.setdefault(normalize("NFC", name.strip()), name)) != name:
+            warn(
+                f"Column {column.name!r} of {owner} has both {twin!a} and {name!a}, which look "
+                "alike but count as two values. Spell them the same."
+            )
+            return
 
 
 class Survey:
