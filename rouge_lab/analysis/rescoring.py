@@ -113,7 +113,8 @@ def _chance_pairs(
     All pairs are taken, or else about `most` at random. No pair shares a document, a reference
     or a source: such a pair would be on topic, and would raise the floor.
     """
-    rows = rows[text_codes([outputs], rows) >= 0]
+    # Empty texts would lower the floor. Some profiles score an empty reference as 0, not NaN.
+    rows = rows[(text_codes([outputs], rows) >= 0) & (text_codes(texts.references, rows) >= 0)]
     firsts, seconds = [rows[:0]], [rows[:0]]
     scorers = texts.plan[1][rows]
     for scorer in np.unique(scorers):

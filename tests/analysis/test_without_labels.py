@@ -75,10 +75,13 @@ def test_pairs_keep_to_their_domain_and_language(apart):
         assert both.rouge.calibrate_chance(language_column="language").table["chance_mean"][0] == 0
 
 
-def test_empty_outputs_do_not_lower_the_floor(articles):
+@pytest.mark.parametrize("empty", ["prediction", "reference"])
+def test_empty_texts_do_not_lower_the_floor(articles, empty):
+    padded = pd.concat([articles, articles.assign(**{empty: ""})])
     with pytest.warns(rl.RougeWarning):
-        padded = pd.concat([articles, articles.assign(prediction="")]).rouge.calibrate_chance()
-    assert padded.table["threshold"][0] == articles.rouge.calibrate_chance().table["threshold"][0]
+        found = padded.rouge.calibrate_chance(scorer="rouge-score").table
+    expected = articles.rouge.calibrate_chance(scorer="rouge-score").table
+    assert found["threshold"][0] == expected["threshold"][0]
 
 
 @pytest.mark.parametrize(("documents", "reason"), [(1, "no output can be paired"), (4, "too few")])
