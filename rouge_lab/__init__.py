@@ -5,6 +5,7 @@ from rouge_lab import benchmarks, datasets, profiles, text
 from rouge_lab.analysis import Calibration, reference_ranges
 from rouge_lab.datasets import read_table, write_table
 from rouge_lab.errors import RougeError, RougeWarning
+from rouge_lab.plot.explanation import explain
 from rouge_lab.scoring.pair import Score, Scores, score
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.text import Pipeline, languages
@@ -21,6 +22,7 @@ __all__ = [
     "Scores",
     "benchmarks",
     "datasets",
+    "explain",
     "languages",
     "profiles",
     "read_table",

@@ -56,7 +56,7 @@ event.register("numba:compile", _CompileNotice())
 
 
 def _instruction(signature: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Make a function that emits LLVM code callable from kernels, with one or two arguments."""
+    """Make a function that emits LLVM code callable from kernels."""
 
     def define(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, call: Any, values: Any) -> Any:
@@ -119,3 +119,33 @@ def bytes_between(builder: Any, data: Any, position: Any, low: Any, high: Any) -
     offset = builder.sub(_load(builder, data, position, vector), repeated(low))
     inside = builder.icmp_unsigned("<=", offset, repeated(builder.sub(high, low)))
     return builder.bitcast(inside, _WORD)
+
+
+@_instruction(types.void(types.uint64[::1], types.uint64))
+def prefetch(builder: Any, words: Any, position: Any) -> Any:
+    """Start loading a word into the cache, without waiting for it."""
+    number, pointer = ir.IntType(32), _BYTE.as_pointer()
+    kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+    function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+    address = builder.bitcast(builder.gep(words, [position]), pointer)
+    builder.call(function, [address, number(0), number(3), number(1)])  # read, keep, data
+
+
+_FOUR_WORDS = types.UniTuple(types.uint64, 4)
+
+
+@_instruction(_FOUR_WORDS(_FOUR_WORDS, _FOUR_WORDS))
+def add_wide(builder: Any, first: Any, second: Any) -> Any:
+    """Add two numbers of four words each, the lowest first."""
+    wide = ir.IntType(256)
+    total, words = wide(0), first
+    for number in (first, second):
+        joined = wide(0)
+        for k in range(4):
+            word = builder.zext(builder.extract_value(number, k), wide)
+            joined = builder.or_(joined, builder.shl(word, wide(64 * k)))
+        total = builder.add(total, joined)
+    for k in range(4):
+        word = builder.trunc(builder.lshr(total, wide(64 * k)), _WORD)
+        words = builder.insert_value(words, word, k)
+    return words

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,24 +27,23 @@ _SAMPLED = 6
 
 
 def suspects(texts: Utf8Texts, *, foreign: bool, first_chunk: bool) -> list[int]:
-    """Pick the few texts of a chunk that are worth reading in Python.
+    """Pick the few texts of a compiled job's chunk that are worth reading in Python.
 
     These are the first with a marker or a bracket, those richest in letters outside ASCII, and
     the very first.
     """
+    from rouge_lab.text.scan_kernels import survey
+
     data, starts = texts
-    picked = [0] if first_chunk else []
-    opens = np.flatnonzero(data == ord("<"))
-    opens += data[opens + 1] == ord("/")
-    opens = opens[data[opens + 2] == ord(">")]
-    opens = opens[np.isin(data[opens + 1], list(b"ntq"))] if len(opens) else opens
-    picked += (starts.searchsorted(opens[:_SAMPLED], "right") - 1).tolist()
+    tags, letters = np.empty((2, len(starts) - 1), np.int64)
+    survey(data, starts, tags, letters)
+    marked = (text for text in np.flatnonzero(tags).tolist() if _MARKER.search(texts.string(text)))
+    picked = [0] * first_chunk + list(islice(marked, 1))
     bracketed = np.flatnonzero(data[starts[:-1]] == ord("["))
-    picked += bracketed[np.isin(data[starts[bracketed] + 1], list(b"'\""))][:_SAMPLED].tolist()
+    quoted = (text for text in bracketed.tolist() if data[starts[text] + 1] in b"'\"")
+    picked += islice(quoted, _SAMPLED)
     if foreign:
-        leads = np.flatnonzero(data > 0xC2)
-        leads = leads[data[leads] != 0xE2]  # quotation marks, dashes and symbols
-        share = np.diff(leads.searchsorted(starts)) / np.maximum(np.diff(starts), 1)
+        share = letters / np.maximum(np.diff(starts), 1)
         rich = np.flatnonzero(share > _FOREIGN_SHARE)
         picked += rich[np.argsort(-share[rich], kind="stable")[:_SAMPLED]].tolist()
     return sorted(set(picked))

@@ -49,7 +49,7 @@ class Counting:
         self._encoder = Encoder(
             pipelines, sentences=self._sentences, compiled=compiled, lock=self._steps_lock
         )
-        self._count = count_plainly
+        self._compiled, self._count = compiled, count_plainly
         if compiled:
             from rouge_lab.core.kernels import count_compiled
 
@@ -91,7 +91,10 @@ class Counting:
     def _advise(self, texts: Utf8Texts, first: int, last: int) -> None:
         tally = self._tallies[0]
         foreign = self._english or not tally.scorer.pipeline.tokenizer.keeps_letters
-        if picked := suspects(texts, foreign=foreign, first_chunk=first == 0):
+        picked: Sequence[int] = range(len(texts.starts) - 1)
+        if self._compiled:
+            picked = suspects(texts, foreign=foreign, first_chunk=first == 0)
+        if picked:
             named = [(self._row_of(text, first, last), texts.string(text)) for text in picked]
             with self._steps_lock:
                 advice = advise(tally.scorer, sorted(named), self._rows.where, self._english)

@@ -3,15 +3,26 @@
 import numpy as np
 
 from rouge_lab.arrays import Bits, Bytes, Ids, Ints
-from rouge_lab.jit import bytes_between, count_ones, kernel, load_word, lowest_one, u64
+from rouge_lab.jit import (
+    bytes_between,
+    count_ones,
+    inlined,
+    kernel,
+    load_word,
+    lowest_one,
+    prefetch,
+    u64,
+)
 
 JOINS, SEPARATES, BEGINS = 0, 1, 2
 """What a character does: continue a piece, lie between pieces, or begin a new one."""
 
-_ZERO, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
+BATCH = 128
+
+_ZERO, _ONE, _TWO, _THREE = np.arange(4, dtype=np.uint64)
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 _LONG = np.uint64(0xFEFEFEFEFEFEFEFE)  # no UTF-8 text holds the bytes FE and FF
-_UNUSED_BYTES = np.array([(2**64 - 1) << 8 * used & 2**64 - 1 for used in range(9)], np.uint64)
+_UNUSED_BYTES = np.array([[0] * n + [0xFF] * (16 - n) for n in range(17)], np.uint8).view(np.uint64)
 
 
 @kernel
@@ -83,62 +94,75 @@ def number_pieces(
     data: Bytes,
     opens: Ids,
     closes: Ids,
-    slots: Ids,
-    keys: Bits,
+    table: Bits,
     spelled: Bytes,
-    spelled_starts: Ints,
-    known: int,
+    used: Ints,
+    batch: Bits,
     ids: Ids,
-) -> tuple[int, int]:
-    """Give each piece its number, from 1, in a hash table that holds `known` pieces so far.
+) -> int:
+    """Give each piece its number, from 1, and return how many were done before room ran out.
 
-    A piece of up to 16 bytes is its own key; a longer one is compared with its spelling, which
-    is kept with an FF byte after it. Return how many pieces were done before the table ran out
-    of room, and how many it then holds.
+    An entry of the hash table is four words: a key of two, the number, and where the piece is
+    spelled, with an FF byte after it. A piece of up to 16 bytes is its own key. `used` counts the
+    entries and the spelled bytes. Keys are hashed a `batch` ahead of their lookup, since most of
+    the time would otherwise go to waiting for memory.
     """
-    mask, shift = u64(len(slots) - 1), u64(64 - lowest_one(len(slots)))
-    for piece in range(len(ids)):
-        start = np.int64(opens[piece])
-        length = closes[piece] - start
-        low = load_word(data, start) | _UNUSED_BYTES[u64(min(length, 8))]
-        high = load_word(data, start + 8) | _UNUSED_BYTES[u64(min(max(length - 8, 0), 8))]
-        if length > 16:
-            for offset in range(8, length - 8, 8):
-                low = (low ^ low >> u64(29)) * _MIXERS[0] + load_word(data, start + offset)
-            low = (low ^ low >> u64(29)) * _MIXERS[1] + load_word(data, start + length - 8)
-            high = _LONG
-        mixed = (low ^ high * _MIXERS[1]) * _MIXERS[0]
-        slot = (mixed ^ mixed >> u64(32)) * _MIXERS[0] >> shift
-        while True:
-            number = u64(slots[slot])
-            if (keys[number, 0] ^ low) | (keys[number, 1] ^ high) == 0 and number:
-                if length <= 16:
-                    break
-                kept = spelled_starts[number]
-                if spelled_starts[number + _ONE] - kept == length + 1:
-                    last = length - 8
-                    differ = load_word(data, start + last) ^ load_word(spelled, kept + last)
-                    for offset in range(0, last, 8):
-                        differ |= load_word(data, start + offset) ^ load_word(
-                            spelled, kept + offset
-                        )
-                    if differ == 0:
+    mask, shift = u64(len(table) - 4), u64(64 - lowest_one(len(table)))
+    for first in range(0, len(ids), BATCH):
+        starts, ends = opens[first : first + BATCH], closes[first : first + BATCH]
+        numbers = ids[first : first + BATCH]
+        for i in range(len(numbers)):
+            start = np.int64(starts[i])
+            length = u64(ends[i] - start)
+            low, high = load_word(data, start), _LONG
+            if length > 16:
+                for offset in range(8, length - 8, 8):
+                    low = (low ^ low >> u64(29)) * _MIXERS[0] + load_word(data, start + offset)
+                low = (low ^ low >> u64(29)) * _MIXERS[1] + load_word(data, ends[i] - 8)
+            else:
+                low |= _UNUSED_BYTES[length, 0]
+                high = load_word(data, start + 8) | _UNUSED_BYTES[length, 1]
+            mixed = (low ^ high * _MIXERS[1]) * _MIXERS[0]
+            slot = (mixed ^ mixed >> u64(32)) * _MIXERS[0] >> shift & mask
+            prefetch(table, slot)
+            batch[3 * i], batch[3 * i + 1], batch[3 * i + 2] = low, high, slot
+
+        for i in range(len(numbers)):
+            low, high, slot = batch[3 * i], batch[3 * i + 1], batch[3 * i + 2]
+            numbers[i] = table[slot + _TWO]
+            if (table[slot] ^ low) | (table[slot + _ONE] ^ high) == 0 and high != _LONG and low:
+                continue
+            piece = data[starts[i] : ends[i]]
+            while table[slot + _TWO]:
+                if table[slot] == low and table[slot + _ONE] == high:
+                    kept = np.int64(table[slot + _THREE])
+                    if high != _LONG or _is_spelled(piece, spelled, kept):
                         break
-            if number == 0:
-                kept = spelled_starts[known + 1]
-                if known + 1 == len(keys) or kept + length >= len(spelled):
-                    return piece, known
-                known += 1
-                for offset in range(length):
-                    spelled[kept + offset] = data[start + offset]
-                spelled[kept + length] = 0xFF
-                spelled_starts[known + 1] = kept + length + 1
-                keys[known, 0], keys[known, 1] = low, high
-                slots[slot] = number = u64(known)
-                break
-            slot = (slot + _ONE) & mask
-        ids[piece] = number
-    return len(ids), known
+                slot = (slot + u64(4)) & mask
+            else:
+                kept = used[1]
+                if 8 * used[0] >= len(table) or kept + len(piece) >= len(spelled):
+                    return first + i
+                for offset in range(len(piece)):
+                    spelled[kept + offset] = piece[offset]
+                spelled[kept + len(piece)] = 0xFF
+                used[0], used[1] = used[0] + 1, kept + len(piece) + 1
+                table[slot], table[slot + _ONE] = low, high
+                table[slot + _TWO], table[slot + _THREE] = used[0], kept
+            numbers[i] = table[slot + _TWO]
+    return len(ids)
+
+
+@inlined
+def _is_spelled(piece: Bytes, spelled: Bytes, at: int) -> bool:
+    """Tell whether a piece of over 8 bytes is the one spelled at a place."""
+    if at + len(piece) >= len(spelled) or spelled[at + len(piece)] != 0xFF:
+        return False
+    last = len(piece) - 8
+    differ = load_word(piece, last) ^ load_word(spelled, at + last)
+    for offset in range(0, last, 8):
+        differ |= load_word(piece, offset) ^ load_word(spelled, at + offset)
+    return differ == 0  # type: ignore[no-any-return]
 
 
 @kernel
@@ -179,3 +203,22 @@ def cut_sentences(tokens: Ids, starts: Ints, sentence_starts: Ints, first_senten
                 sentences += 1
                 sentence_starts[sentences] = done
         starts[text + 1], first_sentences[text + 1] = done, sentences
+
+
+@kernel
+def survey(data: Bytes, starts: Ints, tags: Ints, foreign: Ints) -> None:
+    """Count in each text the likes of <n> and </t>, and the letters outside ASCII."""
+    for text in range(len(tags)):
+        tags[text] = foreign[text] = 0
+        for at in range(starts[text], starts[text + 1], 64):
+            within = ~_ZERO >> u64(max(at + 64 - starts[text + 1], 0))
+            opens = bytes_between(data, at, np.uint8(60), np.uint8(60)) & within
+            if opens:
+                closes = bytes_between(data, at + 2, np.uint8(62), np.uint8(62))
+                closes |= bytes_between(data, at + 3, np.uint8(62), np.uint8(62))
+                named = bytes_between(data, at + 1, np.uint8(110), np.uint8(116))  # n to t
+                named |= bytes_between(data, at + 2, np.uint8(110), np.uint8(116))
+                tags[text] += count_ones(opens & closes & named)
+            leads = bytes_between(data, at, np.uint8(0xC3), np.uint8(0xFF))
+            symbols = bytes_between(data, at, np.uint8(0xE2), np.uint8(0xE2))  # quotes and dashes
+            foreign[text] += count_ones(leads & ~symbols & within)

@@ -49,14 +49,15 @@ class Scanner:
             self._alphabet = _ALNUM, _word_classes()
         self._lines = lines
         self._reported = 0
-        self._allocate(1 << 16, 1 << 20)
+        self._batch = np.empty(3 * kernels.BATCH, np.uint64)
+        self._allocate(1 << 17, 1 << 20)
 
-    def _allocate(self, pieces: int, spelling: int) -> None:
-        self._slots = np.zeros(4 * pieces, np.uint32)
-        self._keys = np.zeros((pieces, 2), np.uint64)
+    def _allocate(self, entries: int, spelling: int) -> None:
+        words = np.zeros(4 * entries + 4, np.uint64)
+        aligned = -words.ctypes.data % 32 // 8  # so that no entry straddles two cache lines
+        self._table = words[aligned : aligned + 4 * entries]
         self._spelled = np.zeros(spelling, np.uint8)
-        self._spelled_starts = np.zeros(pieces + 1, np.int64)
-        self._known = 0
+        self._used = np.zeros(2, np.int64)
 
     def scan(self, texts: Utf8Texts) -> tuple[Ids, Ints]:
         """Return the number of every piece, and where each text's pieces start."""
@@ -74,23 +75,25 @@ class Scanner:
         return pieces, firsts
 
     def _number(self, data: Bytes, opens: Ids, closes: Ids, pieces: Ids) -> int:
-        table = self._slots, self._keys, self._spelled, self._spelled_starts
-        done, self._known = kernels.number_pieces(data, opens, closes, *table, self._known, pieces)
-        return done
+        table = self._table, self._spelled, self._used, self._batch
+        return kernels.number_pieces(data, opens, closes, *table, pieces)
 
     def _grow(self, next_length: int) -> None:
         """Make room, and number the known pieces again in their order."""
-        starts = self._spelled_starts[1 : self._known + 2].astype(np.uint32)
-        spelled = np.append(self._spelled[: starts[-1]], np.zeros(16, np.uint8))
-        full = self._known + 1 == len(self._keys)
-        self._allocate(len(self._keys) * (2 if full else 1), 2 * len(self._spelled) + next_length)
-        self._number(spelled, starts[:-1], starts[1:] - 1, np.empty(len(starts) - 1, np.uint32))
+        known, length = self._used
+        spelled = np.append(self._spelled[:length], np.zeros(16, np.uint8))
+        closes = np.flatnonzero(spelled == 0xFF).astype(np.uint32)
+        opens = np.append(0, closes[:-1] + 1).astype(np.uint32)
+        entries = len(self._table) // 4
+        self._allocate(
+            entries * (4 if 4 * known > entries else 1), 2 * len(self._spelled) + next_length
+        )
+        self._number(spelled, opens, closes, np.empty(known, np.uint32))
 
     def new_pieces(self) -> list[str]:
         """Spell the pieces that were numbered since the last call."""
-        first, last = self._spelled_starts[[self._reported + 1, self._known + 1]]
-        self._reported = self._known
-        spelled = self._spelled[first:last].tobytes()
+        spelled = self._spelled[self._reported : self._used[1]].tobytes()
+        self._reported += len(spelled)
         if b"\0" not in spelled:  # one decoding for all is several times faster
             return spelled.replace(b"\xff", b"\0").decode("utf-8", "surrogatepass").split("\0")[:-1]
         return [part.decode("utf-8", "surrogatepass") for part in spelled.split(b"\xff")[:-1]]

@@ -62,6 +62,7 @@ def test_short_texts(name, rules, texts):
 def test_lengths_around_the_machine_word(name, rules, words):
     rng = random.Random(words)
     shapes = [[63, 1], [64, 65], [128], [129, 5], [257]]
+    shapes += [[254], [255], [513]] * (name == "rougeL")
     texts = [[rng.choices(range(words), k=length) for length in shape] for shape in shapes]
     assert_paths_agree(texts, name, rules)
 

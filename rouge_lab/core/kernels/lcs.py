@@ -1,26 +1,32 @@
 """ROUGE-L and Lsum, by the bit-parallel LCS of `plain.lcs_length`.
 
-A long text is taken in strips of one or two machine words. Only the carries pass from strip to
+A long text is taken in strips of one or four machine words. Only the carries pass from strip to
 strip, so L needs memory by the length of the texts, and Lsum one bit per 64 cells of a table.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rouge_lab.arrays import Bits, Bytes, Counters, Ids, Ints
 from rouge_lab.core.corpus import Corpus, Pairs
 from rouge_lab.core.kernels.ngrams import count_unigrams
 from rouge_lab.core.metrics import Metric
 from rouge_lab.core.rules import Rules
-from rouge_lab.jit import count_ones, highest_bit, inlined, kernel, lowest_one, u64
+from rouge_lab.jit import add_wide, count_ones, highest_bit, inlined, kernel, lowest_one, u64
 
 _ZERO, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
+_STRIP = 254
 
 
 def count(metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> tuple[Ints, Ints, Ints]:
     """Return the LCS length and both lengths."""
     lengths = np.diff(corpus.starts)
     hits = np.empty(len(pairs.predictions), np.int64)
-    scratch = np.zeros(2 * corpus.vocabulary, np.uint64), np.empty(lengths.max(), np.uint8)
+    scratch = (
+        np.zeros(corpus.vocabulary, np.uint16),
+        np.zeros(4 * _STRIP + 4, np.uint64),
+        np.empty(lengths.max(), np.uint8),
+    )
     _lcs_lengths(corpus.tokens, corpus.starts, *pairs, *scratch, hits)
     return hits, lengths[pairs.predictions], lengths[pairs.references]
 
@@ -60,11 +66,33 @@ def _advance(row: np.uint64, positions: np.uint64, carry: np.uint64) -> tuple[np
 
 
 @kernel
+def _run_strip(tokens: Ids, slots: NDArray[np.uint16], positions: Bits, carries: Bytes) -> int:
+    """Take a row of four words past the tokens, and return how often it then steps up.
+
+    The lowest bit brings the carry in, and the highest takes it out, so one addition does it all.
+    """
+    a, b, c, d = _ALL, _ALL, _ALL, _ALL >> _ONE
+    for j in range(len(tokens)):
+        at = slots[tokens[j]]
+        m = (
+            a & positions[at] | carries[j],
+            b & positions[at + 1],
+            c & positions[at + 2],
+            d & positions[at + 3],
+        )
+        s = add_wide((a, b, c, d), m)
+        a, b, c = s[0] | a ^ m[0] | _ONE, s[1] | b ^ m[1], s[2] | c ^ m[2]
+        d, carries[j] = (s[3] | d ^ m[3]) & _ALL >> _ONE, s[3] >> u64(63)
+    return count_ones(~a) + count_ones(~b) + count_ones(~c) + count_ones(~d) - 1  # type: ignore[no-any-return]
+
+
+@kernel
 def _lcs_lengths(
     tokens: Ids,
     starts: Ints,
     predictions: Ints,
     references: Ints,
+    slots: NDArray[np.uint16],
     positions: Bits,
     carries: Bytes,
     hits: Ints,
@@ -77,18 +105,24 @@ def _lcs_lengths(
         for j in range(len(long)):
             carries[j] = 0
         length = 0
-        for first in range(0, len(short), 128):
-            strip = short[first : first + 128]
+        for first in range(0, len(short), _STRIP):
+            strip = short[first : first + _STRIP]
+            # A word's positions are kept under its last place in the strip. Slot 0 stays empty.
             for i in range(len(strip)):
-                positions[u64(2 * strip[i] + (i >> 6))] |= _ONE << u64(i & 63)
-            low = high = _ALL
-            for j in range(len(long)):
-                slot = u64(2 * long[j])
-                low, carry = _advance(low, positions[slot], u64(carries[j]))
-                high, carries[j] = _advance(high, positions[slot + _ONE], carry)
-            length += count_ones(~low) + count_ones(~high)
+                slots[strip[i]] = 4 * i + 4
             for i in range(len(strip)):
-                positions[u64(2 * strip[i] + (i >> 6))] = 0
+                positions[u64(slots[strip[i]] + (i + 1 >> 6))] |= _ONE << u64(i + 1 & 63)
+            if len(short) < 64:
+                row = _ALL
+                for j in range(len(long)):
+                    row, _ = _advance(row, positions[slots[long[j]]], _ZERO)
+                length = count_ones(~row)
+            else:
+                length += _run_strip(long, slots, positions, carries)
+            for i in range(len(strip)):
+                slots[strip[i]] = 0
+            for k in range(4 * len(strip) + 4):
+                positions[k] = 0
         hits[pair] = length
 
 
