@@ -1,0 +1,182 @@
+import html
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import rouge_lab as rl
+from rouge_lab.cli import notebooks
+from rouge_lab.plot.report import sections
+from rouge_lab.plot.report.methods import scoring_sentence
+
+PAIRS = pd.DataFrame(
+    {
+        "prediction": ["the cat sleeps", "dogs bark", "a red fox runs", "nothing alike"],
+        "reference": ["the cat sleeps", "the dogs bark loudly", "a fox", "birds sing"],
+    }
+)
+
+
+@pytest.fixture
+def report(run):
+    """Write a frame's report, and return the words of each section."""
+
+    def report(frame, options="", name="rows.csv"):
+        rl.write_table(frame, name)
+        run(f"report {name} --output report.html {options}")
+        return sections_of(Path("report.html"))
+
+    return report
+
+
+def sections_of(path):
+    found = re.findall(r'<section id="(\w+)">(.*?)</section>', path.read_text("utf-8"), re.S)
+    return {
+        name: " ".join(html.unescape(re.sub("<[^>]*>", " ", body)).split()) for name, body in found
+    }
+
+
+def test_the_demo_writes_a_whole_report_with_the_librarys_numbers(run, tmp_path):
+    run("demo --report report.html")
+    said = sections_of(tmp_path / "report.html")
+    scored = rl.datasets.load("sample").rouge.score()
+    assert list(said) == ["methods", "scores", "systems", "anchors", "best"]
+    assert scored["rouge_signature"].iloc[0] in said["methods"]
+    tables = {
+        "scores": scored.rouge.summary(by="domain", score=["rouge1_f", "rouge2_f", "rougeL_f"]),
+        "systems": scored.rouge.compare_systems(by="domain").ranking,
+        "anchors": scored.rouge.anchors(by="domain"),
+    }
+    for section, table in tables.items():
+        for mean, low, high in table[["mean", "low", "high"]].to_numpy():
+            assert f"{mean:.4f} ({low:.4f} to {high:.4f})" in said[section]
+    news = scored.query("domain == 'news'")["rouge1_f"]
+    assert f"Best in news Row {news.idxmax() + 1}," in said["best"]
+    assert f"Worst in news Row {news.idxmin() + 1}," in said["best"]
+    addresses = re.findall(r'(?:src|href)="(.{5})', (tmp_path / "report.html").read_text("utf-8"))
+    assert all(address.startswith(("data:", "#")) for address in addresses)
+
+
+def test_two_columns_and_one_row_are_enough(report):
+    said = report(PAIRS[1:2], "--metrics rouge1")
+    assert "0.6667" in said["scores"]
+    assert "no system column" in said["systems"]
+    assert "no source column" in said["anchors"]
+    assert said["best"].count("Row 1") == 1
+    assert "Intervals" not in said["methods"]
+
+
+def test_every_warning_is_on_the_page_once_and_on_standard_error(run, tmp_path):
+    frame = PAIRS.assign(
+        source="The cat sleeps. Dogs bark.", prediction=["a <n> b", None, "a", "b"]
+    )
+    rl.write_table(frame, "rows.csv")
+    told = run("report rows.csv -o report.html --metrics rouge1").stderr
+    warnings = re.findall("Warning: (.*)", told)
+    assert len(warnings) == 2
+    said = sections_of(tmp_path / "report.html")["warnings"]
+    assert [said.count(warning) for warning in warnings] == [1, 1]
+
+
+def test_a_scored_file_keeps_its_settings_and_gets_its_warnings_back(report):
+    with pytest.warns(rl.RougeWarning, match="<n>"):
+        scored = PAIRS.replace("dogs bark", "dog <n> barks").rouge.score(
+            stem=True, metrics="rouge1"
+        )
+    said = report(scored)
+    assert "Snowball stemming (en)" in said["methods"]
+    assert "<n>" in said["warnings"]
+    assert f"{scored['rouge1_f'].mean():.4f}" in said["scores"]
+
+
+def test_scores_that_cannot_be_trusted_are_not_explained(report):
+    scored = PAIRS.assign(source="A fox.").rouge.score(metrics="rouge1")
+    said = report(scored.assign(rouge1_f=0.25))
+    assert "differ from what its texts score now, in 4 rows" in said["warnings"]
+    assert "0.2500" in said["scores"]
+    assert "matches" not in said["best"]
+    assert "oracle" not in said["anchors"]
+    assert "recorded nowhere" in report(scored.drop(columns="rouge_signature"))["methods"]
+    assert "unchecked" in report(scored.drop(columns=["prediction", "reference"]))["warnings"]
+
+
+def test_other_column_names_and_several_references(report):
+    frame = PAIRS.set_axis(["out", "gold"], axis=1).assign(
+        gold2="dogs bark", model=["<b>", "$x$"] * 2, item=[1, 1, 2, 2], text="Dogs bark. A fox."
+    )
+    said = report(
+        frame,
+        "--prediction out --reference gold --reference gold2 --system model --source text "
+        "--doc-id item --score rouge2_recall --combine mean --confidence 0.9",
+    )
+    assert "of several references, their scores were averaged" in said["methods"]
+    assert "90%" in said["methods"]
+    assert "<b>" in said["systems"]
+    assert "other references" in said["anchors"]
+    assert "ROUGE-2 recall" in said["best"]
+
+
+def test_no_row_with_a_score(report):
+    said = report(
+        PAIRS.assign(reference="", system=list("abab"), source="A fox."), "--metrics rouge1"
+    )
+    assert "No row has a score" in said["best"]
+    assert "having no score: 4 rows" in said["methods"]
+
+
+def test_a_large_file_says_what_was_sampled(report, monkeypatch):
+    monkeypatch.setattr(sections, "_ANCHOR_DOCUMENTS", 3)
+    said = report(PAIRS.assign(source="The cat sleeps. A fox."), "--metrics rouge1")
+    assert "a random 3 documents" in said["anchors"]
+    assert "oracle 3 " in said["anchors"]
+
+
+def test_bad_input_writes_nothing(run, tmp_path):
+    rl.write_table(pd.concat([PAIRS.rouge.score(), PAIRS.rouge.score(beta=2)]), "mixed.csv")
+    before = (tmp_path / "mixed.csv").read_bytes()
+    assert "different settings" in run("report mixed.csv -o r.html", status=2).stderr
+    assert "--system" in run("report mixed.csv -o r.html --system model", status=2).stderr
+    assert "overwrite the input" in run("report mixed.csv -o mixed.csv", status=2).stderr
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+@pytest.mark.parametrize(
+    ("scorer", "said", "unsaid"),
+    [
+        (rl.Scorer(), ["case folding and no stemming"], ["β", "reproducing", "sentences"]),
+        (rl.Scorer(beta=2, distinct=True), ["β = 2", "distinct n-gram"], []),
+        (rl.Scorer(metrics="rougeW", weight=2), ["ROUGE-W was", "weight of 2"], []),
+        (rl.profiles.rouge_score(use_stemmer=True), ["rouge-score", "Porter"], ["no stemming"]),
+        (rl.profiles.perl("-s -l 100 -p 0.3"), ["1.5.5", "SMART", "100", "α = 0.3"], ["Porter"]),
+        (
+            rl.Scorer(rl.Pipeline.for_language("de", lemmatize=True, compounds=True)),
+            ["compound splitting", "lemmatization (de)"],
+            ["stemming"],
+        ),
+        (rl.Scorer(rl.Pipeline().add(rl.text.Cistem())), ["Cistem()"], ["no stemming"]),
+    ],
+)
+def test_the_methods_sentence_is_true_to_the_signature(scorer, said, unsaid):
+    sentence = scoring_sentence(scorer.signature, scorer.metrics, several=False)
+    words, _, signature = sentence.partition(" (signature: ")
+    assert signature == f"{scorer.signature})."
+    assert [phrase for phrase in said + unsaid if phrase in words] == said
+
+
+def test_notebooks_never_replace_a_users_work_unasked(run, tmp_path, monkeypatch):
+    originals = tmp_path / "bundled"
+    originals.mkdir()
+    for name in ("one", "two"):
+        (originals / f"{name}.ipynb").write_text(name)
+    monkeypatch.setattr(notebooks, "bundled", lambda _: originals)
+    assert "Copied 2 notebooks" in run("notebooks my/own").stdout
+    assert "2 there already" in run("notebooks my/own").stdout
+    one, two = sorted((tmp_path / "my/own").iterdir())
+    one.unlink()
+    two.write_text("my notes")
+    assert "two.ipynb" in run("notebooks my/own", status=2).stderr
+    assert (one.exists(), two.read_text()) == (False, "my notes")
+    run("notebooks my/own --overwrite")
+    assert (one.read_text(), two.read_text()) == ("one", "two")
+    assert "is a file" in run("notebooks my/own/one.ipynb", status=2).stderr

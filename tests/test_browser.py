@@ -1,0 +1,180 @@
+"""JupyterLab and the report in headless Chromium, on loopback."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+from urllib.parse import urlsplit
+
+import nbformat
+import pandas as pd
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import rouge_lab as rl
+from tests.shared_data import ROOT
+
+# Every wait ends as soon as its condition holds, so this only matters on a loaded machine.
+PATIENCE_MS = 120_000
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+MARKUP = '<script>window.ran = 1</script><img src="x" onerror="window.ran = 1"> $x^2$ {{y}}'
+CELLS = [
+    "import rouge_lab as rl\n"
+    "scored = rl.read_table('rows.jsonl').rouge.score()\n"
+    "scored.rouge.explore(threshold=0)",
+    "scored.rouge.explain(0)",
+    "scored.rouge.compare_systems()",
+    "scored.rouge.plot.distribution(by='system');",
+]
+
+
+@pytest.fixture(scope="module")
+def browser(require):
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    require(path, "needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS, timeout=PATIENCE_MS)
+
+
+@pytest.fixture
+def page(browser):
+    """A page that may only reach loopback, with its content policy off so that escaping is tested."""
+    context = browser.new_context(bypass_csp=True, viewport={"width": 1200, "height": 2400})
+    context.set_default_timeout(PATIENCE_MS)
+    context.route(lambda url: urlsplit(url).hostname != "127.0.0.1", lambda route: route.abort())
+    expect.set_options(timeout=PATIENCE_MS)
+    yield context.new_page()
+    context.close()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    rows = pd.DataFrame(
+        {
+            "prediction": [f"red fox {MARKUP}", "a red fox", "blue whale", "the blue whale dives"],
+            "reference": ["a red fox"] * 2 + ["the blue whale dives"] * 2,
+            "system": [MARKUP, "plain"] * 2,
+            "domain": MARKUP,
+        }
+    )
+    rl.write_table(rows, tmp_path / "rows.jsonl")
+    return tmp_path
+
+
+@pytest.fixture
+def notebook_url(browser, folder):
+    """Start JupyterLab with no settings but these, and return the address of a new notebook."""
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, folder / "try.ipynb")
+    settings = folder / "config/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True)
+    quiet = {"fetchNews": "false", "checkForUpdates": False}
+    (settings / "notification.jupyterlab-settings").write_text(json.dumps(quiet))
+    homes = {f"JUPYTER_{n}_DIR": str(folder / n.lower()) for n in ("CONFIG", "DATA", "RUNTIME")}
+    homes |= {"IPYTHONDIR": str(folder / "ipython"), "PYTHONPATH": str(ROOT)}
+    token = secrets.token_hex()
+    command = [
+        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
+        *("--ip=127.0.0.1", "--port=0", f"--IdentityProvider.token={token}"),
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.news_url=None",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.expose_app_in_browser=True",
+    ]
+    environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
+    with (folder / "lab.log").open("w") as log:
+        lab = subprocess.Popen(command, cwd=folder, env=environment | homes, stdout=log, stderr=log)
+    try:
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while "is running at" not in (said := (folder / "lab.log").read_text()):
+            assert lab.poll() is None, said
+            assert time.monotonic() < deadline, said
+            time.sleep(0.2)
+        (info,) = (folder / "runtime").glob("jpserver-*.json")
+        port = json.loads(info.read_text())["port"]
+        yield f"http://127.0.0.1:{port}/lab/tree/try.ipynb?token={token}"
+    finally:
+        lab.terminate()
+        try:
+            lab.wait(30)
+        finally:
+            lab.kill()
+
+
+def assert_inert(page, place):
+    expect(place).to_contain_text(MARKUP)
+    assert place.locator("script, [onerror], mjx-container").count() == 0
+    assert page.evaluate("window.ran") is None
+
+
+def test_jupyterlab_runs_cells_and_the_slider_moves_the_pass_rate(notebook_url, page):
+    page.goto(notebook_url)
+    page.wait_for_function(
+        """() => {
+            const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
+            return kernel?.connectionStatus === "connected" && kernel.status === "idle";
+        }"""
+    )
+    page.locator(".jp-Cell .cm-content").first.click()
+    for _ in CELLS:
+        page.keyboard.press("Shift+Enter")
+    explorer, explanation, comparison, plot = map(page.locator(".jp-OutputArea").nth, range(4))
+    expect(plot.locator("img")).to_be_visible()
+    expect(explorer).to_contain_text("Pass rate 100.0%")
+
+    track = explorer.locator(".noUi-base").bounding_box()
+    explorer.locator(".noUi-handle").hover()
+    page.mouse.down()
+    page.mouse.move(track["x"] + 0.85 * track["width"], track["y"], steps=3)
+    page.mouse.up()
+    expect(explorer).to_contain_text("Pass rate 50.0%")
+    expect(explorer.locator("img")).to_be_visible()
+
+    for output in (explorer, explanation, comparison):
+        assert_inert(page, output)
+    assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+
+
+@pytest.fixture
+def report_url(folder):
+    command = [sys.executable, "-m", "rouge_lab", "report", "rows.jsonl", "-o", "report.html"]
+    subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(ROOT)}, check=True)
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/report.html"
+        server.shutdown()
+
+
+def test_the_report_stands_alone_runs_nothing_and_follows_the_theme(page, report_url):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(report_url)
+    for section in ("#scores", "#systems", "#best"):
+        assert_inert(page, page.locator(section))
+    assert [url for url in asked if not url.startswith("data:")] == [report_url]
+    widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert min(widths) > 0
+
+    red = "name => +getComputedStyle(document.body)[name].match(/\\d+/)[0]"
+    for scheme, sign in (("light", 1), ("dark", -1)):
+        page.emulate_media(color_scheme=scheme)
+        assert sign * (page.evaluate(red, "backgroundColor") - page.evaluate(red, "color")) > 150
+
+    # The same markup does run when it is not escaped, so the checks above can fail.
+    page.evaluate("markup => document.body.insertAdjacentHTML('beforeend', markup)", MARKUP)
+    page.wait_for_function("window.ran === 1")
