@@ -1,6 +1,6 @@
 """From counts to precision, recall and F, against one reference or several.
 
-The formulas take single numbers and arrays alike, so that each is written once.
+The formulas take single numbers and arrays alike, so that no quirk is written twice.
 """
 
 from typing import Any, TypeVar
@@ -15,9 +15,14 @@ N = TypeVar("N", float, Floats)
 
 
 def scores(
-    metric: Metric, hits: N, prediction_size: N, reference_size: N, rules: Rules
-) -> tuple[N, N, N]:
-    """Return precision, recall and F."""
+    metric: Metric, hits: float, prediction_size: float, reference_size: float, rules: Rules
+) -> tuple[float, float, float]:
+    """Return precision, recall and F of one pair."""
+    if rules.exact_f and metric.family != "W":  # the usual case, without the detours
+        if not hits:
+            return 0.0, 0.0, 0.0
+        precision, recall, alpha = hits / prediction_size, hits / reference_size, rules.alpha
+        return precision, recall, precision * recall / ((1 - alpha) * precision + alpha * recall)
     return _finish(metric, hits, prediction_size, _weighted(metric, reference_size, rules), rules)
 
 

@@ -6,7 +6,7 @@ the kernels are tested against.
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple, TypeAlias
 
 from rouge_lab.core.metrics import Metric
@@ -55,8 +55,8 @@ def count(metric: Metric, prediction: Text, reference: Text, rules: Rules) -> Co
 def grams(metric: Metric, tokens: Tokens, rules: Rules) -> Tokens:
     """List the units that ROUGE-N, S or SU counts."""
     if metric.family == "N":
-        if metric.order == 1:
-            return tokens
+        if metric.order <= 2:
+            return tokens if metric.order == 1 else list(pairwise(tokens))
         return list(zip(*[tokens[start:] for start in range(metric.order)], strict=False))
     reach = len(tokens) if metric.gap is None else metric.gap + 1
     pairs = [(a, b) for i, a in enumerate(tokens) for b in tokens[i + 1 : i + 1 + reach]]
@@ -66,10 +66,15 @@ def grams(metric: Metric, tokens: Tokens, rules: Rules) -> Tokens:
 
 
 def _overlap(prediction: Tokens, reference: Tokens, distinct: bool) -> Counts:
+    ours, theirs = set(prediction), set(reference)
+    shared = ours & theirs
     if distinct:
-        ours, theirs = set(prediction), set(reference)
-        return Counts(len(ours & theirs), len(ours), len(theirs))
-    unused, hits = Counter(reference), 0
+        return Counts(len(shared), len(ours), len(theirs))
+    if len(ours) == len(prediction) or len(theirs) == len(reference):  # nothing to clip
+        return Counts(len(shared), len(prediction), len(reference))
+    unused, hits = dict.fromkeys(shared, 0), 0
+    for gram in filter(shared.__contains__, reference):
+        unused[gram] += 1
     for gram in filter(unused.get, prediction):
         unused[gram] -= 1
         hits += 1

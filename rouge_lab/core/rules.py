@@ -1,6 +1,7 @@
 """The choices in counting. The defaults are Lin's definitions; the rest are programs' quirks."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from rouge_lab.core.metrics import Metric
@@ -33,6 +34,11 @@ class Rules:
     """Added to P + R in the denominator of F."""
     adaptive_beta: bool = False
     """Lsum's F takes beta = P / R."""
+
+    @cached_property
+    def exact_f(self) -> bool:
+        """Whether P, R and F are the plain ratios and their mean, with no quirk."""
+        return self.decimals is None and not (self.f_smoothing or self.adaptive_beta)
 
     def needs_sentences(self, metric: Metric) -> bool:
         """Tell whether the metric depends on where sentences end."""

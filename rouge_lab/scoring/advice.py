@@ -49,6 +49,13 @@ def suspects(texts: Utf8Texts, *, foreign: bool, first_chunk: bool) -> list[int]
     return sorted(set(picked))
 
 
+def is_ordinary(scorer: "Scorer", text: str) -> bool:
+    """Tell at a glance that a text needs no advice."""
+    tokenizer = scorer.pipeline.tokenizer
+    harmless = text.isascii() and "<" not in text and text[:1] != "["
+    return harmless and (tokenizer.keeps_letters or type(tokenizer) is AsciiWords)
+
+
 def advise(
     scorer: "Scorer", texts: Iterable[tuple[int, str]], where: Callable[[int], str], english: bool
 ) -> dict[str, str]:
@@ -58,7 +65,7 @@ def advise(
     """
     advice: dict[str, str] = {}
     for row, text in texts:
-        for kind, message in _troubles(scorer, text, english):
+        for kind, message in () if is_ordinary(scorer, text) else _troubles(scorer, text, english):
             advice.setdefault(kind, f"In {where(row)}, {message}")
     return advice
 
@@ -99,8 +106,6 @@ def _letters(text: str) -> int:
 
 
 def _lost_share(pipeline: Pipeline, text: str) -> float:
-    if isinstance(pipeline.tokenizer, AsciiWords) and text.isascii():
-        return 0.0
     text = pipeline.normalize(text[:2000])
     letters = _letters(text)
     return 1 - _letters("".join(pipeline.tokenizer(text))) / letters if letters else 0.0

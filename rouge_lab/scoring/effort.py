@@ -1,7 +1,8 @@
 """Estimate the work in a job, to choose between the paths and to cut even chunks."""
 
 import sys
-from collections.abc import Iterable
+from bisect import bisect
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
@@ -33,9 +34,10 @@ def plain_seconds(metrics: Iterable[Metric], prediction_bytes: N, reference_byte
     return 1e-6 * (cost + per_square * (ours * ours + theirs * theirs) if per_square else cost)
 
 
-def is_tiny(seconds: float) -> bool:
-    """Tell whether a job is done plainly before the batch path has got going."""
-    return seconds < _WORTH_THREADS
+def longest_tiny_text(metrics: Sequence[Metric]) -> int:
+    """Return up to what size a pair is done plainly before the batch path has got going."""
+    sizes = range(100_000)
+    return bisect(sizes, _WORTH_THREADS, key=lambda n: plain_seconds(metrics, float(n), float(n)))
 
 
 def should_compile(seconds: float) -> bool:

@@ -61,21 +61,21 @@ def resolve_scorer(options: Mapping[str, Any]) -> Scorer:
     return Scorer(given["pipeline"] if "pipeline" in given else _pipeline(given), **settings)
 
 
-def remembered_scorer(options: Mapping[str, Any]) -> Scorer:
-    """Resolve as `resolve_scorer` does, but fast when called again with the same plain options."""
-    if options.keys() == {"scorer"} and isinstance(options["scorer"], Scorer):
-        return options["scorer"]
-    key = tuple([(k, tuple(v) if type(v) is list else v) for k, v in options.items()])
+def remembered_scorer(options: Mapping[str, Any]) -> tuple[Scorer, bool]:
+    """Return `resolve_scorer` and `assumes_english` of the options, fast if they come again."""
+    if len(options) == 1 and type(options.get("scorer")) is Scorer:
+        return options["scorer"], False
+    if type(options.get("metrics")) is list:
+        options = {**options, "metrics": tuple(options["metrics"])}
     try:
-        hash(key)
-    except TypeError:
-        return resolve_scorer(options)
-    return _resolve_items(key)
+        return _remembered(**options)
+    except TypeError:  # an option that cannot be hashed
+        return _remembered.__wrapped__(**options)
 
 
-@lru_cache(maxsize=64)
-def _resolve_items(items: tuple[tuple[str, Any], ...]) -> Scorer:
-    return resolve_scorer(dict(items))
+@lru_cache(maxsize=64, typed=True)
+def _remembered(**options: Any) -> tuple[Scorer, bool]:
+    return resolve_scorer(options), assumes_english(options)
 
 
 def assumes_english(options: Mapping[str, Any]) -> bool:

@@ -1,16 +1,15 @@
 """Score one prediction."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from rouge_lab.arrays import starts_of
 from rouge_lab.core import formulas, plain
 from rouge_lab.errors import unknown, warn
-from rouge_lab.scoring import effort
-from rouge_lab.scoring.advice import advise
+from rouge_lab.scoring.advice import advise, is_ordinary
 from rouge_lab.scoring.batch import Run, score_batch
 from rouge_lab.scoring.findings import Findings, Note, note_text
-from rouge_lab.scoring.options import ScoringOptions, assumes_english, remembered_scorer
+from rouge_lab.scoring.options import ScoringOptions, remembered_scorer
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.texts import TextRows, Texts, read_references
 
@@ -36,7 +35,9 @@ class Scores(Mapping[str, Score]):
 
     __slots__ = ("_scorer", "_scores", "note")
 
-    def __init__(self, scores: dict[str, Score], scorer: Scorer, note: str | None = None) -> None:
+    def __init__(
+        self, scores: Mapping[str, Sequence[float]], scorer: Scorer, note: str | None = None
+    ) -> None:
         self._scores, self._scorer, self.note = scores, scorer, note
 
     @property
@@ -45,7 +46,7 @@ class Scores(Mapping[str, Score]):
 
     def __getitem__(self, metric: str) -> Score:
         try:
-            return self._scores[metric]
+            return Score(*self._scores[metric])
         except KeyError:
             raise KeyError(
                 f"{unknown('metric', metric, self)} Ask for more with metrics=."
@@ -94,48 +95,43 @@ def score(
     rouge2        1.0000  0.6000  0.7500
     rougeL        1.0000  0.6667  0.8000
     """
-    return score_pair(remembered_scorer(options), prediction, reference, assumes_english(options))
+    scorer, assumed_english = remembered_scorer(options)
+    return score_pair(scorer, prediction, reference, assumed_english)
 
 
 def score_pair(
     scorer: Scorer,
-    prediction: object,
-    reference: object,
+    prediction: Any,
+    reference: Any,
     assumed_english: bool = False,
     quiet: Note | None = None,
 ) -> Scores:
     """Score one row, and warn as for a frame, except of the `quiet` notes."""
-    if scores := score_directly(scorer, prediction, reference):
-        texts = (0, str(prediction)), (0, str(reference))
-        for message in advise(scorer, texts, _this_pair, assumed_english).values():
-            warn(message)
+    texts = isinstance(prediction, str) and isinstance(reference, str)
+    if texts and (scores := _score_directly(scorer, prediction, reference)) is not None:
+        if not (is_ordinary(scorer, prediction) and is_ordinary(scorer, reference)):
+            named = (0, prediction), (0, reference)
+            for message in advise(scorer, named, _this_pair, assumed_english).values():
+                warn(message)
         return scores
     scores, findings = score_as_batch(scorer, prediction, reference, assumed_english)
     (findings.without(quiet) if quiet else findings).warn()
     return scores
 
 
-def score_directly(scorer: Scorer, prediction: object, reference: object) -> Scores | None:
-    """Score two short, ordinary texts with no arrays at all. Return None for any other input."""
-    if not (
-        isinstance(prediction, str) and isinstance(reference, str) and prediction and reference
-    ):
-        return None
-    if scorer._limit:
-        return None
-    metrics, rules = scorer._metrics, scorer._rules
-    if not effort.is_tiny(effort.plain_seconds(metrics, len(prediction), len(reference))):
+def _score_directly(scorer: Scorer, prediction: str, reference: str) -> Scores | None:
+    """Score two short texts with no arrays at all. Return None if anything is to be noted."""
+    if not (0 < len(prediction) < scorer._short_text and 0 < len(reference) < scorer._short_text):
         return None
     ours, theirs = _text(scorer, prediction), _text(scorer, reference)
-    lengths = len(ours.tokens), len(theirs.tokens)
-    if 0 in lengths or (scorer.max_tokens and max(lengths) > scorer.max_tokens):
+    if not (ours.tokens and theirs.tokens):
         return None
-    scores = {
-        metric.name: Score(
-            *formulas.scores(metric, *plain.count(metric, ours, theirs, rules), rules)
-        )
-        for metric in metrics
-    }
+    if scorer.max_tokens and max(len(ours.tokens), len(theirs.tokens)) > scorer.max_tokens:
+        return None
+    rules, scores = scorer._rules, {}
+    for metric in scorer._metrics:
+        hits, our_size, their_size = plain.count(metric, ours, theirs, rules)
+        scores[metric.name] = formulas.scores(metric, hits, our_size, their_size, rules)
     return Scores(scores, scorer)
 
 
@@ -147,7 +143,7 @@ def score_as_batch(
     references, counts = read_references([reference], lambda _: "The reference")
     rows = TextRows(predictions, references, starts_of(counts), _this_pair)
     (outcome,) = score_batch([(scorer, rows)], Run(assumed_english=assumed_english))
-    values = map(Score._make, outcome.scores[:, :, 0].tolist())
+    values = outcome.scores[:, :, 0].tolist()
     scores = Scores(
         dict(zip(scorer.metrics, values, strict=True)), scorer, note_text(int(outcome.notes[0]))
     )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, get_args
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from rouge_lab.core.metrics import Metric, parse_metric
 from rouge_lab.core.rules import Combine, Rules
 from rouge_lab.errors import RougeError, unknown, warn
+from rouge_lab.scoring import effort
 from rouge_lab.scoring.programs import NO_QUIRKS, Program, Quirks
 from rouge_lab.scoring.signature import Signature, engine_version
 from rouge_lab.text import Filter, Normalizer, Pipeline, Splitter, Tokenizer
@@ -64,7 +65,7 @@ class Scorer:
     weight: float
     distinct: bool
     combine: Combine
-    max_tokens: int | None = field(compare=False)
+    max_tokens: int | None
     program: Program | None
 
     def __init__(
@@ -203,6 +204,11 @@ class Scorer:
     @cached_property
     def _metrics(self) -> tuple[Metric, ...]:
         return tuple(map(parse_metric, self.metrics))
+
+    @cached_property
+    def _short_text(self) -> int:
+        """The length in characters up to which a pair needs no batch. Limits always need one."""
+        return 0 if self._limit else effort.longest_tiny_text(self._metrics)
 
     @cached_property
     def _quirks(self) -> Quirks:

@@ -11,8 +11,12 @@ import numpy as np
 
 from rouge_lab.arrays import starts_of
 from rouge_lab.text.encoded import Encoded, Utf8Texts
-from rouge_lab.text.normalizers import DropInvisible, UnicodeForm
-from rouge_lab.text.pipeline import Pipeline, apply_filter, splits_between_tokens
+from rouge_lab.text.pipeline import (
+    Pipeline,
+    apply_filter,
+    normalizes_characters,
+    splits_between_tokens,
+)
 from rouge_lab.text.splitters import Lines, Punctuation
 from rouge_lab.text.steps import Filter
 from rouge_lab.text.vocabulary import SENTENCE_END, Expansion, Layer, Numbering
@@ -47,7 +51,7 @@ class Encoder:
         self._scans = compiled and type(front.tokenizer) in (Words, AsciiWords, Whitespace)
         self._reads_bytes = (
             self._scans
-            and all(type(step) in (UnicodeForm, DropInvisible) for step in front.normalizers)
+            and normalizes_characters(front)
             and type(front.splitter) in (Lines, Punctuation)
         )
         # Whether a full stop ends a sentence can be told from its word, up to the next space.

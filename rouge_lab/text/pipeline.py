@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias, cast
 
@@ -27,7 +27,7 @@ from rouge_lab.text.steps import (
     checked_strings,
 )
 from rouge_lab.text.tracing import Trace, TraceRow
-from rouge_lab.text.words import AsciiWords, Words
+from rouge_lab.text.words import AsciiWords, Words, ascii_words
 
 StepLike: TypeAlias = Custom | Callable[[str], Any]
 
@@ -208,9 +208,21 @@ class Pipeline:
         >>> Pipeline().tokenize("Rain. Then sun.")
         ['rain', 'then', 'sun']
         """
+        if isinstance(text, str) and text.isascii() and (rest := self._after_ascii) is not None:
+            tokens = ascii_words(text.lower())
+            return run_filters(rest, tokens) if rest else tokens
         if splits_between_tokens(self):
             return run_filters(self.filters, self.tokenizer(self.normalize(text)))
         return list(chain.from_iterable(self.tokenize_sentences(text)))
+
+    @cached_property
+    def _after_ascii(self) -> tuple[Filter, ...] | None:
+        """The filters left to run, if all before them only makes lower-case words of ASCII text."""
+        if not (splits_between_tokens(self) and normalizes_characters(self)):
+            return None
+        if self.filters[:1] == (CaseFold(),):
+            return self.filters[1:]
+        return self.filters if type(self.tokenizer) is AsciiWords else None
 
     def tokenize_sentences(self, text: str) -> list[list[str]]:
         """Return the tokens of each sentence that has any.
@@ -271,6 +283,11 @@ def splits_between_tokens(pipeline: Pipeline) -> bool:
         Words,
         AsciiWords,
     )
+
+
+def normalizes_characters(pipeline: Pipeline) -> bool:
+    """Tell whether the normalizers leave ASCII alone, and look no further than a word."""
+    return all(type(step) in (UnicodeForm, DropInvisible) for step in pipeline.normalizers)
 
 
 def apply_filter(step: Filter, tokens: list[str]) -> tuple[list[str], list[int] | None]:
