@@ -96,7 +96,7 @@ def baseline(
     sources = Texts.of(require_column(frame, source, "source"), where).strings()
     split = str.split if unit == "word" else splitter or _sentences
     units = {
-        text: [piece for part in split(text) if (piece := " ".join(part.split()))]
+        text: list(filter(str.strip, split(text)))
         for text in dict.fromkeys(sources)
         if text is not None
     }
@@ -119,7 +119,9 @@ def baseline(
         }
         taken = {text: _take(units[text], orders[text][:sentences], words) for text in units}
         extracts = [None if text is None else taken[text] for text in sources]
-    texts = [None if extract is None else joiner.join(extract) for extract in extracts]
+    texts = [
+        None if extract is None else joiner.join(map(_on_one_line, extract)) for extract in extracts
+    ]
     return pd.Series(texts, index=frame.index, name=method, dtype=object)
 
 
@@ -150,6 +152,10 @@ def _sentences(text: str) -> list[str]:
     return Punctuation()(Unwrap()(text) if wrapped else text)
 
 
+def _on_one_line(unit: str) -> str:
+    return " ".join(unit.split())
+
+
 def _take(units: list[str], order: Any, words: int | None) -> list[str]:
     """Take units in the given order, cutting the last to the budget, and put them back in order."""
     taken = {}
@@ -157,7 +163,7 @@ def _take(units: list[str], order: Any, words: int | None) -> list[str]:
         if words is None:
             taken[number] = units[number]
         elif words > 0:
-            kept = units[number].split(" ")[:words]
+            kept = units[number].split()[:words]
             taken[number], words = " ".join(kept), words - len(kept)
     return [taken[number] for number in sorted(taken)]
 
@@ -204,5 +210,5 @@ class _Search:
 
     def _document(self, source: str, references: Sequence[str]) -> Document:
         units = self._units[source]
-        costs = [unit.count(" ") + 1 for unit in units] if self._in_words else [1] * len(units)
+        costs = [len(unit.split()) for unit in units] if self._in_words else [1] * len(units)
         return Document(units, costs, references)

@@ -6,7 +6,8 @@ from rouge_lab.arrays import Flags, Ids, Ints
 from rouge_lab.core.oracle import Goal
 from rouge_lab.jit import inlined, kernel
 
-_NEVER = -(2**40)  # stays below zero however often a gram is taken out
+_NO_GRAM = np.array([2**63 - 1])
+_NEVER = np.array([-(2**40)])  # stays below zero however often a gram is taken out
 
 
 def greedy_extract(
@@ -15,12 +16,18 @@ def greedy_extract(
     """Search the units that `starts` cuts from `tokens`. Return those chosen, and their value."""
     source = tokens[starts[0] : starts[-1]].astype(np.int64)
     target = reference.astype(np.int64)
-    # Unigrams and bigrams are numbered by their place in `grams`. The last stands for all others.
-    grams, wanted = np.unique(np.append(target, _pair(target[:-1], target[1:])), return_counts=True)
-    grams, wanted = np.append(grams, np.iinfo(np.int64).max), np.append(wanted, _NEVER)
-    keys = np.stack([source, _pair(source, np.roll(source, -1))])
-    numbers = np.searchsorted(grams, keys)
-    numbers[grams[numbers] != keys] = len(grams) - 1
+    # A bigram's number is its place in `grams`, whose last stands for all that are not wanted.
+    # The unigrams' numbers follow.
+    grams, wanted = _NO_GRAM, _NEVER
+    numbers = np.zeros((2, len(source)), np.int64)
+    if 2 in goal.orders:
+        grams, wanted = np.unique(_pair(target[:-1], target[1:]), return_counts=True)
+        grams, wanted = np.append(grams, _NO_GRAM), np.append(wanted, _NEVER)
+        keys = _pair(source[:-1], source[1:])
+        places = np.searchsorted(grams, keys)
+        numbers[1, :-1] = np.where(grams[places] == keys, places, len(grams) - 1)
+    numbers[0] = source + len(grams)
+    wanted = np.concatenate([wanted, np.bincount(target, minlength=source.max(initial=0) + 1)])
     chosen = np.zeros(len(costs), bool)
     value = _search(
         *(source, numbers, starts - starts[0], costs, grams, wanted, len(target)),
