@@ -90,5 +90,7 @@ class Scoring:
             return given
         if per_row:
             raise RougeError("--markers needs one language for all rows: use --language.")
-        kept = {name: given[name] for name in ("metrics", "max_tokens") if name in given}
+        kept: dict[str, Any] = {
+            name: given[name] for name in ("metrics", "max_tokens") if name in given
+        }
         return {**kept, "scorer": replace(scorer, pipeline=scorer.pipeline.add(SentenceMarkers()))}

@@ -139,6 +139,12 @@ def test_no_rows_and_a_row_of_gaps(tmp_path, suffix):
     assert round_trip(frame[:0], tmp_path / f"t{suffix}").shape == (0, 2)
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_periods_and_bins_are_written_as_they_print(tmp_path, suffix):
+    frame = pd.DataFrame({"month": [pd.Period("2024-05")], "length": pd.cut([3], [0, 5])})
+    assert round_trip(frame, tmp_path / f"t{suffix}").iloc[0].tolist() == ["2024-05", "(0, 5]"]
+
+
 def test_parquet_stores_a_text_among_lists_as_a_list_of_one(tmp_path):
     frame = pd.DataFrame({"reference": ["ab", ["c", "d"]], "mixed": [1, "x"]})
     back = round_trip(frame, tmp_path / "t.parquet")

@@ -73,6 +73,8 @@ def _to_series(cells: Cells) -> "pd.Series[Any]":
     # Arrow lends its numbers read-only, and people edit what they have read.
     if not is_text(cells):
         series = series.copy()
+    elif series.dtype == object and cells.null_count:  # pandas 2: NaN, as its own readers give.
+        series = series.mask(series.isna())
     return series
 
 
@@ -84,6 +86,9 @@ def from_frame(frame: pd.DataFrame) -> Batch:
 
 
 def _from_series(series: "pd.Series[Any]") -> Cells:
+    values = series.cat.categories if isinstance(series.dtype, pd.CategoricalDtype) else series
+    if isinstance(values.dtype, pd.PeriodDtype | pd.IntervalDtype):  # Arrow would keep only codes.
+        return compact([None if pd.isna(value) else str(value) for value in series])
     if series.dtype != object:
         try:
             cells = pa.array(series, from_pandas=True)

@@ -10,7 +10,15 @@ import pandas as pd
 import pyarrow as pa
 
 from rouge_lab.datasets.tables.aligned import AlignedFiles
-from rouge_lab.datasets.tables.cells import TEXT, Batch, joined, row_count, to_frame
+from rouge_lab.datasets.tables.cells import (
+    TEXT,
+    Batch,
+    as_list,
+    is_text,
+    joined,
+    row_count,
+    to_frame,
+)
 from rouge_lab.datasets.tables.delimited import DelimitedFile
 from rouge_lab.datasets.tables.excel import ExcelFile
 from rouge_lab.datasets.tables.formats import Format
@@ -125,27 +133,21 @@ class Table:
             survey.add(batch)
         survey.warn()
         typed = [survey.typed(batch) for batch in batches]
-        frame = to_frame({name: joined([part[name] for part in typed]) for name in survey.columns})
-        for name in frame.columns.intersection(["system", "domain"]):
-            _warn_of_twins(frame[name], self.name)
-        return frame.astype(
-            {name: "category" for name in CATEGORICAL if name in frame and _is_flat(frame[name])}
-        )
+        cells = {name: joined([part[name] for part in typed]) for name in survey.columns}
+        texts = [name for name in cells if is_text(cells[name])]
+        for name in texts:
+            if name in ("system", "domain"):
+                _warn_of_twins(as_list(cells[name].unique().drop_null()), name, self.name)
+        return to_frame(cells).astype({name: "category" for name in CATEGORICAL if name in texts})
 
 
-def _is_flat(column: "pd.Series[str]") -> bool:
-    return column.dtype != object or pd.api.types.infer_dtype(column) in ("string", "empty")
-
-
-def _warn_of_twins(column: "pd.Series[str]", owner: str) -> None:
+def _warn_of_twins(names: list[str], column: str, owner: str) -> None:
     """Point out names that look the same on screen and would still be two groups."""
     seen: dict[str, str] = {}
-    for name in column.dropna().unique() if _is_flat(column) else ():
-        if not isinstance(name, str):
-            continue
+    for name in names:
         if (twin := seen.setdefault(normalize("NFC", name.strip()), name)) != name:
             warn(
-                f"Column {column.name!r} of {owner} has both {twin!a} and {name!a}, which look "
+                f"Column {column!r} of {owner} has both {twin!a} and {name!a}, which look "
                 "alike but count as two values. Spell them the same."
             )
             return
