@@ -1,7 +1,7 @@
 """ROUGE for pandas and Jupyter. Importing the package registers ``df.rouge``."""
 
 from rouge_lab import accessor as _accessor  # noqa: F401
-from rouge_lab import benchmarks, datasets, profiles, text
+from rouge_lab import analysis, benchmarks, datasets, profiles, text
 from rouge_lab.analysis import Calibration, reference_ranges
 from rouge_lab.datasets import read_table, write_table
 from rouge_lab.errors import RougeError, RougeWarning
@@ -20,6 +20,7 @@ __all__ = [
     "Score",
     "Scorer",
     "Scores",
+    "analysis",
     "benchmarks",
     "datasets",
     "explain",

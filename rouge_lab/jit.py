@@ -16,7 +16,7 @@ from numba import types
 from numba.core import event
 from numba.extending import intrinsic
 
-from rouge_lab.screen import is_watched
+from rouge_lab.screen import in_notebook, is_watched
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -46,7 +46,10 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         ours = started.data["dispatcher"].py_func.__module__.startswith("rouge_lab.")
         if ours and not self.shown and is_watched():
             self.shown = True
-            print("rouge-lab: compiling the fast path. This happens once.", file=sys.stderr)
+            stream = (
+                sys.stdout if in_notebook() else sys.stderr
+            )  # there, stderr looks like an error
+            print("rouge-lab: compiling the fast path. This happens once.", file=stream)
 
     def on_end(self, ended: Any) -> None:
         pass

@@ -1,0 +1,116 @@
+"""Walk the public interface. Run as a module, it rewrites the API reference and the pinned list."""
+
+import dataclasses
+import inspect
+import re
+from functools import cached_property
+from importlib import import_module
+
+from typer.main import get_command
+
+from rouge_lab.accessor import RougeAccessor
+from rouge_lab.cli.app import app
+from rouge_lab.dask import DaskRougeAccessor
+from rouge_lab.plot.frame_plots import Plots
+from rouge_lab.scoring.options import ScoringOptions
+from tests.shared_data import ROOT
+
+REFERENCE, PINNED = ROOT / "docs/api.md", ROOT / "tests/public_names.txt"
+ACCESSORS = {"df.rouge": RougeAccessor, "df.rouge.plot": Plots, "ddf.rouge": DaskRougeAccessor}
+MODULES = """rouge_lab rouge_lab.text rouge_lab.profiles rouge_lab.benchmarks rouge_lab.datasets
+    rouge_lab.analysis rouge_lab.compat rouge_lab.compat.rouge_scorer rouge_lab.compat.scoring
+    rouge_lab.compat.tokenizers""".split()
+
+
+def members(cls):
+    """Yield a class's own public methods and properties, less those that it overrides."""
+    for name, member in vars(cls).items():
+        kinds = (property, cached_property, classmethod)
+        own = not name.startswith("_") and not any(hasattr(base, name) for base in cls.__bases__)
+        if own and (inspect.isfunction(member) or isinstance(member, kinds)):
+            yield name, getattr(cls, name)
+
+
+def sections():
+    """Yield each namespace with its (name, object) entries. An object is listed once."""
+    seen = set()
+    for prefix, cls in ACCESSORS.items():
+        yield prefix, [(f"{prefix}.{name}", member) for name, member in members(cls)]
+    for module in map(import_module, MODULES):
+        prefix, entries = re.sub(r"^rouge_lab(?!\.compat)", "rl", module.__name__), []
+        for name in module.__all__:
+            if not inspect.ismodule(thing := getattr(module, name)) and thing not in seen:
+                seen.add(thing)
+                entries.append((f"{prefix}.{name}", thing))
+                if inspect.isclass(thing):
+                    entries += [(f"{prefix}.{name}.{n}", member) for n, member in members(thing)]
+        yield prefix, entries
+
+
+def is_result(thing):
+    """Tell a class that only the package constructs."""
+    package = thing.__module__.split(".")[1]
+    made_by_users = package in ("text", "compat") or thing.__name__ in ("Scorer", "Score")
+    return inspect.isclass(thing) and not made_by_users
+
+
+def parameters(thing):
+    if not callable(thing) or is_result(thing):
+        return ""
+    bound_to_frame = any(thing in vars(cls).values() for cls in ACCESSORS.values())
+    kept = [
+        parameter.replace(annotation=parameter.empty)
+        for parameter in inspect.signature(thing).parameters.values()
+        if parameter.name != "self" and not (parameter.name == "frame" and bound_to_frame)
+    ]
+    return str(inspect.Signature(kept))
+
+
+def markdown(docstring):
+    """Turn a NumPy-style docstring into Markdown."""
+    summary, *parts = re.split(r"\n\n(\w[\w ]*)\n-{3,}\n", docstring)
+    blocks = [summary]
+    for title, body in zip(parts[::2], parts[1::2], strict=True):
+        if title == "Examples":
+            blocks.append(f"```pycon\n{body}\n```")
+        elif title in ("Parameters", "Attributes", "Returns", "Yields", "Raises"):
+            items = re.findall(r"^(\S.*)((?:\n(?: +.*)?$)*)", body, re.MULTILINE)
+            lines = [f"- `{head}` {' '.join(text.split())}".rstrip() for head, text in items]
+            blocks.append(f"{title}:\n\n" + "\n".join(lines))
+        else:
+            blocks.append(body)
+    return re.sub(r"(?<!`)``(?!`)", "`", "\n\n".join(blocks))
+
+
+def reference():
+    blocks = [
+        "# API reference",
+        "Built from the docstrings by `python -m tests.interface`. Only what stands here is public.",
+    ]
+    for prefix, entries in sections():
+        blocks.append(f"## {prefix}")
+        for name, thing in entries:
+            if docstring := inspect.getdoc(thing):
+                call = f"```text\n{name}{parameters(thing)}\n```" if parameters(thing) else None
+                blocks += filter(None, [f"### {name}", call, markdown(docstring)])
+    return "\n\n".join(blocks) + "\n"
+
+
+def public_names():
+    lines = []
+    for _, entries in sections():
+        for name, thing in entries:
+            lines.append(name + parameters(thing))
+            if dataclasses.is_dataclass(thing) and is_result(thing):
+                fields = (field.name for field in dataclasses.fields(thing))
+                lines += [f"{name}.{field}" for field in fields if not field.startswith("_")]
+    lines.append(f"scoring options: {' '.join(ScoringOptions.__annotations__)}")
+    for name, command in get_command(app).commands.items():
+        flags = sorted(flag for option in command.params for flag in option.opts if flag[0] == "-")
+        lines.append(" ".join(["rouge-lab", name, *flags]))
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    REFERENCE.write_text(reference(), encoding="utf-8")
+    PINNED.write_text(public_names(), encoding="utf-8")
