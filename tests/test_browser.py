@@ -51,8 +51,8 @@ def browser(require):
 
 @pytest.fixture
 def page(browser):
-    """A page that may only reach loopback, with its content policy off so that escaping is tested."""
-    context = browser.new_context(bypass_csp=True, viewport={"width": 1200, "height": 2400})
+    """A page that reaches loopback only. Content policies are off, so that escaping is tested."""
+    context = browser.new_context(bypass_csp=True, viewport={"width": 1200, "height": 3600})
     context.set_default_timeout(PATIENCE_MS)
     context.route(lambda url: urlsplit(url).hostname != "127.0.0.1", lambda route: route.abort())
     expect.set_options(timeout=PATIENCE_MS)

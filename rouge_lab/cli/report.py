@@ -13,8 +13,10 @@ from rouge_lab.cli.inputs import Input, column_option
 from rouge_lab.cli.scored import Resampling, document_options, load_table, with_scores
 from rouge_lab.cli.scoring import Scoring
 from rouge_lab.datasets.atomic import atomic_path
+from rouge_lab.errors import RougeError
 from rouge_lab.plot.report.page import collecting, page, reproducible
 from rouge_lab.plot.report.sections import Sections
+from rouge_lab.scoring.columns import score_columns
 
 _FLAGS = [field.name for group in (Input, Scoring, Resampling) for field in fields(group)]
 
@@ -54,6 +56,8 @@ def report(
         scored = with_scores(frame, given, options, [score] if score else [])
         usual = {name: name for name in ("domain", "system", "source") if name in scored.columns}
         name = one_score(scored, score)
+        if name not in score_columns(scored):
+            raise RougeError(f"--score takes a ROUGE score such as rouge1_f, not {name!r}.")
         trusted = scored is not frame or reproducible(scored, given.text_options)
         sections = Sections(
             scored,

@@ -137,6 +137,8 @@ def test_bad_input_writes_nothing(run, tmp_path):
     before = (tmp_path / "mixed.csv").read_bytes()
     assert "different settings" in run("report mixed.csv -o r.html", status=2).stderr
     assert "--system" in run("report mixed.csv -o r.html --system model", status=2).stderr
+    refusal = run("report mixed.csv -o r.html --score prediction_tokens", status=2).stderr
+    assert "takes a ROUGE score" in refusal
     assert "overwrite the input" in run("report mixed.csv -o mixed.csv", status=2).stderr
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
 
@@ -151,7 +153,7 @@ def test_bad_input_writes_nothing(run, tmp_path):
         (rl.profiles.perl("-s -l 100 -p 0.3"), ["1.5.5", "SMART", "100", "α = 0.3"], ["Porter"]),
         (
             rl.Scorer(rl.Pipeline.for_language("de", lemmatize=True, compounds=True)),
-            ["compound splitting", "lemmatization (de)"],
+            ["language de", "compound splitting", "lemmatization (de)"],
             ["stemming"],
         ),
         (rl.Scorer(rl.Pipeline().add(rl.text.Cistem())), ["Cistem()"], ["no stemming"]),

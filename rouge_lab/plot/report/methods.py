@@ -46,7 +46,7 @@ def scoring_sentence(signature: str | None, metrics: Sequence[str], *, several: 
 
     `several` tells whether a row may have had more than one reference.
     """
-    names = joined([metric_name(metric) for metric in metrics]) or "The scores"
+    names = joined([metric_name(metric) for metric in metrics])
     verb = "was" if len(metrics) == 1 else "were"
     try:
         fields = Signature.parse(signature).fields
@@ -55,6 +55,7 @@ def scoring_sentence(signature: str | None, metrics: Sequence[str], *, several: 
         return f"{names} {verb} read from the file; the settings are recorded {said}."
     program = fields.get("program")
     imitating = f", reproducing {_PROGRAMS.get(program, program)}" if program else ""
+    language = f" for the language {fields['language']}" if "language" in fields else ""
     by_sentence = "rougeLsum" in metrics or (program == "perl" and "rougeW" in metrics)
     slots = ("normalize", *["split"] * by_sentence, "tokenize", "filter")
     steps = [step for slot in slots for step in re.split(r"(?<=\)),", fields[slot]) if step]
@@ -74,7 +75,7 @@ def scoring_sentence(signature: str | None, metrics: Sequence[str], *, several: 
         choices.append(f"F weighted by β = {fields['beta']}")
     rule = _REFERENCES.get(fields["references"], fields["references"])
     return (
-        f"{names} {verb} computed with rouge-lab{imitating}, using {joined(choices)}"
+        f"{names} {verb} computed with rouge-lab{language}{imitating}, using {joined(choices)}"
         f"{f'; of several references, {rule}' * several} (signature: {signature})."
     )
 

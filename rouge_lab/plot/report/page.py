@@ -44,7 +44,7 @@ def reproducible(frame: pd.DataFrame, texts: Mapping[str, Any]) -> bool:
 
     Scoring again also brings back the warnings that the first scoring gave.
     """
-    if SIGNATURE not in frame.columns or not (names := score_columns(frame)):
+    if SIGNATURE not in frame.columns:
         warn(f"The file's scores have no {SIGNATURE}, so how they were made is not known.")
         return False
     try:
@@ -52,6 +52,7 @@ def reproducible(frame: pd.DataFrame, texts: Mapping[str, Any]) -> bool:
     except RougeError as error:
         warn(f"The file's scores are shown unchecked, as they cannot be made again. {error}")
         return False
+    names = score_columns(frame)
     old, new = score_matrix(frame, names), score_matrix(again, names)
     if len(stale := np.flatnonzero(~np.isclose(old, new, 0, _ROUNDING, equal_nan=True).all(1))):
         warn(
@@ -104,6 +105,8 @@ def page(sections: Sections, title: str, heard: list[str], reword: Callable[[str
 
 
 def _row_notes(frame: pd.DataFrame) -> list[str]:
-    counted = frame[NOTE].value_counts() if NOTE in frame.columns else {}
+    if NOTE not in frame.columns:
+        return []
+    counted = frame[NOTE].value_counts()
     notes = [f"{note} ({plural(n, 'row')})" for note, n in counted.items() if n and note != ""]
     return [f"In {NOTE}: {', '.join(notes)}."] if notes else []

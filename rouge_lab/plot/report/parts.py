@@ -1,7 +1,7 @@
 """The paragraphs, tables and figures that a report is built of."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -42,7 +42,9 @@ def figure(draw: Callable[..., Any], caption: str) -> str:
     )
 
 
-def table(names: pd.DataFrame, figures: dict[str, Sequence[str]], notes: Iterable[str] = ()) -> str:
+def table(
+    names: pd.DataFrame, figures: Mapping[str, Sequence[str]], notes: Iterable[str] = ()
+) -> str:
     """Return a table of columns that name each row, then columns of figures, then any notes."""
     columns = [(name, [group_name([value]) for value in names[name]]) for name in names.columns]
     said = list(notes)

@@ -125,7 +125,7 @@ class Sections:
                 "documents": counts(own["documents"]),
                 score_name(self.score): estimates(own),
             }
-            body = parts.table(own[["system"]], {**columns}, own["note"])
+            body = parts.table(own[["system"]], columns, own["note"])
             if len(own) > 1:
                 body += figure(partial(result.plot, group=key), "The systems, best first.")
             if len(own) in _MATRIX_SYSTEMS:
@@ -143,7 +143,7 @@ class Sections:
         """Set the scores beside chance, simple baselines and an oracle."""
         if self.source is None:
             return paragraph("There is no source column, so there are no anchors.", "soft")
-        if self.texts is None or self.score not in score_columns(self.frame):
+        if self.texts is None:
             return paragraph("Anchors need scores that can be made again from the texts.", "soft")
         rows, documents = self._anchor_rows()
         sample, metric = self.frame.iloc[rows], self.score.rpartition("_")[0]
@@ -174,7 +174,7 @@ class Sections:
                 "sees the reference."
             )
             + figure(found.plot, "The anchors, and the outputs among them.")
-            + folded("As a table", parts.table(names, {**columns}, table["note"]))
+            + folded("As a table", parts.table(names, columns, table["note"]))
             + remarks([sampled * bool(documents), _first_only(self._groups), *found.notes])
         )
 
@@ -192,7 +192,8 @@ class Sections:
 
     def extremes(self) -> str:
         """Show each group's best and worst rows, with their matches."""
-        values, bodies = numbers(self.frame, self.score, "score"), []
+        values = numbers(self.frame, self.score, "score")
+        bodies: list[str] = []
         for group, rows in list(self._groups)[:_MOST_GROUPS]:
             scored = rows[~np.isnan(values[rows])]
             ordered = scored[np.argsort(-values[scored], kind="stable")]
@@ -213,7 +214,7 @@ class Sections:
         heading = f"<h4>{markup.text(heading)}</h4>"
         columns: list[str] = ["prediction", "reference"]
         if self.texts is not None:
-            metric = (scored_metrics(self.frame[[self.score]]) or scored_metrics(self.frame))[0]
+            metric = self.score.rpartition("_")[0]
             try:
                 found = explain_row(self.frame, position=position, metrics=metric, **self.texts)
                 return heading + found.to_html(metric, max_characters=_EXCERPT)
@@ -240,7 +241,7 @@ class Sections:
             sentences.append(
                 f"Intervals are at {self._level}, with the document as the sampling unit."
             )
-        if not isinstance(self._comparison, str):
+        if not isinstance(self._comparison, str) and self._comparison.pairs["p"].count():
             sentences.append(
                 "Systems were compared by paired permutation tests, with Holm's correction."
             )
