@@ -1,4 +1,4 @@
-"""`load` and `available`: checking the options, and choosing the reader."""
+"""`load`, `load_or_sample` and `available`: checking the options, and choosing the reader."""
 
 import os
 from numbers import Integral
@@ -9,9 +9,14 @@ import pandas as pd
 from rouge_lab.datasets.corpora import billsum, debatesum, realsumm
 from rouge_lab.datasets.corpora.sampling import sample_documents
 from rouge_lab.datasets.sample import read_sample
-from rouge_lab.errors import RougeError, unknown
+from rouge_lab.errors import RougeError, plural, unknown, warn
 
-_NAMES = ("sample", "realsumm", "billsum", "debatesum")
+_TITLES_AND_DOMAINS = {
+    "realsumm": ("REALSumm", "news"),
+    "billsum": ("BillSum", "legislation"),
+    "debatesum": ("DebateSum", "debate"),
+}
+_NAMES = ("sample", *_TITLES_AND_DOMAINS)
 
 
 def load(
@@ -69,13 +74,56 @@ def load(
     _check_choice(name, split, outputs)
     _check_sampling(sample, seed)
     location = None if path is None else _existing(name, path)
-    if name == "debatesum":
-        return debatesum.read(location, sample, seed)
-    if name == "billsum":
-        frame = billsum.read(location, split, outputs)
-    else:
-        frame = realsumm.read(location) if name == "realsumm" else read_sample()
-    return frame if sample is None else sample_documents(frame, sample, seed)
+    frame = _read(name, split, location, outputs, sample, seed)
+    if sample is not None and (found := frame["doc_id"].nunique()) < sample:
+        warn(f"sample={sample} is more than the {plural(found, 'document')} here. All are kept.")
+    return frame
+
+
+def load_or_sample(name: str, *, at_most: int | None = None, seed: int = 0) -> pd.DataFrame:
+    """Return a corpus if it is on this machine, or else the sample's rows of its domain.
+
+    It prints which, and never downloads. It is for notebooks and lessons that must run anywhere.
+
+    Parameters
+    ----------
+    name : {"realsumm", "billsum", "debatesum"}
+        BillSum is its test split, with the model outputs if you have some.
+    at_most : int, optional
+        If there are more documents than this, keep this many, drawn at random.
+    seed : int, default 0
+        Decides which documents are drawn.
+
+    Returns
+    -------
+    DataFrame
+        As from `load`, with a column ``corpus`` that holds `name` or "sample".
+
+    Examples
+    --------
+    >>> import rouge_lab as rl
+    >>> news = rl.datasets.load_or_sample("realsumm", at_most=10)
+    Using ...
+    >>> news["doc_id"].nunique()
+    10
+    """
+    if not isinstance(name, str) or name not in _TITLES_AND_DOMAINS:
+        raise unknown("corpus", name, _TITLES_AND_DOMAINS)
+    _check_sampling(at_most, seed, "at_most")
+    title, domain = _TITLES_AND_DOMAINS[name]
+    if available(name):
+        outputs = name == "billsum" and available(name, outputs=True)
+        frame = _read(name, None, None, outputs, at_most, seed)
+        print(f"Using {title} for {domain}: {_contents(frame)}.")
+        return frame.assign(corpus=name)
+    frame = read_sample()
+    frame = frame[frame["domain"] == domain].reset_index(drop=True)
+    frame = frame if at_most is None else sample_documents(frame, at_most, seed)
+    print(
+        f"Using the sample for {domain}: {_contents(frame)}. A model wrote and rated them.\n"
+        f'To use {title} instead, download it once: rl.datasets.load("{name}")'
+    )
+    return frame.assign(corpus="sample")
 
 
 def available(name: str, *, split: str | None = None, outputs: bool = False) -> bool:
@@ -101,6 +149,23 @@ def available(name: str, *, split: str | None = None, outputs: bool = False) -> 
     return name == "sample" or realsumm.available()
 
 
+def _read(
+    name: str, split: str | None, path: Path | None, outputs: bool, size: int | None, seed: int
+) -> pd.DataFrame:
+    if name == "debatesum":
+        return debatesum.read(path, size, seed)
+    if name == "billsum":
+        frame = billsum.read(path, split, outputs)
+    else:
+        frame = realsumm.read(path) if name == "realsumm" else read_sample()
+    return frame if size is None else sample_documents(frame, size, seed)
+
+
+def _contents(frame: pd.DataFrame) -> str:
+    outputs = plural(len(frame), "output") if "prediction" in frame else "no model outputs"
+    return f"{plural(frame['doc_id'].nunique(), 'document')}, {outputs}"
+
+
 def _check_choice(name: str, split: str | None, outputs: bool) -> None:
     if name not in _NAMES:
         raise unknown("data set", name, _NAMES)
@@ -117,13 +182,15 @@ def _check_choice(name: str, split: str | None, outputs: bool) -> None:
         raise RougeError(f"outputs= is for 'billsum': {name!r} {reason}. Leave it out.")
 
 
-def _check_sampling(sample: int | None, seed: int) -> None:
+def _check_sampling(sample: int | None, seed: int, option: str = "sample") -> None:
     if sample is not None and not _is_whole_number(sample, at_least=1):
-        raise RougeError(f"sample= is a number of documents, 1 or more, not {sample!r}.")
+        raise RougeError(f"{option}= is a number of documents, 1 or more, not {sample!r}.")
     if not _is_whole_number(seed, at_least=0):
         raise RougeError(f"seed= is a whole number, 0 or more, not {seed!r}.")
     if sample is None and seed != 0:
-        raise RougeError("seed= has no effect without sample=. Add sample=, or leave seed= out.")
+        raise RougeError(
+            f"seed= has no effect without {option}=. Add {option}=, or leave seed= out."
+        )
 
 
 def _is_whole_number(value: object, *, at_least: int) -> bool:

@@ -6,8 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rouge_lab.errors import plural, warn
-
 
 def sample_rows(chunks: Iterable[pd.DataFrame], size: int, seed: int) -> pd.DataFrame:
     """Draw rows in one pass, in their order, holding at most twice the sample and a chunk.
@@ -29,8 +27,6 @@ def sample_rows(chunks: Iterable[pd.DataFrame], size: int, seed: int) -> pd.Data
         if len(keys) > 2 * size:  # not after every chunk, which would copy a large sample often
             rows, keys = winners()
             held = [rows]
-    if len(keys) < size:
-        warn(f"sample={size} is more than the {plural(len(keys), 'document')} here. All are kept.")
     return winners()[0]
 
 
