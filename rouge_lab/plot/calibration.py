@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _CLASSES = {
-    "labels": {"good": "above: good outputs", "bad": "below: bad outputs"},
-    "chance": {"real": "above: real outputs", "chance": "below: outputs for another document"},
+    "labels": {"good": "good outputs (upward)", "bad": "bad outputs (downward)"},
+    "chance": {"real": "real outputs (upward)", "chance": "mismatched pairs (downward)"},
 }
 _FEW = 200
 
@@ -38,25 +38,27 @@ def _classes(result: Calibration, parts: list[Block], ax: "Axes | None") -> "Axe
     counted = {block.key: block.table for block in blocks(result.histogram, result.by)}
     classes = _CLASSES["chance" if result.fitted.get("method") == "chance" else "labels"]
     one_score = result.table["score"].nunique() == 1
-    canvas = Canvas(ax, height=max(len(parts) * (1.0 if counted else 0.65), 2.2 * bool(counted)))
+    canvas = Canvas(ax, height=max(len(parts) * (1.15 if counted else 0.8), 2.4 * bool(counted)))
     names = []
     for row, (part, name) in enumerate(zip(parts, fitted([p.name for p in parts]), strict=True)):
         fit = part.table.to_dict("records")[0]
         if part.key in counted:
-            _mirror(canvas, counted[part.key], classes, row, part.look)
+            _mirror(canvas, counted[part.key], classes, row + 0.06, part.look)
         lines = [name, "" if one_score or pd.isna(fit["score"]) else score_name(fit["score"])]
         if pd.isna(fit["threshold"]):
             lines.append("no threshold")
         else:
             cut = Cut(fit["threshold"], fit.get("low", np.nan), fit.get("high", np.nan))
-            draw_cut(canvas, cut, (row - 0.46, row + 0.46))
-            lines.append(f"threshold {cut.value:.3f}" + ", not usable" * (not fit["usable"]))
+            draw_cut(canvas, cut, (row - 0.3, row + 0.42))
+            words = f"{cut.value:.3f}" + ", not usable" * (not fit["usable"])
+            side = "left" if cut.value < 0.1 else "right" if cut.value > 0.9 else "center"
+            canvas.ax.text(cut.value, row - 0.31, words, ha=side, va="bottom", fontsize="small")
         lines.append(sample_size([fit["n"]]) if "n" in fit and result.by else "")
         names.append("\n".join(filter(None, lines)))
     if counted:
         above, below = classes.values()
         canvas.swatch(above, parts[0].look.colour, 0.6)
-        canvas.swatch(below, canvas.ink, 0.5)
+        canvas.swatch(below, canvas.ink, 0.4)
     canvas.key("threshold", color=canvas.ink, linestyle="--", linewidth=1.1)
     level = result.fitted.get("confidence")
     canvas.swatch(f"its {percent(level)} interval" if level else "its interval", canvas.ink, 0.13)
@@ -73,7 +75,7 @@ def _classes(result: Calibration, parts: list[Block], ax: "Axes | None") -> "Axe
 
 
 def _mirror(
-    canvas: Canvas, counts: pd.DataFrame, classes: dict[str, str], row: int, look: Look
+    canvas: Canvas, counts: pd.DataFrame, classes: dict[str, str], row: float, look: Look
 ) -> None:
     """Draw one class above a line and the other below, each as shares of itself."""
     sides = [counts[counts["outputs"] == name] for name in classes]
@@ -81,10 +83,10 @@ def _mirror(
     heights = np.array([side["count"] / max(side["count"].sum(), 1) for side in sides])
     if min(side["count"].sum() for side in sides) < _FEW:
         heights, edges = heights[:, ::2] + heights[:, 1::2], edges[::2]
-    heights *= 0.44 / (heights.max() or 1)
+    heights *= 0.35 / (heights.max() or 1)
     canvas.ax.stairs(row - heights[0], edges, baseline=row, fill=True, color=look.colour, alpha=0.6)
     canvas.ax.stairs(row - heights[0], edges, baseline=None, **look.line).set_linewidth(1.1)
-    canvas.ax.stairs(row + heights[1], edges, baseline=row, fill=True, color=canvas.ink, alpha=0.5)
+    canvas.ax.stairs(row + heights[1], edges, baseline=row, fill=True, color=canvas.ink, alpha=0.4)
     canvas.ax.axhline(row, color=canvas.ink, linewidth=0.5)
 
 

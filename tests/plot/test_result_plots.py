@@ -99,15 +99,15 @@ def test_a_calibration_shows_both_classes_its_band_and_its_point_on_the_curve(ma
     assert (band.min(), band.max()) == (low, high)
     good = frame["human"] >= 0.4
     drawn = [patch.get_data() for patch in ax.patches if patch.get_fill()]
-    for (heights, edges, _), members in zip(drawn, (good, ~good), strict=True):
-        centre = np.average((edges[1:] + edges[:-1]) / 2, weights=heights)
+    for (heights, edges, base), members in zip(drawn, (good, ~good), strict=True):
+        centre = np.average((edges[1:] + edges[:-1]) / 2, weights=heights - base)
         assert centre == pytest.approx(frame.loc[members, "rouge1_f"].mean(), abs=0.005)
     passed = frame["rouge1_f"] >= threshold
     assert cells(gate.plot("roc"), "o") == {(passed[good].mean(), passed[~good].mean())}
 
     gate.save(tmp_path / "gate.json")
     loaded = rl.Calibration.load(tmp_path / "gate.json")
-    assert f"threshold {threshold:.3f}" in loaded.plot().get_yticklabels()[0].get_text()
+    assert [text.get_text() for text in loaded.plot().texts] == [f"{threshold:.3f}"]
     with pytest.raises(rl.RougeError, match="no ROC curve"):
         loaded.plot("roc")
 
