@@ -30,7 +30,7 @@ def script_of(page):
     return "\n".join(parts)
 
 
-@pytest.mark.parametrize("page", filter(script_of, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(script_of, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, request):
     script = script_of(page)
     if re.search(r'load\("(realsumm|billsum|debatesum)"', script):
