@@ -8,7 +8,14 @@ import pandas as pd
 from rouge_lab.analysis.agreement import Study, complete_rows
 from rouge_lab.analysis.documents import find_documents, text_codes, texts_in
 from rouge_lab.analysis.groups import Groups, join_notes
-from rouge_lab.analysis.inputs import Names, chosen_scores, column, numbers, score_matrix
+from rouge_lab.analysis.inputs import (
+    Names,
+    chosen_scores,
+    column,
+    numbers,
+    ratings_column,
+    score_matrix,
+)
 from rouge_lab.analysis.results import Result, Section, View
 from rouge_lab.analysis.signatures import Signatures
 from rouge_lab.scoring.columns import SIGNATURE
@@ -26,7 +33,7 @@ class Bias(Result):
     ----------
     table : DataFrame
         For each group, `score` and `feature`: `spearman`'s correlation with `low` and `high`,
-        `n`, `left_out` and a `note`. People's ratings, if given, are listed as one more score.
+        `n`, `left_out` and a `note`. People's ratings, if any, are listed as one more score.
     features : DataFrame
         On the frame's index: `length` in tokens and, with a source, `coverage` (the share of
         tokens copied), `density` (the mean length of the copied run that a token is in),
@@ -74,8 +81,8 @@ def bias(
     Parameters
     ----------
     human : str, optional
-        A column of ratings to measure likewise. A score is biased where it follows a feature
-        more closely than people do.
+        A column of ratings to measure likewise; "human" if the frame has it. A score is biased
+        where it follows a feature more closely than people do.
     prediction : str
         The column of outputs.
     source : str, optional
@@ -98,7 +105,7 @@ def bias(
     groups = Groups.of(frame, by)
     values = score_matrix(frame, names)
     signatures = Signatures.of(frame, groups, values).check()
-    if human is not None:
+    if (human := ratings_column(frame, human)) is not None:
         names, values = [*names, human], np.column_stack([values, numbers(frame, human, "human")])
     if source is None and "source" in frame.columns:
         source = "source"

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from rouge_lab.errors import RougeError, did_you_mean
 from rouge_lab.scoring.columns import require_column, score_columns
@@ -26,6 +27,16 @@ def as_names(names: Names | None) -> list[str]:
 def has_column(frame: pd.DataFrame, name: Hashable) -> bool:
     """Tell whether a column or a level of the index has this name."""
     return name in frame.columns or (name is not None and name in frame.index.names)
+
+
+def ratings_column(frame: pd.DataFrame, human: str | None) -> str | None:
+    """Return the column of ratings that was named, or else "human" if that holds numbers."""
+    if human is not None or "human" not in frame.columns:
+        return human
+    ratings = column(frame, "human", "human")
+    # By the values too, as numbers may sit in a column of objects.
+    rated = is_numeric_dtype(ratings) or is_numeric_dtype(ratings.dropna().infer_objects())
+    return "human" if rated else None
 
 
 def column(frame: pd.DataFrame, name: str, option: str) -> pd.Series:

@@ -11,7 +11,7 @@ from rouge_lab.analysis.agreement import Level, systems_for
 from rouge_lab.analysis.documents import find_documents
 from rouge_lab.analysis.effects import Effects
 from rouge_lab.analysis.groups import Groups
-from rouge_lab.analysis.inputs import Names, chosen_scores, has_column, numbers
+from rouge_lab.analysis.inputs import Names, chosen_scores, has_column, numbers, ratings_column
 from rouge_lab.analysis.rescoring import Texts, with_metrics
 from rouge_lab.analysis.results import Result, Section, View, percent
 from rouge_lab.analysis.variants import Choice, Grid, score_variants, variant_options
@@ -160,8 +160,7 @@ def compare_pipelines(
     check_whole(top, "top", 0)
     named = variant_options(pipelines, grid, options)
     groups = Groups.of(frame, by)
-    if human is None and "human" in frame.columns and pd.api.types.is_numeric_dtype(frame["human"]):
-        human = "human"
+    human = ratings_column(frame, human)
     if system is None and has_column(frame, "system"):
         system = "system"
     rated_systems = systems_for(frame, level, system or "system")

@@ -25,6 +25,7 @@ OF_TEXTS = {
     "chance": lambda df: df.rouge.calibrate_chance(by="domain", pairs=150, resamples=100).table,
     "anchors": lambda df: pd.concat([(one := df.rouge.anchors(resamples=100)), one.systems]),
     "pipelines": lambda df: df.rouge.compare_pipelines(grid=["stem"], by="domain").table,
+    "agreement": lambda df: df.rouge.compare_pipelines(grid=["stem"], score="rouge1_f").agreement,
     "moved": lambda df: df.rouge.compare_pipelines(grid=["stem"]).moved.drop(
         columns=["row", "position"]
     ),

@@ -31,6 +31,13 @@ def test_copying_is_judged_on_the_tokens_that_were_scored():
     assert found == [0, 1]
 
 
+def test_bias_measures_the_ratings_unasked_if_there_are_any(sample):
+    scored = sample.rouge.score()
+    frames = scored, scored.drop(columns="human"), scored.assign(human="a person's summary")
+    measured = [set(frame.rouge.bias(score="rouge1_f").table["score"]) for frame in frames]
+    assert measured == [{"rouge1_f", "human"}, {"rouge1_f"}, {"rouge1_f"}]
+
+
 def test_bias_is_the_rank_correlation_with_each_feature(sample):
     scored = sample.rouge.score()
     result = scored.rouge.bias(score="rouge1_recall", human="human")

@@ -153,3 +153,10 @@ def test_the_curves_hold_every_row(made):
 def test_bad_options(made, options, message):
     with pytest.raises(rl.RougeError, match=message):
         fit(made, **options)
+
+
+def test_the_pooled_threshold_is_shown_only_beside_groups():
+    scored = rl.datasets.load("sample").rouge.score()
+    options = {"score": "rouge1_f", "label": "human", "cut": 0.5, "resamples": 100}
+    assert "pooled" not in repr(scored.rouge.calibrate(**options))
+    assert "one pooled threshold" in repr(scored.rouge.calibrate(by="kind", **options))

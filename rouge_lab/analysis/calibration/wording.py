@@ -49,7 +49,9 @@ def view_of(
     if (criterion := fitted.get("criterion")) in _CRITERIA:
         cut = "" if fitted.get("cut") is None else f" >= {fitted['cut']:g}"
         title += f" for {fitted['label']}{cut}, by {_CRITERIA[criterion].format(**fitted)}"
-    accuracies = columns(*_ACCURACIES).rename(columns=_ACCURACIES)
+    # Without groups, the pooled threshold is the threshold.
+    compared = [name for name in _ACCURACIES if by or name != "cv_pooled_balanced_accuracy"]
+    accuracies = columns(*compared).rename(columns=_ACCURACIES)
     sections = [
         Section("", columns(*_FIT, "auc", "cv_precision", "cv_recall", *_SAMPLE)),
         Section("Balanced accuracy", accuracies),
