@@ -47,7 +47,7 @@ def count(metric: Metric, prediction: Text, reference: Text, rules: Rules) -> Co
         hits = weighted_lcs_table(ours, theirs, rules.weight)[-1][-1]
         return Counts(hits, len(ours) ** rules.weight, len(theirs) ** rules.weight)
     counts = _overlap(grams(metric, ours, rules), grams(metric, theirs, rules), rules.distinct)
-    if metric.family == "N" and rules.negative_sizes:
+    if metric.family == "N" and rules.negative_sizes and not rules.distinct:
         return Counts(counts.hits, len(ours) - metric.order + 1, len(theirs) - metric.order + 1)
     return counts
 
@@ -87,14 +87,18 @@ def lcs_length(prediction: Tokens, reference: Tokens) -> int:
     One integer holds a whole row of `lcs_table`: bit i is clear where the row steps up
     (Crochemore et al. 2001).
     """
+    # Each distinct token of the short text takes a bit for each of that text's tokens.
+    short, long = (
+        (prediction, reference) if len(prediction) < len(reference) else (reference, prediction)
+    )
     positions: dict[Hashable, int] = {}
-    for i, token in enumerate(reference):
+    for i, token in enumerate(short):
         positions[token] = positions.get(token, 0) | 1 << i
-    row = everywhere = (1 << len(reference)) - 1
-    for token_positions in filter(None, map(positions.get, prediction)):
+    row = everywhere = (1 << len(short)) - 1
+    for token_positions in filter(None, map(positions.get, long)):
         matches = row & token_positions
         row = (row + matches) | (row - matches)
-    return len(reference) - (row & everywhere).bit_count()
+    return len(short) - (row & everywhere).bit_count()
 
 
 def lcs_table(prediction: Tokens, reference: Tokens) -> Table:

@@ -10,20 +10,26 @@ import regex
 
 from rouge_lab.text import AsciiWords, Pipeline
 from rouge_lab.text.encoded import Utf8Texts
+from rouge_lab.text.pipeline import normalized
+from rouge_lab.text.steps import Custom, Step
 
 if TYPE_CHECKING:
     from rouge_lab.scoring.scorer import Scorer
 
+_QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+_ITEM = rf"(?:{_QUOTED}|np\.str_\({_QUOTED}\)|None|nan|null|<NA>)"
+_ITEMS = rf"{_ITEM}(?:[,\s]+{_ITEM})*"
 PRINTED_LIST = re.compile(
-    r"""(?s)\[\]$|[\[({](?:(?:None|nan),?\s+)*(?:'.*|".*)(?:['"]|None|nan),?[\])}]$"""
+    rf"^(?:\[(?:{_ITEMS})?\]|\{{{_ITEMS}\}}|\((?:{_ITEM},(?: {_ITEMS})?)?\)|set\(\))$"
 )
-"""A collection of strings as Python, NumPy or JSON prints it."""
+"""A collection of strings as Python, NumPy or JSON prints it. Arrow reads the pattern too."""
 
 _MARKER = re.compile(r"</?[ntq]>")
 _LATIN = regex.compile(r"\p{Latin}")
 _MOST_LOST = 0.1
 _FOREIGN_SHARE = 0.02
 _SAMPLED = 6
+_EXCERPTS, _EXCERPT = 5, 400
 
 
 def suspects(texts: Utf8Texts, *, foreign: bool, first_chunk: bool) -> list[int]:
@@ -86,13 +92,14 @@ def _troubles(scorer: "Scorer", text: str, english: bool) -> Iterator[tuple[str,
             "a text looks like a printed list, and is scored as one string. If it holds several "
             "references, parse it first: column.map(ast.literal_eval).",
         )
-    if not pipeline.tokenizer.keeps_letters and (lost := _lost_share(pipeline, text)) > _MOST_LOST:
-        yield (
-            "letters",
-            f"the tokenizer {pipeline.tokenizer.describe()} throws away {lost:.0%} of a text's "
-            "letters. The default pipeline keeps every script: leave out scorer= and pipeline=, "
-            "and pass language=.",
-        )
+    for kind, step, lost in _lost_letters(pipeline, text) if may_lose_letters(pipeline) else ():
+        if lost > _MOST_LOST:
+            yield (
+                "letters",
+                f"the {kind} {step.describe()} throws away {lost:.0%} of a text's letters. The "
+                "default pipeline keeps every script: leave out scorer= and pipeline=, and pass "
+                "language=.",
+            )
     if english and not text.isascii() and 2 * len(_LATIN.findall(text)) < _letters(text):
         yield (
             "english",
@@ -105,7 +112,28 @@ def _letters(text: str) -> int:
     return sum(map(str.isalpha, text))
 
 
-def _lost_share(pipeline: Pipeline, text: str) -> float:
-    text = pipeline.normalize(text[:2000])
-    letters = _letters(text)
-    return 1 - _letters("".join(pipeline.tokenizer(text))) / letters if letters else 0.0
+def may_lose_letters(pipeline: Pipeline) -> bool:
+    """Tell whether a pipeline has a step that is not known to keep every script."""
+    return not pipeline.tokenizer.keeps_letters or any(map(_is_users, pipeline.normalizers))
+
+
+def _is_users(step: Step) -> bool:
+    return isinstance(step, Custom) or not type(step).__module__.startswith("rouge_lab.")
+
+
+def _lost_letters(pipeline: Pipeline, text: str) -> Iterator[tuple[str, Step, float]]:
+    """Yield the steps that may lose letters, with the share lost in excerpts from all over."""
+    stride = max(_EXCERPT, len(text) // _EXCERPTS)
+    text = "".join(text[start : start + _EXCERPT] for start in range(0, len(text), stride))
+    for step in pipeline.normalizers:
+        before, text = text, normalized(step, text)
+        # Removing markup or citations is no fault. Removing all but ASCII, and only that, is.
+        plain = before.encode("ascii", "ignore").decode()
+        if _is_users(step) and text.isascii() and _letters(text) == _letters(plain):
+            yield "normalizer", step, _share_lost(before, text)
+    if not pipeline.tokenizer.keeps_letters:
+        yield "tokenizer", pipeline.tokenizer, _share_lost(text, "".join(pipeline.tokenizer(text)))
+
+
+def _share_lost(before: str, after: str) -> float:
+    return 1 - _letters(after) / letters if (letters := _letters(before)) else 0.0

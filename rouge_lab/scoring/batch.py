@@ -62,7 +62,9 @@ def score_batch(jobs: Sequence[tuple[Scorer, TextRows]], run: Run) -> list[Outco
 
     costs = [[_row_seconds(tally.scorer, rows) for tally in members] for _, rows, members in groups]
     seconds = sum(float(cost.sum()) for group in costs for cost in group)
-    compiled = effort.should_compile(seconds) if run.compiled is None else run.compiled
+    compiled = run.compiled
+    if compiled is None and effort.should_compile(seconds):
+        compiled = True
     threads = (run.threads or default_threads()) if compiled else 0
     if run.threads == 1 and len(jobs[0][1]) > 1:
         threads = 0

@@ -9,11 +9,14 @@ from typing import TypeVar
 import numpy as np
 
 from rouge_lab.arrays import Floats
+from rouge_lab.core.corpus import Corpus, Pairs
 from rouge_lab.core.metrics import Metric
+from rouge_lab.core.rules import Rules
 
 N = TypeVar("N", float, Floats)
 
 _BYTES_PER_TOKEN = 5
+_PER_SENTENCE_PAIR = 2e-6
 _WORTH_THREADS = 0.003
 _WORTH_LOADING = 1.5
 _CHUNK = 0.4
@@ -47,6 +50,16 @@ def should_compile(seconds: float) -> bool:
         return False
     _spent_plainly += seconds
     return _spent_plainly > _WORTH_LOADING or "rouge_lab.core.kernels" in sys.modules
+
+
+def proves_heavy(metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> bool:
+    """Tell whether a chunk needs a kernel after all: its tokens or sentences may be very short."""
+    sizes = np.diff(corpus.starts) * float(_BYTES_PER_TOKEN)
+    seconds = plain_seconds([metric], sizes[pairs.predictions], sizes[pairs.references]).sum()
+    if corpus.sentences is not None and rules.needs_sentences(metric):
+        counts = np.diff(corpus.sentences.firsts)
+        seconds += _PER_SENTENCE_PAIR * (counts[pairs.predictions] @ counts[pairs.references])
+    return bool(seconds > _WORTH_LOADING)
 
 
 def chunk_rows(row_seconds: Floats, scale: float = 1.0) -> list[tuple[int, int]]:

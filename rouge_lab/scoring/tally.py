@@ -2,13 +2,17 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 
 import numpy as np
 
-from rouge_lab.arrays import Ints
+from rouge_lab.arrays import Floats, Ints
 from rouge_lab.core.corpus import Corpus, Pairs, Sentences, count_plainly
+from rouge_lab.core.metrics import Metric
+from rouge_lab.core.rules import Rules
 from rouge_lab.errors import RougeError
-from rouge_lab.scoring.advice import advise, suspects
+from rouge_lab.scoring.advice import advise, may_lose_letters, suspects
+from rouge_lab.scoring.effort import proves_heavy
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.texts import TextRows
 from rouge_lab.text.encoded import Encoded, Utf8Texts
@@ -35,10 +39,13 @@ class Tally:
 
 
 class Counting:
-    """Counts chunks of rows for scorers that share a length limit and all steps but the filters."""
+    """Counts chunks of rows for scorers that share a length limit and all steps but the filters.
+
+    With `compiled` None it works plainly, except on a chunk that proves heavy.
+    """
 
     def __init__(
-        self, rows: TextRows, tallies: Sequence[Tally], compiled: bool, assumed_english: bool
+        self, rows: TextRows, tallies: Sequence[Tally], compiled: bool | None, assumed_english: bool
     ) -> None:
         self._rows, self._tallies, self._english = rows, tallies, assumed_english
         scorers = [tally.scorer for tally in tallies]
@@ -47,13 +54,11 @@ class Counting:
         pipelines = [scorer.pipeline for scorer in scorers]
         self._steps_lock = threading.Lock()
         self._encoder = Encoder(
-            pipelines, sentences=self._sentences, compiled=compiled, lock=self._steps_lock
+            pipelines, sentences=self._sentences, compiled=bool(compiled), lock=self._steps_lock
         )
-        self._compiled, self._count = compiled, count_plainly
-        if compiled:
-            from rouge_lab.core.kernels import count_compiled
-
-            self._count = count_compiled
+        self._compiled = compiled
+        if compiled:  # here rather than in several threads at once
+            import_module("rouge_lab.core.kernels")
 
     def refuse_long_texts(self) -> None:
         """Look at the longest rows before all others, so that a refusal comes at once."""
@@ -82,6 +87,14 @@ class Counting:
             for metric, counts in zip(tally.scorer._metrics, tally.counts, strict=True):
                 counts[:, references] = self._count(metric, corpus, pairs, tally.scorer._rules)
 
+    def _count(self, metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> Floats:
+        job = metric, corpus, pairs, rules
+        if not (proves_heavy(*job) if self._compiled is None else self._compiled):
+            return count_plainly(*job)
+        from rouge_lab.core.kernels import count_compiled
+
+        return count_compiled(*job)
+
     def _row_of(self, text: int, first: int, last: int) -> int:
         """Return the row of a chunk's text: predictions come first, then references."""
         if text < last - first:
@@ -90,7 +103,7 @@ class Counting:
 
     def _advise(self, texts: Utf8Texts, first: int, last: int) -> None:
         tally = self._tallies[0]
-        foreign = self._english or not tally.scorer.pipeline.tokenizer.keeps_letters
+        foreign = self._english or may_lose_letters(tally.scorer.pipeline)
         picked: Sequence[int] = range(len(texts.starts) - 1)
         if self._compiled:
             picked = suspects(texts, foreign=foreign, first_chunk=first == 0)

@@ -197,7 +197,7 @@ class Pipeline:
         """Run the normalizers."""
         _check_text(text)
         for normalizer in self.normalizers:
-            text = _normalized(normalizer, text)
+            text = normalized(normalizer, text)
         return text
 
     def tokenize(self, text: str) -> list[str]:
@@ -254,7 +254,7 @@ class Pipeline:
         _check_text(text)
         rows = [TraceRow("input", "text", (text,))]
         for normalizer in self.normalizers:
-            text = _normalized(normalizer, text)
+            text = normalized(normalizer, text)
             rows.append(TraceRow(normalizer.describe(), "text", (text,)))
         sentences = self.splitter(text)
         rows.append(TraceRow(self.splitter.describe(), "sentences", tuple(sentences)))
@@ -316,7 +316,8 @@ def _check_text(text: object) -> None:
         raise RougeError(f"A pipeline takes one text as a string, not {text!r:.60}.")
 
 
-def _normalized(normalizer: Normalizer, text: str) -> str:
+def normalized(normalizer: Normalizer, text: str) -> str:
+    """Run one normalizer, and check what it returns."""
     result = normalizer(text)
     if not isinstance(result, str):
         raise RougeError(f"The normalizer {normalizer!r} must return a string, not {result!r:.60}.")

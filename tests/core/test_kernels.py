@@ -30,6 +30,7 @@ CASES = [
     *product([*GRAMS, "rougeL", "rougeLsum", "rougeW"], [Rules()]),
     *product(GRAMS, [Rules(distinct=True)]),
     ("rouge3", Rules(negative_sizes=True)),
+    ("rouge1", Rules(negative_sizes=True, distinct=True)),
     ("rougeSU4", Rules(last_unigram=False)),
     ("rougeLsum", Rules(union_of_types=True)),
     ("rougeW", Rules(weight=2.5)),
@@ -65,6 +66,16 @@ def test_lengths_around_the_machine_word(name, rules, words):
     shapes += [[254], [255], [513]] * (name == "rougeL")
     texts = [[rng.choices(range(words), k=length) for length in shape] for shape in shapes]
     assert_paths_agree(texts, name, rules)
+
+
+@pytest.mark.parametrize("types", [False, True])
+@pytest.mark.parametrize("words", [2, 12, 200])
+def test_lsum_among_many_sentences(words, types):
+    rng = random.Random(words)
+    shapes = [rng.choices([1, 1, 2, 3, 7], k=count) for count in (3, 63, 64, 100)]
+    shapes[-1][40:40] = [64, 65, 130]
+    texts = [[rng.choices(range(words), k=length) for length in shape] for shape in shapes]
+    assert_paths_agree(texts, "rougeLsum", Rules(union_of_types=types))
 
 
 @given(sentence, sentence)

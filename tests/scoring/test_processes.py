@@ -65,6 +65,39 @@ def test_long_texts_fit_in_a_gigabyte():
     assert int(peak_kilobytes) < 1_000_000
 
 
+@posix_only
+def test_texts_of_odd_shapes_stay_within_a_cap_on_time_and_memory():
+    done = run("""
+        import resource
+        resource.setrlimit(resource.RLIMIT_CPU, (90, 90))
+        resource.setrlimit(resource.RLIMIT_AS, (6 << 30, 6 << 30))
+
+        def score(prediction, reference, metric):
+            print(rl.score(prediction=prediction, reference=reference, metrics=metric)[metric][0])
+
+        words = [f"w{n}" for n in range(200_000)]
+        score("w9 w8 w70 x", " ".join(words), "rougeL")
+        score("a\\n" * 7000, "b\\n" * 7000, "rougeLsum")
+        score("\\n".join(words), "\\n".join(words[::-1]), "rougeLsum")
+        print(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1])
+    """)
+    *scores, peak_kilobytes = done.stdout.split()
+    assert scores == ["0.5", "0.0", "1.0"]
+    assert int(peak_kilobytes) < 1_000_000
+
+
+def test_a_step_may_itself_score():
+    frame = pd.DataFrame({"prediction": ["cat dog", "cow"], "reference": "cat"})
+
+    def is_cat(token):
+        scored = frame.tail(1).assign(prediction=token).rouge.score(compiled=True)
+        return token if scored["rouge1_f"].item() else "other"
+
+    pipeline = rl.Pipeline(filters=[rl.text.step(is_cat, name="is-cat")])
+    scored = frame.rouge.score(pipeline=pipeline, compiled=True)
+    assert scored["rouge1_precision"].tolist() == [0.5, 0]
+
+
 def test_a_text_past_the_limit_is_refused_before_any_other_row_is_scored():
     seen = []
     pipeline = rl.Pipeline(filters=[rl.text.step(lambda t: seen.append(t) or t, name="record")])

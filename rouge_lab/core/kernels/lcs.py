@@ -16,6 +16,7 @@ from rouge_lab.jit import add_wide, count_ones, highest_bit, inlined, kernel, lo
 
 _ZERO, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
 _STRIP = 254
+_MANY_SENTENCES = 64
 
 
 def count(metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> tuple[Ints, Ints, Ints]:
@@ -47,6 +48,8 @@ def count_union(
         rules.union_of_types,
         np.zeros(corpus.vocabulary, np.uint64),
         np.zeros((2, corpus.vocabulary), np.int32),
+        np.zeros(corpus.vocabulary, np.int32),
+        np.empty((lengths.max() + 1, 2), np.int32),
         np.empty(carries.max(), np.uint64),
         np.empty(widest.max(), np.uint64),
         np.empty(np.diff(firsts).max(), np.int64),
@@ -138,6 +141,8 @@ def _union_hits(
     types: bool,
     positions: Bits,
     budgets: Counters,
+    heads: Counters,
+    links: Counters,
     carries: Bits,
     rows: Bits,
     unwalked: Ints,
@@ -147,6 +152,9 @@ def _union_hits(
 
     The strips of a sentence are first run upwards, keeping only the carries. Then, from the top,
     each strip's rows are computed again and walked back, as `plain.align` walks its table.
+
+    Among many sentences, one of a single strip meets only those that hold a word still unmarked.
+    `heads` and `links` chain them by word, and `unwalked` then notes which it has met.
     """
     for pair in range(len(hits)):
         other, marked = other_texts[pair], marked_texts[pair]
@@ -156,6 +164,13 @@ def _union_hits(
                 budgets[side, token] = 1 if types else budgets[side, token] + 1
         bounds = starts[firsts[other] : firsts[other + 1] + 1]
         stride = (bounds[-1] - bounds[0]) // 64 + 1
+        chained = len(bounds) > _MANY_SENTENCES
+        for s in range((len(bounds) - 1) * chained):
+            unwalked[s] = 0
+            for at in range(bounds[s], bounds[s + 1]):
+                link = at - bounds[0] + 1
+                links[link, 0], links[link, 1] = s, heads[tokens[at]]
+                heads[tokens[at]] = link
         total = 0
 
         for sentence in range(firsts[marked], firsts[marked + 1]):
@@ -163,7 +178,7 @@ def _union_hits(
             top = (len(words) - 1) // 64
             for k in range(top * stride):
                 carries[k] = 0
-            for s in range(len(bounds) - 1):
+            for s in range((len(bounds) - 1) * (top > 0)):
                 unwalked[s] = bounds[s + 1] - bounds[s]
 
             for turn in range(2 * top + 1):
@@ -174,10 +189,23 @@ def _union_hits(
                     positions[strip[i]] |= _ONE << u64(i)
                     markable |= u64(budgets[0, strip[i]] > 0) << u64(i)
 
-                for s in range(len(bounds) - 1):
+                sought, link = _ZERO, 0
+                for number in range(len(bounds) - 1):
+                    s = number
+                    if top == 0 and chained:
+                        while markable & ~marks:
+                            if link == 0 or marks & sought:
+                                markable &= ~(marks | sought)
+                                sought = markable & ~(markable - _ONE)
+                                link = heads[strip[lowest_one(sought)]] if sought else 0
+                                continue
+                            s, link = links[link, 0], links[link, 1]
+                            if unwalked[s] != ~sentence:
+                                unwalked[s] = ~sentence
+                                break
                     if top == 0 and markable & ~marks == 0:
                         break
-                    against = tokens[bounds[s] : bounds[s] + unwalked[s]]
+                    against = tokens[bounds[s] : bounds[s] + unwalked[s] if top else bounds[s + 1]]
                     row = _ALL
                     if top == 0:
                         for j in range(len(against)):
@@ -207,7 +235,8 @@ def _union_hits(
                         marks |= stop & matches
                         below = (stop - _ONE) | (stop & ~matches)
                         left -= _ONE
-                    unwalked[s] = left
+                    if top:
+                        unwalked[s] = left
 
                 for i in range(len(strip)):
                     positions[strip[i]] = 0
@@ -220,6 +249,9 @@ def _union_hits(
                     total += hit
         hits[pair] = total
 
+        if chained:
+            for token in tokens[bounds[0] : bounds[-1]]:
+                heads[token] = 0
         for side in range(2):
             text = marked if side else other
             for token in whole_tokens[whole_starts[text] : whole_starts[text + 1]]:

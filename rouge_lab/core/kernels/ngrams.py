@@ -26,7 +26,7 @@ def count(metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> tuple[I
     table = np.empty(slots, np.uint64), np.empty(slots, np.int32)
     _shared_grams(*grams, *pairs, rules.distinct, *table, hits)
     sizes = lengths - last if rules.negative_sizes else np.maximum(lengths - last, 0)
-    if rules.distinct and not rules.negative_sizes:
+    if rules.distinct:
         texts = np.arange(len(lengths))
         _shared_grams(*grams, texts, texts, True, *table, sizes)
     return hits, sizes[pairs.predictions], sizes[pairs.references]
