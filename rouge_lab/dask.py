@@ -41,7 +41,8 @@ class DaskRougeAccessor:
         *,
         prediction: Hashable = "prediction",
         reference: Hashable | Sequence[Hashable] = "reference",
-        threads: int = 1,
+        threads: int | None = None,
+        progress: bool | None = None,
         compiled: bool | None = None,
         **options: Unpack[ScoringOptions],
     ) -> Any:
@@ -51,8 +52,10 @@ class DaskRougeAccessor:
         ----------
         prediction, reference, compiled, **options
             As in `df.rouge.score`.
-        threads : int
-            Per partition. Dask already runs one partition per core.
+        threads : int, optional
+            Per partition; one by default, since Dask already runs one partition per core.
+        progress : bool, optional
+            Cannot be True: Dask's own bar and dashboard show the progress.
 
         Returns
         -------
@@ -66,6 +69,12 @@ class DaskRougeAccessor:
         >>> len(ddf.rouge.score(stem=True)["rouge1_f"].compute())
         240
         """
+        if progress:
+            raise RougeError(
+                "Workers draw no progress bar. Leave progress= out, and use Dask's dashboard or "
+                "dask.diagnostics.ProgressBar."
+            )
+        threads = 1 if threads is None else threads
         if (metrics := options.get("metrics")) is not None:
             options["metrics"] = metric_names(metrics)  # an iterator would be used up here
         columns = {"prediction": prediction, "reference": reference}
@@ -147,8 +156,7 @@ class _ScorePartition:
         return scored
 
     def _refuse_printed_lists(self, partition: pd.DataFrame) -> None:
-        references = reference_names(partition, self._options["reference"])
-        for name in (self._options["prediction"], *references):
+        for name in reference_names(partition, self._options["reference"]):
             column = partition.get(name)
             if not isinstance(getattr(column, "dtype", None), pd.StringDtype):
                 continue

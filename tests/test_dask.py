@@ -7,6 +7,7 @@ from pathlib import Path
 
 import dask
 import dask.dataframe as dd
+import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
@@ -95,9 +96,36 @@ def test_lists_are_scored_whole_or_refused(client):
     assert kept.rouge.score().compute()["rouge1_f"].tolist() == [1, 1]
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        ("a",),
+        ("a", "b"),
+        {"a"},
+        [],
+        [None, "it's"],
+        np.array(["a 'b' \"c\" " * 20, "d\n" * 50]),
+        list(np.array(["a", "b"])),
+    ],
+)
+def test_every_kind_of_list_that_dask_prints_is_refused(cell):
+    frame = pd.DataFrame({"prediction": "a", "reference": ["a", cell]})
+    with pytest.raises(rl.RougeError, match="row 1, holds a list"):
+        dd.from_pandas(frame, npartitions=1).rouge.score().compute(scheduler="synchronous")
+
+
+def test_text_in_brackets_is_no_list():
+    texts = ['("Act")', '{"title": "Act"}', 'the law ("Act")', '["Yes"] he said ["no"]', "[1]"]
+    frame = pd.DataFrame({"prediction": texts, "reference": texts})
+    lazy = dd.from_pandas(frame, npartitions=2).rouge.score(progress=False, threads=None)
+    assert lazy.compute(scheduler="synchronous")["rouge1_f"].tolist() == [1] * 5
+
+
 def test_bad_options_raise_before_any_work():
     with pytest.raises(rl.RougeError, match="Did you mean 'rougeL'"):
         dd.from_pandas(SAMPLE, npartitions=2).rouge.score(metrics=["rougel"])
+    with pytest.raises(rl.RougeError, match="ProgressBar"):
+        dd.from_pandas(SAMPLE, npartitions=2).rouge.score(progress=True)
 
 
 def test_missing_text_draws_a_warning():

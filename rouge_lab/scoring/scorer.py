@@ -1,7 +1,7 @@
 """The scorer: a pipeline, the metrics, and the rules for counting."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral, Real
@@ -248,7 +248,7 @@ def metric_names(metrics: str | Iterable[str]) -> tuple[str, ...]:
 
 def flag(name: str, value: Any) -> bool:
     """Return a yes-or-no option, refusing such values as "false", which Python takes as true."""
-    if value not in (True, False):
+    if not isinstance(value, Hashable) or value not in (True, False):
         raise RougeError(f"{name} must be True or False, not {value!r}.")
     return bool(value)
 

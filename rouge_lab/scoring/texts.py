@@ -125,7 +125,7 @@ class TextRows:
 def is_arrow_text(cells: "pd.Series[Any]") -> bool:
     """Tell whether Arrow already holds a column as strings."""
     if isinstance(cells.dtype, pd.ArrowDtype):
-        return cells.dtype.pyarrow_dtype in (pa.string(), pa.large_string())
+        return cells.dtype.pyarrow_dtype in (pa.string(), pa.large_string(), pa.string_view())
     return isinstance(cells.dtype, pd.StringDtype) and cells.dtype.storage.startswith("pyarrow")
 
 

@@ -70,6 +70,7 @@ def chunked(values):
         lambda values: pd.array(values, "string[python]"),
         lambda values: pd.array(["unused", *values], "string[pyarrow]")[1:],
         lambda values: pd.array(values, pd.ArrowDtype(pa.large_string())),
+        lambda values: pd.arrays.ArrowExtensionArray(pa.array(values, pa.string_view())),
         lambda values: pd.arrays.ArrowExtensionArray(pa.array(values).dictionary_encode()),
     ],
 )
@@ -227,10 +228,23 @@ def test_two_columns_of_one_name():
         pairs()[["prediction", "prediction", "reference"]].rouge.score()
 
 
+def only_ascii(text):
+    return text.encode("ascii", "ignore").decode()
+
+
+def test_a_normalizer_that_removes_a_passage_draws_no_warning():
+    first_word = rl.text.step(lambda text: text.split()[0], name="first-word")
+    pipeline = rl.Pipeline(normalizers=[first_word])
+    scored = pairs(["кошка спит", "cats déjà vu"], ["кошка", "cats"]).rouge.score(pipeline=pipeline)
+    assert scored["rouge1_f"].tolist() == [1, 1]
+
+
 ADVICE = [
     ("one <n> two", {}, "SentenceMarkers"),
     ("one two </t>", {"scorer": "rouge-score"}, r"str\.replace"),
     ("кошка спит 5", {"scorer": "rouge-score"}, "throws away 100%"),
+    ("cats " * 500 + "кошка " * 500, {"scorer": "perl"}, "tokenizer .* throws away"),
+    ("кошка cats", {"pipeline": rl.Pipeline(normalizers=[only_ascii])}, "only_ascii.* away 56%"),
     ("кошка спит", {"stem": True}, "language="),
     ("['one', 'two']", {}, "printed list"),
 ]

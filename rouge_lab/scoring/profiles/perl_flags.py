@@ -116,7 +116,7 @@ def _metrics(given: dict[str, str]) -> list[str]:
         metrics.append("rougeW")
     if "-2" in given:
         gap = _whole(given, "-2", -999_999)
-        kinds = ["S", "SU"] if "-U" in given else ["SU"] if "-u" in given else ["S"]
+        kinds = ["SU"] if "-u" in given else ["S", "SU"] if "-U" in given else ["S"]
         metrics += [f"rouge{kind}{gap if gap >= 0 else ''}" for kind in kinds]
     if not metrics:
         raise RougeError("-x leaves out ROUGE-L, and no other metric is asked for. Add '-n 2'.")
