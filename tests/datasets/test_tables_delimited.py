@@ -79,6 +79,7 @@ FORMS = {
     "R's NA": as_csv(rows=with_column(3, ["3.50", "4", "1.25", "NA"])),
     "yes/no": as_csv(rows=with_column(4, ["Yes", "no", "yes ", "NO"])),
     "TRUE/FALSE": as_csv(rows=with_column(4, ["TRUE", "FALSE", "TRUE", "FALSE"])),
+    "1.0/0.0": as_csv(rows=with_column(4, ["1.0", "0.0", "1.0", "0.0"])),
     "1/0": as_csv(rows=with_column(4, "1010")),
 }
 
@@ -149,9 +150,38 @@ def test_a_header_alone_is_an_empty_table(read):
     assert (list(frame), len(frame)) == (["prediction", "reference"], 0)
 
 
-def test_a_repeated_header_is_pointed_out(read):
+@pytest.mark.parametrize("part", ["a,b\n1,2\n", "\ufeffa,b\r\n1,2\r\n", '\ufeff"a","b"\n1,2\n'])
+def test_the_second_header_of_joined_files_is_pointed_out(read, part):
     with pytest.warns(rl.RougeWarning, match="repeats its header"):
-        assert len(read("a,b\n1,2\na,b\n3,4\n")) == 3
+        assert len(read(part * 2)) == 3
+
+
+def test_rows_are_not_taken_for_a_title_without_a_word(read):
+    content = "out,who,kind\na,bart,output\nb,human,reference\nc,bart,output\n"
+    with pytest.warns(rl.RougeWarning, match="line 3 is taken for the header.*--header-line"):
+        read(content)
+    assert read(content, header_line=1)["out"].tolist() == ["a", "b", "c"]
+    assert len(read(content, header_line=3)) == 1
+
+
+@pytest.mark.parametrize("title", ["Model,bart\n", "Run 2, May 3, 2024\n", "a,b\nc,d\n\n"])
+def test_a_plain_title_as_wide_as_the_table_draws_no_warning(read, title):
+    assert read(f"{title}prediction,reference\nx,y\n").to_numpy().tolist() == [["x", "y"]]
+
+
+def test_stray_quotes_that_swallow_rows_of_a_log_are_pointed_out(read):
+    content = 'prediction\treference\n"We won\ta\nb\tc\nit is over"\td\n'
+    with pytest.warns(rl.RougeWarning, match="'prediction'.*several rows.*--no-quoting"):
+        read(content)
+    assert read(content, quoting=False)["reference"].tolist() == ["a", "c", "d"]
+
+
+def test_an_encoding_that_would_garble_utf8_is_pointed_out(read):
+    joined = "a,b\nBär,Öl\nmüde,x\n".encode() + "süd,x\n".encode("cp1252")
+    with pytest.warns(rl.RougeWarning, match="holds UTF-8.*cp1252"):
+        read(joined, encoding="cp1252")
+    for text, encoding in [("Fuß“ é", "cp1252"), ("参议院通过了这项法案", "gbk")]:
+        assert read(f"a,b\n{text},x\n".encode(encoding), encoding=encoding)["a"][0] == text
 
 
 def test_another_encoding_is_located_and_can_be_named(read):

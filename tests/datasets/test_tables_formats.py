@@ -29,6 +29,7 @@ FORMS = {
     "one key in two cases": LINES.replace('"prediction"', '" Prediction"', 1),
     "typed by hand": LINES.replace("true", '"yes"').replace("0.5", '"0,5"'),
     "1/0": LINES.replace("true", "1").replace("false", "0"),
+    "1.0/0.0": LINES.replace("true", "1.0").replace("false", "0.0"),
     "indented objects": "".join(json.dumps(record, indent=2) for record in RECORDS),
     "array": json.dumps(RECORDS),
     "indented array": json.dumps(RECORDS, indent=2),
@@ -65,12 +66,36 @@ def test_keys_and_types_may_change_from_row_to_row(read):
 
 
 def test_one_object_is_one_row(read):
-    record = {"prediction": "a", "reference": ["b", "c"]}
+    record = {"prediction": "a", "reference": ["b", "c"], "output_tokens": [4, 7]}
     assert read(json.dumps(record)).to_dict("records") == [record]
 
 
 def test_rows_keyed_by_name_keep_their_keys(read):
     assert read(json.dumps({"a": RECORDS[0], "b": RECORDS[1]}))["key"].tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split"])
+@pytest.mark.parametrize("names", [["prediction", "reference"], ["output", "gold"]])
+def test_an_index_of_names_is_kept_and_the_table_is_not_transposed(read, orient, names):
+    frame = pd.DataFrame([["a", "b"], ["c", "d"]], index=["cnn-1", "cnn-2"], columns=names)
+    assert_frame_equal(read(frame.to_json(orient=orient)), frame.reset_index(names="key"))
+
+
+def test_settings_beside_the_columns_hold_for_every_row(read):
+    log = {"model": "bart", "predictions": ["a", "b"], "references": [["c", "d"], ["e"]]}
+    assert read(json.dumps(log)).to_dict("list") == log | {"model": ["bart", "bart"]}
+
+
+def test_empty_objects_are_rows_wherever_they_fall(read):
+    assert read('{}\n{}\n{"n": 1}\n{}\n{}\n')["n"].isna().tolist() == [1, 1, 0, 1, 1]
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(10, 0, -2), pd.Index([5, 1, 4, 4, 2])])
+def test_parquet_keeps_a_named_index(read, index):
+    frame = pd.DataFrame({"prediction": list("abcde")}, index=index.rename("doc_id"))
+    assert_frame_equal(
+        read(frame.to_parquet(row_group_size=2)), frame.assign(doc_id=index).reset_index(drop=True)
+    )
 
 
 @pytest.mark.parametrize("content", ["", "[]", " [\n]\n"])
@@ -89,6 +114,8 @@ def test_json_without_rows_is_an_empty_table(read, content):
         ("{'prediction': 'a'}\n", "line 1: not valid JSON"),
         (json.dumps(RECORDS)[:-1], "ends before its closing"),
         ('{"a": "x", "a": "y"}', "2 columns named 'a'"),
+        (json.dumps({"train": RECORDS, "test": RECORDS}), "several tables: 'train', 'test'"),
+        (EXPECTED.to_json(orient="values"), "not a list"),
         ('{"a": [1, 2], "b": [1]}', "'a' has 2, 'b' has 1"),
         (LINES.encode()[:-1] + b'\n{"a": "\xe9"}', "line 3 has the byte 0xE9"),
         (EXPECTED.to_parquet()[:-20], "incomplete Parquet"),
@@ -132,6 +159,18 @@ def test_a_text_that_excel_took_for_a_number_is_text(tmp_path):
     rows = [["prediction", "reference", "human"], [1984, 2.5, "3,5"]]
     frame = rl.read_table(workbook(tmp_path / "t.xlsx", Data=rows))
     assert frame.iloc[0].tolist() == ["1984", "2.5", 3.5]
+
+
+def test_a_cell_merged_over_several_rows_is_in_each(tmp_path):
+    frame = pd.DataFrame({"reference": list("aab"), "system": list("xyx"), "prediction": "p"})
+    frame.set_index(["reference", "system"]).to_excel(tmp_path / "t.xlsx", startrow=2, startcol=1)
+    assert_frame_equal(rl.read_table(tmp_path / "t.xlsx"), frame)
+
+
+def test_rows_of_a_sheet_are_not_taken_for_a_title_without_a_word(tmp_path):
+    rows = [["who", "kind"], ["bart", "output"], ["human", "reference"]]
+    with pytest.warns(rl.RougeWarning, match="row 3 is taken for the header"):
+        rl.read_table(workbook(tmp_path / "t.xlsx", Data=rows))
 
 
 def test_one_of_several_tables_must_be_chosen(tmp_path):

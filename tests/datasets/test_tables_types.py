@@ -93,7 +93,10 @@ def test_what_was_read_can_be_edited(tmp_path):
     assert frame.iloc[0].tolist() == [2.5, 2, "b"]
 
 
-@pytest.mark.parametrize("container", [list, tuple, lambda texts: np.array(texts, dtype=object)])
+@pytest.mark.parametrize(
+    "container",
+    [list, tuple, lambda texts: np.array(texts, dtype=object), lambda texts: list(np.array(texts))],
+)
 def test_lists_that_pandas_wrote_are_lists(tmp_path, container):
     references = [["it's one", 'a "b"\nc\\', "é\u2028 " * 40], ["alone"]]
     pd.DataFrame({"prediction": "a", "refs": map(container, references)}).to_csv(tmp_path / "t.csv")

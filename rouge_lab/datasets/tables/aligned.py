@@ -9,7 +9,9 @@ import pyarrow as pa
 from rouge_lab.datasets.tables import source as sources
 from rouge_lab.datasets.tables.cells import TEXT, Batch
 from rouge_lab.datasets.tables.formats import Format
-from rouge_lab.errors import RougeError, plural
+from rouge_lab.errors import RougeError, plural, warn
+
+_TABLES = (".csv", ".tsv", ".json", ".jsonl")
 
 
 class AlignedFiles(Format):
@@ -19,6 +21,12 @@ class AlignedFiles(Format):
 
     def __init__(self, texts: Mapping[str, sources.Text]) -> None:
         self._texts = texts
+        for text in texts.values():
+            if re.match(r'\s*(\[\s*)?\{\s*"', text.head) or text.source.suffix in _TABLES:
+                warn(
+                    f"{text.name} looks like a table, but each whole line is scored as a text, "
+                    "header and keys included. Give a table as FILE instead."
+                )
 
     def batches(self) -> Iterator[Batch]:
         rows: list[tuple[bytes, ...]] = []

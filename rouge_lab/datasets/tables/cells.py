@@ -7,6 +7,7 @@ another never go through pandas, which would turn integers with gaps into floats
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -49,11 +50,20 @@ def compact(values: list[Any]) -> Cells:
 
 
 def joined(parts: Sequence[Cells]) -> Cells:
-    """Join the parts of one column, which are all lists or all arrays of one type."""
-    if isinstance(parts[0], list):
-        return [value for part in parts for value in part]
+    """Join the parts of one column. Those that are arrays must have one type."""
+    if any(isinstance(part, list) for part in parts):
+        return [value for part in parts for value in as_list(part)]
     chunks = [chunk for part in parts for chunk in getattr(part, "chunks", [part])]
     return pa.chunked_array(chunks, parts[0].type)
+
+
+def stacked(batches: Sequence[Batch], columns: Iterable[str] = ()) -> Batch:
+    """Join batches. Where one lacks a column of another, or of `columns`, its cells are missing."""
+    gaps = [pa.nulls(row_count(batch), TEXT) for batch in batches]
+    return {
+        name: joined([batch.get(name, gap) for batch, gap in zip(batches, gaps, strict=True)])
+        for name in dict.fromkeys(chain(columns, *batches))
+    }
 
 
 def to_frame(batch: Batch) -> pd.DataFrame:

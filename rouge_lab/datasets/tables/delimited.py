@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from rouge_lab.datasets.tables.cells import TEXT, Batch, Cells, as_list, compact, is_text, row_count
 from rouge_lab.datasets.tables.escapes import decode_cells, guard, guard_cells, unguard
 from rouge_lab.datasets.tables.formats import Format
-from rouge_lab.datasets.tables.header import filled
+from rouge_lab.datasets.tables.header import filled, warn_of_table_above
 from rouge_lab.datasets.tables.layout import NEEDS_QUOTES, find_layout
 from rouge_lab.datasets.tables.names import Names, Role
 from rouge_lab.datasets.tables.options import ReadOptions, option
@@ -36,6 +36,9 @@ class DelimitedFile(Format):
             )
         self._text, self._names = text, names
         self._layout = layout = find_layout(text, options, names)
+        if layout.titled:
+            where = f"{text.name}, line {text.line_at(layout.header.start)}"
+            warn_of_table_above(layout.above, layout.header.cells, where)
         self._header = [unguard(cell or "") for cell in layout.header.cells]
         self._columns = names.spell(self._header, text.name)
         self.text_columns = frozenset(
@@ -114,17 +117,38 @@ class DelimitedFile(Format):
             columns = [pc.replace_substring(cells, "\r\n", "\n") for cells in columns]
             if line_end == "\r":
                 columns = [pc.replace_substring(cells, "\r", "\n") for cells in columns]
-        if (
-            len(columns) > 1
-            and pc.any(reduce(pc.and_, map(pc.equal, columns, self._header))).as_py()
-        ):
-            warn(
-                f"{self._text.name} repeats its header as a row, which is read as data. Remove it."
-            )
+        if len(columns) > 1:
+            self._warn_of_repeated_header(columns)
+            self._warn_of_swallowed_rows(columns)
         return {
             name: decode_cells(cells, lists=self._names.role(name) is not Role.TEXT)
             for name, cells in zip(self._columns, columns, strict=True)
         }
+
+    def _warn_of_repeated_header(self, columns: list[Cells]) -> None:
+        rest_alike = reduce(pc.and_, map(pc.equal, columns[1:], self._header[1:]))
+        # Joining files leaves each one's byte-order mark in its first cell.
+        firsts = {(cell or "").strip('\ufeff"') for cell in as_list(columns[0].filter(rest_alike))}
+        if self._header[0] in firsts:
+            warn(
+                f"{self._text.name} repeats its header as a row, which is read as data. Remove it."
+            )
+
+    def _warn_of_swallowed_rows(self, columns: list[Cells]) -> None:
+        """In a log that never quotes, two stray quotes make one cell of the rows between them."""
+        layout = self._layout
+        if layout.dialect.delimiter != "\t" or layout.quotes_everything or self.text_columns:
+            return
+        for name, cells in zip(self._columns, columns, strict=True):
+            for cell in as_list(cells.filter(pc.match_substring_regex(cells, r"\t"))):
+                whole_rows = cell.count("\t") == cell.count("\n") * (len(columns) - 1)
+                if whole_rows and re.search(r"\w \w", cell):
+                    warn(
+                        f"Column {name!r} of {self._text.name} has a quoted cell that looks like "
+                        f"several rows: {cell[:40]!r}. If this file does not quote its cells, use "
+                        f"{option('quoting', False)}."
+                    )
+                    return
 
 
 class DelimitedWriter:

@@ -16,14 +16,15 @@ import pyarrow.compute as pc
 from rouge_lab.datasets.tables.cells import TEXT, Cells, as_list, compact
 
 _FORMULA = r"[\t\r]|[ \n]*[=+\-@＝＋－＠]"
-_LIST_START = r"""\[\s*(['"\]]|null|None|nan)|\(['"]"""
+_LIST_START = r"""\[\s*(['"\]]|null|None|nan|np\.str_)|\((['"]|np\.str_)"""
 _ESCAPE = r"""\\(?:[\\'"nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4})"""
 _ITEM = "|".join(
     [*(rf"{mark}(?:[^{mark}\\\n\r\0]|{_ESCAPE})*{mark}" for mark in "'\""), "None", "nan"]
 )
 # Python separates items by commas, NumPy by spaces, and NumPy elides the middle of a long array.
-_PRINTED_LIST = re.compile(rf"\[(?:{_ITEM})(?:(?:,\s*|\s+)(?:{_ITEM}))*\]")
-_PRINTED_TUPLE = re.compile(rf"\((?:{_ITEM})(?:,|(?:, (?:{_ITEM}))+)\)")
+_PRINTED = rf"(?:{_ITEM}|np\.str_\((?:{_ITEM})\))"
+_PRINTED_LIST = re.compile(rf"\[{_PRINTED}(?:(?:,\s*|\s+){_PRINTED})*\]")
+_PRINTED_TUPLE = re.compile(rf"\({_PRINTED}(?:,|(?:, {_PRINTED})+)\)")
 
 
 def parse_list(text: str) -> list[str | None] | None:

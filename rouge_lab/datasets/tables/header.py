@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 
 from rouge_lab.datasets.tables.names import Names
+from rouge_lab.datasets.tables.options import option
+from rouge_lab.errors import warn
 
 ROWS_SEARCHED = 50
 
@@ -37,6 +39,21 @@ def find_header(rows: Sequence[Sequence[str | None]], names: Names) -> int | Non
         if not is_title or known[place]:
             return place if _could_be_header(texts[place]) else first
     return first
+
+
+def warn_of_table_above(
+    above: Sequence[Sequence[str | None]], header: Sequence[str | None], where: str
+) -> None:
+    """Point out a title that is as wide as the table, for it may be the real header and rows."""
+    width = len(filled(header))
+    full = [cells for cells in map(filled, above) if len(cells) >= width]
+    # "Model,bart" and "Results, May 3, 2024" are titles, unless they run on into the table.
+    spaced = all(cell.startswith(" ") for cells in full for cell in cells[1:])
+    if sum(map(len, full)) > 2 and filled(above[-1]) and not spaced:
+        warn(
+            f"{where} is taken for the header, and all above it for a title. To confirm or "
+            f"correct that, give the header's number, as in {option('header_line', 1)}."
+        )
 
 
 def _could_be_header(cells: Sequence[str]) -> bool:

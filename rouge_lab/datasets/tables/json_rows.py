@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import IO, Any
+from typing import IO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,6 +19,7 @@ from rouge_lab.datasets.tables.cells import (
     row_count,
 )
 from rouge_lab.datasets.tables.formats import Format
+from rouge_lab.datasets.tables.json_shapes import Record, unpack
 from rouge_lab.datasets.tables.names import Names
 from rouge_lab.datasets.tables.rendering import concatenate, json_text, scalar_texts, text_bytes
 from rouge_lab.datasets.tables.source import Text
@@ -29,14 +30,12 @@ _BETWEEN_ROWS = re.compile(r"[\s,\ufeff]*")
 # pandas and Python write a missing value as NaN, which is not JSON.
 _DECODER = json.JSONDecoder(parse_constant=lambda word: None if word == "NaN" else float(word))
 
-Record = dict[str, Any]
-
 
 def is_json(text: Text) -> bool:
     """Tell JSON by its first characters, or by its name if its first row is broken."""
     if text.source.suffix in (".json", *LINES_SUFFIXES):
         return not text.head.strip() or bool(re.search(r"^\s*[{\[]", text.head, re.MULTILINE))
-    return bool(re.match(r'\s*(\{\s*"|\[\s*(\{|\]\s*$))', text.head))
+    return bool(re.match(r'\s*(\{\s*["}]|\[\s*(\{|\]\s*$))', text.head))
 
 
 class JsonFile(Format):
@@ -47,11 +46,11 @@ class JsonFile(Format):
         self._is_array = bool(re.match(r"\s*\[", text.head))
 
     def batches(self) -> Iterator[Batch]:
-        groups = self._records()
+        groups = _with_keys(self._records())
         first, second = next(groups, []), next(groups, [])
         is_lines = self._text.source.suffix in LINES_SUFFIXES
         if len(first) == 1 and not (second or self._is_array or is_lines):
-            first = self._unpack(first[0])
+            first = unpack(first[0], self._names, self._text.name)
         yield self._batch(first)
         yield from map(self._batch, chain([second] if second else [], groups))
 
@@ -88,6 +87,8 @@ class JsonFile(Format):
     def _parse(self, data: str, start: int, offset: int, final: bool) -> tuple[Record, int] | None:
         """Return the object at `start` and its end, or None if it goes on in the next block."""
         cause = 'expected an object such as {"prediction": "...", "reference": "..."}'
+        if data[start] == "[":
+            cause += ", not a list, whose cells have no names"
         try:
             if data[start] == "{":
                 return _DECODER.raw_decode(data, start)
@@ -105,33 +106,7 @@ class JsonFile(Format):
         line = self._text.line_at(offset)
         return RougeError(f"{self._text.name}, line {line}: {cause}. Mend or remove that row.")
 
-    def _unpack(self, whole: Record) -> list[Record]:
-        """Read a file that is one object: a table as pandas or an API shapes it, or one row."""
-        values = list(whole.values())
-        if whole.keys() - {"index"} == {"columns", "data"} and _all(list, values):
-            keys, rows = [str(key) for key in whole["columns"]], whole["data"]
-            require_distinct(keys, self._text.name)
-            if _all(list, rows) and all(len(row) == len(keys) for row in rows):
-                return [dict(zip(keys, row, strict=True)) for row in rows]
-        tables = [value for value in values if isinstance(value, list) and _all(dict, value)]
-        if len(tables) == 1 and self._names.count_known(whole) < 2:
-            return tables[0]
-        if _all(list, values):
-            if len(set(map(len, values))) > 1:
-                counts = ", ".join(f"{key!r} has {len(cells)}" for key, cells in whole.items())
-                raise RougeError(f"The columns of {self._text.name} differ in length: {counts}.")
-            return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
-        if _all(dict, values):
-            if all(map(str.isdigit, whole)):
-                return values
-            if self._names.count_known(values[0]) > self._names.count_known(whole):
-                return [{"key": key, **row} for key, row in whole.items()]
-            labels = dict.fromkeys(chain.from_iterable(values))
-            return [{key: cells.get(label) for key, cells in whole.items()} for label in labels]
-        return [whole]
-
     def _batch(self, records: list[Record]) -> Batch:
-        spelled: dict[str, list[Any]] = {}
         keys = list(dict.fromkeys(chain.from_iterable(records)))
         alone = [self._names.spell([key], self._text.name)[0] for key in keys]
         if len(set(alone)) < len(alone):
@@ -141,18 +116,26 @@ class JsonFile(Format):
                 for row in records
             ]
             keys = alone = list(dict.fromkeys(chain.from_iterable(records)))
-        for key, name in zip(keys, alone, strict=True):
-            spelled[name] = compact([record.get(key) for record in records])
-        return spelled
+        return {
+            name: compact([record.get(key) for record in records])
+            for key, name in zip(keys, alone, strict=True)
+        }
+
+
+def _with_keys(groups: Iterator[list[Record]]) -> Iterator[list[Record]]:
+    """Join a group of only {} to its neighbour, as a batch without columns has no rows."""
+    held: list[Record] = []
+    for group in groups:
+        if any(held) and any(group):
+            yield held
+            held = []
+        held += group
+    yield held
 
 
 def _skip(data: str, position: int) -> int:
     found = _BETWEEN_ROWS.match(data, position)
     return found.end() if found else position
-
-
-def _all(kind: type, values: list[Any]) -> bool:
-    return bool(values) and all(isinstance(value, kind) for value in values)
 
 
 class JsonWriter:

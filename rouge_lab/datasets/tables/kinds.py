@@ -29,7 +29,7 @@ _FORMS = {
     "mixed": _number("[.,]"),
     "grouped by commas": r"[+-]?(0|[1-9][0-9]{0,2}(,[0-9]{3})*)(\.[0-9]+)?",
     "grouped by points": r"[+-]?(0|[1-9][0-9]{0,2}(\.[0-9]{3})*)(,[0-9]+)?",
-    "bit": "0|1",
+    "bit": r"[01](\.0)?",  # pandas writes 1.0 in a column with a gap.
     "boolean": "|".join((*_TRUE, *_FALSE, "0", "1")),
 }
 _FORMS = {name: f"^({pattern})$" for name, pattern in _FORMS.items()}
@@ -125,9 +125,11 @@ class Column:
             trim = self._interpret and self._role is Role.NAME
             return pc.utf8_trim_whitespace if trim else lambda cells: cells
         kind = None
-        if types == {bool} or (self._form == "boolean" and types <= {int, bool}):
-            return self._from_text if self._form else lambda c: pa.array(as_list(c), pa.bool_())
-        if types == {int} and self._largest < 2**63 and self._role is not Role.SCORE:
+        if self._form == "boolean" and types <= {int, float, bool}:
+            return self._from_text
+        if types == {bool}:
+            kind = pa.bool_()
+        elif types == {int} and self._largest < 2**63 and self._role is not Role.SCORE:
             kind = pa.int64()
         elif types <= {int, float} and self._largest <= 2**53:
             kind = pa.float64()
@@ -138,7 +140,7 @@ class Column:
         if self._form == "integer":
             return texts.cast(pa.int64())
         if self._form == "boolean":
-            return pc.match_substring_regex(texts, f"^({'|'.join(_TRUE)}|1)$")
+            return pc.match_substring_regex(texts, f"^({'|'.join(_TRUE)}|1|1[.]0)$")
         if separator := {"grouped by commas": ",", "grouped by points": "."}.get(self._form or ""):
             texts = pc.replace_substring(texts, separator, "")
         return pc.replace_substring(pc.ascii_ltrim(texts, "+"), ",", ".").cast(pa.float64())

@@ -21,13 +21,17 @@ _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)")
 
 @dataclass(frozen=True)
 class Layout:
-    """A dialect, the header as it reads it, and the first rows of data."""
+    """A dialect, the header as it reads it, the first rows of data, and any title."""
 
     dialect: Dialect
     header: Row
     rows: list[Row]
     line_end: str
-    titled: bool
+    above: list[list[str | None]]
+
+    @property
+    def titled(self) -> bool:
+        return any(map(filled, self.above))
 
     @property
     def quotes_everything(self) -> bool:
@@ -70,7 +74,7 @@ def find_layout(text: Text, options: ReadOptions, names: Names) -> Layout:
         header = rows[place]
         line_end = "\r\n" if head.endswith(b"\r\n", 0, header.end) else chr(head[header.end - 1])
         data = [row for row in rows[place + 1 :] if filled(row.cells)]
-        return Layout(dialect, header, data, line_end, any(map(filled, cells[:place])))
+        return Layout(dialect, header, data, line_end, cells[:place])
 
     attempts = [attempt(Dialect(delimiter, options.quoting)) for delimiter in delimiters]
     layouts = sorted(filter(None, attempts), key=lambda one: _merit(one, names), reverse=True)

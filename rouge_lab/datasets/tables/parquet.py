@@ -31,8 +31,9 @@ class ParquetFile(Format):
         with self._reading():
             self._file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
             stored = self._file.schema_arrow.names
+        self._ranges = _index_ranges(self._file)
         self._stored = [name for name in stored if not re.fullmatch(r"__index_level_\d+__", name)]
-        self._columns = names.spell(self._stored, source.name)
+        self._columns = names.spell([*self._stored, *self._ranges], source.name)
 
     def batches(self) -> Iterator[Batch]:
         metadata = self._file.metadata
@@ -41,15 +42,17 @@ class ParquetFile(Format):
         rows = min(8192, 1 + sources.BLOCK_BYTES * metadata.num_rows // max(size, 1))
         with self._reading():
             if not metadata.num_rows:
-                yield self._batch(self._file.schema_arrow.empty_table())
+                yield self._batch(self._file.schema_arrow.empty_table(), 0)
+            start = 0
             for group in range(metadata.num_row_groups):
-                yield from map(
-                    self._batch, self._file.iter_batches(rows, [group], use_threads=False)
-                )
+                for table in self._file.iter_batches(rows, [group], use_threads=False):
+                    yield self._batch(table, start)
+                    start += len(table)
 
-    def _batch(self, table: Any) -> Batch:
+    def _batch(self, table: Any, start: int) -> Batch:
         table.validate(full=True)
-        return {name: table[key] for name, key in zip(self._columns, self._stored, strict=True)}
+        index = [pa.array(one[start:][: len(table)], pa.int64()) for one in self._ranges.values()]
+        return dict(zip(self._columns, [*table.select(self._stored).columns, *index], strict=True))
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -59,6 +62,18 @@ class ParquetFile(Format):
             raise RougeError(
                 f"{self._name} is a damaged or incomplete Parquet file ({error}). Write it again."
             ) from error
+
+
+def _index_ranges(file: Any) -> dict[str, range]:
+    """Return a named index of evenly spaced numbers, which pandas stores only as its ends."""
+    schema = file.schema_arrow
+    ranges = {
+        str(index["name"]): range(index["start"], index["stop"], index["step"])
+        for index in (schema.pandas_metadata or {}).get("index_columns", ())
+        if isinstance(index, dict) and index.get("name") not in (None, *schema.names)
+    }
+    # Programs that filter or join files keep the description of the first.
+    return {name: one for name, one in ranges.items() if len(one) == file.metadata.num_rows}
 
 
 class StoredTypes:

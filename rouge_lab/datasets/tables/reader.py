@@ -15,8 +15,8 @@ from rouge_lab.datasets.tables.cells import (
     Batch,
     as_list,
     is_text,
-    joined,
     row_count,
+    stacked,
     to_frame,
 )
 from rouge_lab.datasets.tables.delimited import DelimitedFile
@@ -123,6 +123,15 @@ class Table:
         if not started:
             yield batch
 
+    def columns(self, expected: Iterable[str] = ()) -> list[str]:
+        """Return the first batch's columns, and look further for any `expected` JSON keys."""
+        found: dict[str, None] = {}
+        for batch in self.batches():
+            found |= dict.fromkeys(batch)
+            if not isinstance(self.format, JsonFile) or found.keys() >= set(expected):
+                break
+        return list(found)
+
     def read(self) -> pd.DataFrame:
         return self.frame_of(list(self.batches()))
 
@@ -132,8 +141,7 @@ class Table:
         for batch in batches:
             survey.add(batch)
         survey.warn()
-        typed = [survey.typed(batch) for batch in batches]
-        cells = {name: joined([part[name] for part in typed]) for name in survey.columns}
+        cells = stacked([survey.typed(batch) for batch in batches])
         texts = [name for name in cells if is_text(cells[name])]
         for name in texts:
             if name in ("system", "domain"):

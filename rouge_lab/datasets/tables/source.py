@@ -15,7 +15,7 @@ from typing import IO, cast
 import pyarrow as pa
 
 from rouge_lab.datasets.tables.options import option
-from rouge_lab.errors import RougeError, did_you_mean
+from rouge_lab.errors import RougeError, did_you_mean, warn
 
 BLOCK_BYTES = 4 << 20
 # What is guessed about a file is guessed from this much, so it cannot depend on the block size.
@@ -42,15 +42,24 @@ class Source:
         with self.reading():
             stream = _standard_input() if path == "-" else stack.enter_context(_open(Path(path)))
             if path == "-" or not stream.seekable():
-                copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-                shutil.copyfileobj(stream, copy)
-                stream = copy
+                stream = self._copied(stream, stack)
             self.stream: IO[bytes] = stream
             if self.read(0, 2) == b"\x1f\x8b":
                 stream.seek(0)
                 unpacked = stack.enter_context(gzip.GzipFile(fileobj=stream, mode="rb"))
                 self.stream = cast("IO[bytes]", unpacked)
         self.head = self.read(0, HEAD_BYTES)
+
+    def _copied(self, pipe: IO[bytes], stack: ExitStack) -> IO[bytes]:
+        try:
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(pipe, copy)
+                return stack.enter_context(os.fdopen(os.dup(copy.fileno()), "rb"))
+        except OSError as error:
+            raise RougeError(
+                f"Cannot copy {self.name} to a temporary file: {error.strerror or error}. "
+                "Name a file instead, or set TMPDIR to a folder with room."
+            ) from error
 
     def read(self, start: int, size: int = -1) -> bytes:
         with self.reading():
@@ -99,6 +108,11 @@ class Text:
         if self._encoding in ("utf-16", "utf-32"):  # These two codecs insist on a mark.
             self._encoding = _unmarked_utf16(source.head) or f"{self._encoding}-le"
         self.head = source.head[self._start :].decode(self._encoding, "replace").lstrip("\ufeff")
+        if not self._encoding.startswith("utf") and _looks_like_utf8(source.head):
+            warn(
+                f"{self.name} holds UTF-8, which is garbled when read as {encoding}. Name no "
+                "encoding, and if the file joins parts in two encodings, save them all as UTF-8."
+            )
 
     def blocks(self, errors: str = "strict") -> Iterator[bytes]:
         """Yield the text from its start, in blocks that end between characters."""
@@ -158,6 +172,13 @@ def _is_utf8(data: bytes) -> bool:
     except pa.ArrowInvalid:
         return False
     return True
+
+
+def _looks_like_utf8(head: bytes) -> bool:
+    """Text in other encodings is valid UTF-8 only here and there, by chance."""
+    text = head.decode(errors="replace")
+    invalid = text.count("\N{REPLACEMENT CHARACTER}")
+    return len(text) - len(text.encode("ascii", "ignore")) > 2 * invalid
 
 
 def _unmarked_utf16(head: bytes) -> str | None:
