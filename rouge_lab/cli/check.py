@@ -66,6 +66,8 @@ def check(
     options = scoring.options
     if not 0 <= min_pass_rate <= 1:
         raise RougeError(f"--min-pass-rate is a share from 0 to 1, not {min_pass_rate:g}.")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise RougeError(f"--threshold is a score from 0 to 1, not {threshold:g}.")
     if output is not None:
         output_suffix(output)
     by: tuple[str, ...] = ()
@@ -121,8 +123,6 @@ def _scored_like(
 
 
 def _apply_threshold(scored: pd.DataFrame, score: str, threshold: float) -> pd.DataFrame:
-    if not (math.isfinite(threshold) and 0 <= threshold <= 1):
-        raise RougeError(f"--threshold is a score from 0 to 1, not {threshold:g}.")
     values = score_matrix(scored, chosen_scores(scored, score))
     Signatures.of(scored, Groups.of(scored, None), values).check()
     passed = pd.arrays.BooleanArray(passes(values[:, 0], threshold), np.isnan(values[:, 0]))

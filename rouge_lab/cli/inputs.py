@@ -81,6 +81,8 @@ class Input:
                 "Name a table as FILE (- for standard input), or line-aligned text files with "
                 "both --predictions and --references."
             )
+        if "" in (self.prediction, *(self.reference or ())):  # As an unset shell variable gives.
+            raise RougeError("--prediction and --reference need a column's name, not ''.")
         if aligned and (self.prediction or self.reference):
             raise RougeError("--prediction and --reference name columns, which text files lack.")
         if len(self.predictions or ()) > 1:

@@ -10,8 +10,8 @@ from typer import Option
 from rouge_lab.cli.inputs import Input, column_option, require_columns
 from rouge_lab.cli.scoring import Scoring
 from rouge_lab.datasets.tables.names import Role
-from rouge_lab.errors import RougeError, did_you_mean
-from rouge_lab.scoring.columns import MEASURES, score_columns, scored_metrics
+from rouge_lab.errors import RougeError, did_you_mean, plural
+from rouge_lab.scoring.columns import MEASURES, SIGNATURE, score_columns, scored_metrics
 from rouge_lab.scoring.frame import score_rows
 from rouge_lab.scoring.options import resolve_scorer
 from rouge_lab.scoring.scorer import DEFAULT_METRICS, metric_names
@@ -66,6 +66,7 @@ def with_scores(
     absent = [name for name in wanted if name not in frame.columns]
     asks_anew = options or source.prediction or source.reference
     if not (asks_anew or absent) and (wanted or score_columns(frame)):
+        _refuse_unscored_rows(frame, source)
         return frame
     needed = [_metric_of(name, frame) for name in wanted if name in absent + score_columns(frame)]
     if needed and "metrics" not in options:
@@ -76,6 +77,19 @@ def with_scores(
     scored, findings = score_rows(frame, **source.text_options, **options, first_row=1)
     findings.warn()
     return scored
+
+
+def _refuse_unscored_rows(frame: pd.DataFrame, source: Input) -> None:
+    """Rows added to a scored file would be left out, and a gate would pass without them."""
+    if SIGNATURE not in frame or not (scores := score_columns(frame)):
+        return
+    unscored = frame[[SIGNATURE, *scores]].isna().all(axis=1)
+    if unscored.any():
+        raise RougeError(
+            f"{source.name} is only partly scored: {plural(int(unscored.sum()), 'row')} (first: "
+            f"row {unscored.idxmax()}) never had scores. Give --scorer with the others' "
+            f"{SIGNATURE}, or any scoring options, to score all rows anew."
+        )
 
 
 def _metric_of(score: str, frame: pd.DataFrame) -> str:

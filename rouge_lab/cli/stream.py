@@ -12,16 +12,20 @@ from tqdm import tqdm
 from rouge_lab.cli.inputs import Input, require_columns
 from rouge_lab.cli.totals import Totals
 from rouge_lab.core.metrics import NAME_PATTERN
-from rouge_lab.datasets.tables.cells import TEXT, Batch, from_frame, row_count, to_frame
+from rouge_lab.datasets.tables import reader
+from rouge_lab.datasets.tables.cells import Batch, from_frame, row_count, stacked, to_frame
 from rouge_lab.datasets.tables.names import CATEGORICAL, Role
 from rouge_lab.datasets.tables.parquet import StoredTypes
 from rouge_lab.datasets.tables.reader import Survey, Table
+from rouge_lab.datasets.tables.source import BLOCK_BYTES
 from rouge_lab.datasets.tables.writer import DELIMITERS, open_writer, output_suffix
 from rouge_lab.errors import warn
 from rouge_lab.scoring.columns import MEASURES, NOTE, SIGNATURE, TOKEN_COLUMNS
 from rouge_lab.scoring.findings import Findings
 from rouge_lab.scoring.frame import score_rows
 from rouge_lab.screen import LONG_JOB_SECONDS, is_watched
+
+_GATHERED_BYTES = 3 * BLOCK_BYTES
 
 
 def score_stream(
@@ -33,17 +37,14 @@ def score_stream(
     totals, findings = Totals(by), Findings()
     asked = dict.fromkeys(by) | dict.fromkeys(language, Role.TEXT)
     with source.open(asked) as table, ExitStack() as stack:
-        columns = list(next(table.batches()))
+        columns = table.columns(expected={*needed, *by} - {NOTE, SIGNATURE})
         source.require_texts(columns)
         require_columns(table.name, columns, "--language-column", language)
-        require_columns(table.name, [*columns, NOTE, SIGNATURE], "--by", by)
-        needed += filter(_is_result, columns)
-        copy = stack.enter_context(_copying(table, output)) if output else None
+        require_columns(table.name, columns, "--by", [n for n in by if n not in CATEGORICAL])
+        copy = stack.enter_context(_copying(table, columns, output)) if output else None
         progress = stack.enter_context(_progress("Scoring"))
-        for batch in table.batches():
-            # A JSON row may lack any key.
-            batch = dict.fromkeys(columns, pa.nulls(row_count(batch), TEXT)) | batch
-            frame = to_frame({name: batch[name] for name in needed})
+        for batch in _gathered(table, columns):
+            frame = to_frame({n: batch[n] for n in batch if n in needed or _is_result(n)})
             scored, found = score_rows(
                 frame, **source.text_options, **options, first_row=totals.rows + 1, progress=False
             )
@@ -61,6 +62,22 @@ def score_stream(
     return result
 
 
+def _gathered(table: Table, columns: Sequence[str]) -> Iterator[Batch]:
+    """Join small batches, as each call to score learns its vocabulary afresh."""
+    held: list[Batch] = []
+    rows = size = 0
+    for batch in table.batches():
+        held.append(batch)
+        rows += row_count(batch)
+        # Python values have no size to hand, but they came from one block at most.
+        size += sum(getattr(cells, "nbytes", BLOCK_BYTES) for cells in batch.values())
+        if rows >= reader.BATCH_ROWS or size >= _GATHERED_BYTES:
+            yield stacked(held, columns)
+            held, rows, size = [], 0, 0
+    if held:
+        yield stacked(held, columns)
+
+
 def _is_result(name: str) -> bool:
     is_score = re.fullmatch(f"{NAME_PATTERN}_({'|'.join(MEASURES)})", name)
     return bool(is_score) or name in (*TOKEN_COLUMNS, NOTE, SIGNATURE)
@@ -74,7 +91,9 @@ def _results(scored: pd.DataFrame) -> Batch:
 
 
 @contextmanager
-def _copying(table: Table, output: str) -> Iterator[Callable[[Batch, Batch], None]]:
+def _copying(
+    table: Table, columns: Sequence[str], output: str
+) -> Iterator[Callable[[Batch, Batch], None]]:
     """Yield a function that writes a batch with its results in the place of any earlier ones.
 
     The input is read through once first: its last row may add a column or change one's type.
@@ -83,8 +102,8 @@ def _copying(table: Table, output: str) -> Iterator[Callable[[Batch, Batch], Non
     # Cells are copied as they are, unless they had no types and now need some, or the reverse.
     as_they_are = suffix != ".parquet" and table.format.untyped == (suffix in DELIMITERS)
     survey, types = Survey(table), StoredTypes()
-    columns = next(table.batches()).keys() if as_they_are and table.format.untyped else set()
-    as_typed = columns - table.format.text_columns
+    as_typed = set(columns if as_they_are and table.format.untyped else ())
+    as_typed -= table.format.text_columns
     with open_writer(output, types, as_typed, first_row=1) as write:
         with _progress("Reading") as progress:
             for batch in table.batches():

@@ -131,3 +131,12 @@ def test_a_mistake_exits_2(run, gate, line, message):
     saved = Path("gate.json").read_bytes()
     assert message in run(line, status=2).stderr
     assert Path("gate.json").read_bytes() == saved
+
+
+def test_a_gate_does_not_pass_over_rows_added_to_a_scored_file(run):
+    scored = pd.DataFrame({"prediction": ["a"], "reference": ["a"]}).rouge.score()
+    added = pd.DataFrame({"prediction": ["b"], "reference": ["a"]})
+    pd.concat([scored, added]).to_csv("grown.csv", index=False)
+    line = "check grown.csv --score rouge1_f --threshold 0.5"
+    assert "partly scored: 1 row (first: row 2)" in run(line, status=2).stderr
+    run(f"{line} --scorer '{rl.Scorer().signature}'", status=1)

@@ -243,3 +243,29 @@ def test_realsumm_has_the_means_of_rouge_score(run_json, corpora):
     scores = run_json(f"score '{corpora}/realsumm/rows.jsonl' --profile rouge-score")["scores"]
     found = [scores[f"rouge{metric}_f"] for metric in "12L"]
     assert found == pytest.approx([0.421677, 0.194681, 0.290222], abs=1e-6)
+
+
+def test_keys_that_first_appear_late_are_found(run_json, small_batches):
+    rows = [{"reference": "a b"}] * 9 + [{"prediction": "a", "reference": ["a"], "system": "x"}]
+    result = run_json("score - --by system", stdin="\n".join(map(json.dumps, rows)))
+    assert result["scores"]["rouge1_f"] == 0.1
+    assert [(g["group"]["system"], g["rows"]) for g in result["groups"]] == [("x", 1), (None, 9)]
+
+
+@pytest.mark.parametrize("output", FORMATS)
+def test_small_row_groups_are_scored_together(run, sample, output):
+    sample.astype({"system": "category"}).to_parquet("in.parquet", row_group_size=7)
+    run(f"score in.parquet --by system --output out.{output}")
+    back = rl.read_table(f"out.{output}")
+    assert back["system"].tolist() == sample["system"].tolist()
+    assert back["rouge2_f"].tolist() == sample.rouge.score()["rouge2_f"].tolist()
+
+
+def test_a_table_given_as_lines_of_text_is_pointed_out(run):
+    Path("p.txt").write_text('{"text": "a"}\n')
+    Path("r.txt").write_text("a\n")
+    assert "p.txt looks like a table" in run("score --predictions p.txt --references r.txt").stderr
+
+
+def test_an_empty_column_name_is_not_the_default(run):
+    assert "need a column's name" in run("score - --prediction ''", stdin=PAIRS, status=2).stderr
