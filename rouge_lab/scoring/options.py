@@ -67,14 +67,17 @@ def remembered_scorer(options: Mapping[str, Any]) -> tuple[Scorer, bool]:
         return options["scorer"], False
     if type(options.get("metrics")) is list:
         options = {**options, "metrics": tuple(options["metrics"])}
+    given = options.get("pipeline") or options.get("scorer")
+    identity = None if given is None or type(given) is str else id(given)
     try:
-        return _remembered(**options)
+        return _remembered(identity, **options)
     except TypeError:  # an option that cannot be hashed
-        return _remembered.__wrapped__(**options)
+        return _remembered.__wrapped__(identity, **options)
 
 
 @lru_cache(maxsize=64, typed=True)
-def _remembered(**options: Any) -> tuple[Scorer, bool]:
+def _remembered(identity: int | None, /, **options: Any) -> tuple[Scorer, bool]:
+    """`identity` keeps apart steps that only compare equal, such as two models of one name."""
     return resolve_scorer(options), assumes_english(options)
 
 

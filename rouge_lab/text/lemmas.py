@@ -50,13 +50,21 @@ def _lemma(token: str, language: str) -> str:
     if language in TURKIC:  # simplemma would lower-case I to i
         word = lower_turkic(word)
     try:
-        lemma = (word and _strategy().get_lemma(word, SIMPLEMMA[language])) or token
+        found = (_strategy().get_lemma(s, SIMPLEMMA[language]) for s in _spellings(word, language))
+        lemma = next(filter(None, found), token)
     except UnicodeEncodeError:  # half a surrogate pair, which `Whitespace` lets through
         return token
     if lemma == token:
         return token
     fold, negative = CaseFold(language), negations(language)
     return token if fold(token) in negative and fold(lemma) not in negative else lemma
+
+
+def _spellings(word: str, language: str) -> list[str]:
+    """List the forms to look up. A word in capitals may be a name or, in German, any noun."""
+    if not word.isupper():
+        return [word] if word else []
+    return [word.title(), word] if language == "de" else [word, word.title()]
 
 
 @cache

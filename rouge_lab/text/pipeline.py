@@ -167,11 +167,12 @@ class Pipeline:
                 raise unknown("slot", name, _SLOTS)
         return dataclasses.replace(self, **cast("dict[str, Any]", slots))
 
-    def add(self, step: Normalizer | Filter) -> "Pipeline":
+    def add(self, step: StepLike) -> "Pipeline":
         """Return a copy with one more normalizer or filter.
 
         The step goes last in its slot, but ahead of any step that it must precede: lemmas go
-        before case folding, and stop words before stems.
+        before case folding, and stop words before stems. A function is taken as a filter, of one
+        token; for a function of the whole text, use ``replace(normalizers=...)``.
 
         Examples
         --------
@@ -181,11 +182,11 @@ class Pipeline:
         """
         if isinstance(step, Normalizer):
             return self.replace(normalizers=inserted(self.normalizers, step))
-        if isinstance(step, Filter):
-            return self.replace(filters=inserted(self.filters, step))
+        if not isinstance(step, Splitter | Tokenizer):
+            return self.replace(filters=inserted(self.filters, as_step(step, Filter)))
         raise RougeError(
             f"add takes a Normalizer or a Filter, and {step!r:.60} is neither. Name its slot, as "
-            "in pipeline.replace(tokenizer=...) or replace(filters=[*pipeline.filters, ...])."
+            "in pipeline.replace(tokenizer=...) or replace(splitter=...)."
         )
 
     @property

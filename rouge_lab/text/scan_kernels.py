@@ -154,7 +154,7 @@ def number_pieces(
 
 
 @inlined
-def _is_spelled(piece: Bytes, spelled: Bytes, at: int) -> bool:
+def _is_spelled(piece: Bytes, spelled: Bytes, at: np.int64) -> bool:
     """Tell whether a piece of over 8 bytes is the one spelled at a place."""
     if at + len(piece) >= len(spelled) or spelled[at + len(piece)] != 0xFF:
         return False

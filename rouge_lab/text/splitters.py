@@ -8,14 +8,17 @@ from rouge_lab.text.steps import Splitter
 _TITLES = ["mr", "mrs", "ms", "dr", "prof", "st", "sr", "jr", "vs", "gov", "sen", "rep", "lt"]
 _ABBREVIATED = "".join(rf"(?<!\b{title}\.)" for title in _TITLES) + r"(?<!\b[^\W\d]\.[^\W\d]\.)"
 _CLOSERS = r"""["'’”»›)\]」』）】》]*+"""
-_UNSPACED = r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff“「『《]"
+_HAN_OR_KANA = r"[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]"
+_UNSPACED = rf"(?:{_HAN_OR_KANA}|[\u0e00-\u0eff“「『《【])"
 _LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
 _FULL_STOPS = "。｡！？।॥۔؟։።፧។៕။།᠃᙮"  # never part of a number or an abbreviation
 _SENTENCE_END = re.compile(
     rf"""[.!?…{_LINE_BREAKS}{_FULL_STOPS}]
     (?: (?<=[{_LINE_BREAKS}])
       | (?<=[{_FULL_STOPS}]) [!?{_FULL_STOPS}]*+ {_CLOSERS}
-      | (?<=[!?]) {_CLOSERS} (?={_UNSPACED})  # NFKC turns the Chinese marks into these
+      | (?<=[!?]) {_CLOSERS} (?={_UNSPACED})  # NFKC turns ！, ？ and ． into ASCII
+      | (?<={_HAN_OR_KANA}[!?]) [!?]*+ {_CLOSERS}
+      | (?<={_HAN_OR_KANA}\.) {_CLOSERS} (?={_UNSPACED})
       | {_CLOSERS} (?=\s) (?i:{_ABBREVIATED})
     )""",
     re.VERBOSE,

@@ -20,7 +20,7 @@ USED_CALLABLES: dict[str, Callable[..., Any]] = {}
 importing whatever it names would let a stored file run code."""
 
 
-class Step(ABC):  # noqa: B024 (each kind has its own abstract __call__)
+class Step(ABC):
     """One operation on text. Subclasses are frozen dataclasses that hold settings only."""
 
     version: ClassVar[str | int | None] = None
@@ -33,6 +33,16 @@ class Step(ABC):  # noqa: B024 (each kind has its own abstract __call__)
         built_in = cls.__module__.startswith("rouge_lab.")
         cls._signature_name = cls.__name__ if built_in else qualified_name(cls)
         STEP_CLASSES[cls._signature_name] = cls
+
+    # A dataclass has its own of the next three. They serve a plain class, which has no settings.
+    def __eq__(self, other: object) -> bool:
+        return self is other or (type(self) is type(other) and not is_dataclass(self))
+
+    def __hash__(self) -> int:
+        return hash(type(self))
+
+    def __repr__(self) -> str:
+        return self.describe()
 
     def engines(self) -> tuple[str, ...]:
         """Name the distributions whose version can change this step's output."""
@@ -125,7 +135,8 @@ class Custom:
         return self.describe()
 
     def _strings(self, text: str) -> list[str]:
-        return checked_strings(self.function(text), self, text)
+        # An empty string, as from split(" "), is no token: it would match in unrelated texts.
+        return list(filter(None, checked_strings(self.function(text), self, text)))
 
 
 class CustomNormalizer(Custom, Normalizer):
@@ -248,7 +259,8 @@ def _nameable_origin(function: Callable[..., Any]) -> Callable[..., Any]:
         return function
     raise RougeError(
         f"{function!r:.80} needs a name for the signature, as any lambda, closure, bound method or "
-        'object with hidden state does: wrap it as rl.text.step(..., name="what-it-does").'
+        'object with hidden state does: wrap it as rl.text.step(..., name="what-it-does"). '
+        "A class needs only @dataclass(frozen=True) above it."
     )
 
 

@@ -121,6 +121,14 @@ def test_an_unknown_word_is_left_as_written():
     assert Lemmas("en").many(["Qzxv", "2024", "下"]) == ["Qzxv", "2024", "下"]
 
 
+@pytest.mark.parametrize(
+    ("language", "text"), [("de", "Arbeit Markt Häuser ging"), ("ru", "кошки в Москве")]
+)
+def test_words_in_capitals_get_the_same_lemmas(language, text):
+    tokenize = rl.Pipeline.for_language(language, lemmatize=True).tokenize
+    assert tokenize(text.upper()) == tokenize(text) != text.lower().split()
+
+
 def test_lemmas_follow_turkish_case_rules():
     tokenize = rl.Pipeline.for_language("tr", lemmatize=True).tokenize
     assert tokenize("Işıklar IŞIKLAR İnsanlar") == ["ışık", "ışık", "insan"]

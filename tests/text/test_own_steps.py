@@ -1,5 +1,5 @@
 import pickle
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import pandas as pd
@@ -21,6 +21,11 @@ class Prefix(Filter):
 
     def __call__(self, token):
         return token[: self.length]
+
+
+class Initial(Filter):
+    def __call__(self, token):
+        return token[0]
 
 
 class Subwords:
@@ -45,11 +50,42 @@ def test_a_description_has_the_qualified_name_the_fields_and_the_version():
     assert described(Prefix()) == f"{__name__}.Prefix(length=4,version=2)"
 
 
-@pytest.mark.parametrize("own", [halves, step(halves, version=3), Prefix(2), str.upper])
+@pytest.mark.parametrize("own", [halves, step(halves, version=3), Prefix(2), Initial(), str.upper])
 def test_a_named_step_pickles_and_is_rebuilt(own):
     pipeline = rl.Pipeline(filters=[own])
     assert pickle.loads(pickle.dumps(pipeline)) == pipeline
     assert tuple(rebuild_steps(described(own), Filter)) == pipeline.filters
+
+
+def test_a_class_without_settings_prints_and_compares():
+    assert repr(Initial()) == f"{__name__}.Initial()"
+    assert len({rl.Pipeline(filters=[Initial()]), rl.Pipeline(filters=[Initial()])}) == 1
+    assert Initial() != Prefix(1)
+
+
+def test_empty_strings_from_a_tokenizer_do_not_match():
+    pipeline = rl.Pipeline(tokenizer=step(lambda text: text.split(" "), name="spaces"), filters=[])
+    assert rl.score(prediction="a  b", reference="c  d", pipeline=pipeline)["rouge1"].f == 0
+
+
+def test_a_step_is_not_taken_for_an_earlier_one_that_compares_equal():
+    @dataclass(frozen=True)
+    class Synonyms(Filter):
+        table: dict = field(compare=False)
+
+        def __call__(self, token):
+            return self.table.get(token, token)
+
+    for table, expected in (({}, 0), ({"car": "auto"}, 1)):
+        pipeline = rl.Pipeline(filters=[Synonyms(table)])
+        assert (
+            rl.score(prediction="car", reference="auto", pipeline=pipeline)["rouge1"].f == expected
+        )
+
+
+@pytest.mark.parametrize("own", [halves, step(halves, name="halves")])
+def test_a_function_is_added_as_the_last_filter(own):
+    assert rl.Pipeline().add(own).tokenize("ABCD DROP") == ["ab", "cd"]
 
 
 def closure(length):

@@ -111,7 +111,7 @@ def test_an_order_that_defeats_a_step_is_refused(slot, first, second):
         (lambda: rl.Pipeline(filters=[steps.CaseFold]), r"Add \(\)"),
         (lambda: rl.Pipeline(tokenizer=steps.Lines()), "is a splitter"),
         (lambda: rl.Pipeline().replace(tokeniser=str.split), "Did you mean 'tokenizer'"),
-        (lambda: rl.Pipeline().add(str.upper), "Name its slot"),
+        (lambda: rl.Pipeline().add(steps.Words()), "Name its slot"),
         (lambda: rl.Pipeline().tokenize(None), "as a string"),
         (lambda: rl.Pipeline().trace(["a"]), "as a string"),
     ],

@@ -32,6 +32,7 @@ BILL = [
         (Lines(), ["One. Two.", "Three"], "\n\n"),
         (Punctuation(), ["Mr. Li paid 3.5 in the U.S. today.", '"Why?"', "no idea"], " "),
         (Punctuation(), ["下雨了。", "真的吗？", "「是。」", "好"], ""),
+        (Punctuation(), ["真的吗?!", "2024年下雨!", "NASA说1.5倍.", "见中国.com"], ""),
         (Punctuation(), ["यह घर है।", "هل أنت هنا؟", "ሰላም።"], " "),
         (Punctuation(), ["no stop", "here"], "\r\n"),
         (SpacySentences("de"), ["Es sind z.B. ca. zehn.", "Gut!"], " "),
