@@ -48,11 +48,11 @@ def compare_scorers(
     Examples
     --------
     >>> import pandas as pd, rouge_lab as rl
-    >>> df = pd.DataFrame({"prediction": ["Geese fly"], "reference": ["a goose flies"]})
+    >>> df = pd.DataFrame({"prediction": ["went home"], "reference": ["go away"]})
     >>> df.rouge.compare_scorers(["rouge-score", "perl-stem"])[["scorer", "rouge1_f"]]
             scorer  rouge1_f
     0  rouge-score       0.0
-    1    perl-stem       0.4
+    1    perl-stem       0.5
     """
     if measure not in MEASURES:
         raise unknown("measure", measure, MEASURES)

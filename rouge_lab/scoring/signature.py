@@ -78,11 +78,17 @@ class Signature:
         return self._without("engines", "language", *_PIPELINE_FIELDS)
 
     def differences(self, other: "Signature") -> str:
-        """Say in which fields two signatures differ."""
-        return "; ".join(
-            f"{name} {self.fields.get(name) or 'none'} against {other.fields.get(name) or 'none'}"
+        """Say in which fields two signatures differ, less those that other steps imply."""
+        names = [
+            name
             for name in {**self.fields, **other.fields}
             if self.fields.get(name) != other.fields.get(name)
+        ]
+        implied = ("shortcuts", "engines") if set(names) & set(_PIPELINE_FIELDS) else ()
+        return "; ".join(
+            f"{name} {self.fields.get(name) or 'none'} against {other.fields.get(name) or 'none'}"
+            for name in names
+            if name not in implied
         )
 
 

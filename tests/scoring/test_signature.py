@@ -5,6 +5,7 @@ import sys
 import pytest
 
 import rouge_lab as rl
+from rouge_lab.scoring.signature import Signature
 
 SCORERS = [
     rl.Scorer(),
@@ -88,3 +89,12 @@ def test_another_engine_version_only_warns():
 def test_a_bad_signature_is_refused(old, new, message):
     with pytest.raises(rl.RougeError, match=message):
         rl.Scorer.from_signature(VERSION_1.replace(old, new))
+
+
+def test_differences_leave_out_what_other_steps_imply():
+    plain, stemmed = (
+        Signature.parse(rl.Scorer(rl.Pipeline.for_language("de", stem=stem)).signature)
+        for stem in (False, True)
+    )
+    expected = "filter CaseFold() against CaseFold(),Snowball(language='de')"
+    assert plain.differences(stemmed) == expected

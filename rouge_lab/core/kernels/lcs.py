@@ -23,12 +23,9 @@ def count(metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> tuple[I
     """Return the LCS length and both lengths."""
     lengths = np.diff(corpus.starts)
     hits = np.empty(len(pairs.predictions), np.int64)
-    scratch = (
-        np.zeros(corpus.vocabulary, np.uint16),
-        np.zeros(4 * _STRIP + 4, np.uint64),
-        np.empty(lengths.max(), np.uint8),
-    )
-    _lcs_lengths(corpus.tokens, corpus.starts, *pairs, *scratch, hits)
+    slots, positions = np.zeros(corpus.vocabulary, np.uint16), np.zeros(4 * _STRIP + 4, np.uint64)
+    carries = np.empty(lengths.max(), np.uint8)
+    _lcs_lengths(corpus.tokens, corpus.starts, *pairs, slots, positions, carries, hits)
     return hits, lengths[pairs.predictions], lengths[pairs.references]
 
 

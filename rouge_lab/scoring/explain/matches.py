@@ -126,7 +126,7 @@ def _union(prediction: Side, reference: Side, weight: float | None) -> list[Matc
     for j, i in _sentence_pairs(reference, prediction, weight):
         partners[j].append(i)
     if weight is None:
-        budget = Counter(_tokens(ours)) & Counter(reference.tokens.tokens)
+        budget = Counter(prediction.tokens.tokens) & Counter(reference.tokens.tokens)
         counted = []
         for j in sorted(partners):
             budget[theirs[j].token] -= 1
