@@ -1,4 +1,4 @@
-"""How each group is drawn: a colour that depends on its name alone, and a dash and marker."""
+"""How each group is drawn: a colour that stays with its name, and a dash and marker."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -15,7 +15,7 @@ _NAMED = {"news": BLUE, "legislation": ORANGE, "debate": "#009e73", "news-de": "
 # A prime number of them, so that names a letter apart ("set1", "set2") differ in colour.
 _OTHERS = (
     *("#56b4e9", "#d55e00", "#332288", "#cc79a7", "#117733", "#ccbb44"),
-    *("#aa4499", "#44aa99", "#663333", "#ee6677", "#6677cc"),
+    *("#aa4499", "#44aa99", "#663333", "#ee6677", "#999933"),
 )
 _IN_TURN = ("#332288", "#d55e00", "#56b4e9", "#117733", "#ccbb44", "#cc79a7", "#663333")
 NEUTRAL = "#566a8f"
@@ -31,6 +31,9 @@ _VISIONS = np.array(
     ]
 )
 _CONFUSABLE = 0.2
+_SIMILAR = 0.3
+# The colour that each name has been drawn in, which it then keeps.
+_drawn: dict[str, str] = {}
 
 
 class Look(NamedTuple):
@@ -69,25 +72,34 @@ def looks_for(by: Sequence[str], keys: Sequence[Key]) -> list[Look]:
     naming = [place for place, name in enumerate(by) if name != "system"]
     if naming:
         place = by.index("domain") if "domain" in by else naming[0]
-        colours = [_colour_of(spelling(key)[place]) for key in keys]
+        colours = _colours_of([spelling(key)[place] for key in keys])
     else:
         colours = [_IN_TURN[n % len(_IN_TURN)] if by else NEUTRAL for n in range(len(keys))]
     looks: list[Look] = []
     for colour in colours:
-        taken = {look.variant for look in looks if _confusable(look.colour, colour)}
+        taken = {look.variant for look in looks if _distance(look.colour, colour) < _CONFUSABLE}
         looks.append(Look(colour, next(n for n in count() if n not in taken)))
     return looks
 
 
-def _colour_of(name: str | None) -> str:
-    if name is None:
-        return GREY
-    number = int.from_bytes(name.encode(errors="surrogatepass"))
-    return _NAMED.get(name.casefold(), _OTHERS[number % len(_OTHERS)])
+def _colours_of(names: Sequence[str | None]) -> list[str]:
+    """Colour each name by its letters, unless it is first drawn beside a similar colour."""
+    found = {
+        name: GREY if name is None else _NAMED.get(name.casefold()) or _drawn.get(name, "")
+        for name in names
+    }
+    for name in sorted(name for name, colour in found.items() if name is not None and not colour):
+        taken = set(found.values()) - {""}
+        room = {own: min((_distance(own, one) for one in taken), default=1) for own in _OTHERS}
+        usual = _OTHERS[int.from_bytes(name.encode(errors="surrogatepass")) % len(_OTHERS)]
+        best = max((usual, *_OTHERS), key=room.__getitem__)
+        found[name] = _drawn[name] = usual if room[usual] >= _SIMILAR else best
+    return [found[name] for name in names]
 
 
 @cache
-def _confusable(first: str, second: str) -> bool:
+def _distance(first: str, second: str) -> float:
+    """Return how far apart two colours look to whoever finds them most alike."""
     linear = np.array([list(bytes.fromhex(colour[1:])) for colour in (first, second)]) / 255
     seen = np.clip(_VISIONS @ linear.T**2.2, 0, 1) ** (1 / 2.2)
-    return bool(np.linalg.norm(seen[..., 0] - seen[..., 1], axis=1).min() < _CONFUSABLE)
+    return float(np.linalg.norm(seen[..., 0] - seen[..., 1], axis=1).min())

@@ -71,7 +71,7 @@ def test_the_callers_axes_are_used_and_not_resized(scored_sample, pyplot, plot):
     assert "n = 240" in ax.get_xlabel()
 
 
-def test_a_domain_keeps_its_colour_across_plots_subsets_and_processes(made_up):
+def test_a_domain_keeps_its_colour_across_plots_and_subsets_and_on_a_rerun(made_up):
     frame = made_up(["news", "medical", "patents", "chat"])
     whole = colours(frame.rouge.plot.distribution(by="domain"))
     subset = frame[frame["domain"] == "patents"]
@@ -81,11 +81,23 @@ def test_a_domain_keeps_its_colour_across_plots_subsets_and_processes(made_up):
     code = (
         "import sys, pandas, rouge_lab\n"
         "assert not {'matplotlib', 'ipywidgets'} & set(sys.modules)\n"
-        "frame = pandas.DataFrame({'domain': ['patents'], 'rouge1_f': [0.5]})\n"
-        "print(frame.rouge.plot.distribution(by='domain').lines[0].get_color())"
+        "domains = ['patents', 'chat', 'news', 'medical']\n"
+        "frame = pandas.DataFrame({'domain': domains, 'rouge1_f': 0.5})\n"
+        "frame.rouge.plot.distribution(by='domain')\n"
+        "print(frame[:1].rouge.plot.distribution(by='domain').lines[0].get_color())"
     )
     other = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert other.stdout.strip() == whole["patents"]
+
+
+def test_a_few_domains_get_colours_that_are_far_apart(made_up):
+    from matplotlib.colors import to_rgb
+
+    sets = [["as written", "backwards", "denied"], *([f"{n}x", f"y{n * n}"] for n in range(12))]
+    for names in sets:
+        drawn = colours(made_up(names).rouge.plot.distribution(by="domain")).values()
+        for one, other in combinations(map(to_rgb, drawn), 2):
+            assert np.linalg.norm(np.subtract(one, other)) > 0.29
 
 
 def test_no_two_domains_share_a_look(made_up):
