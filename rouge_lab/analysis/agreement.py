@@ -53,7 +53,7 @@ def correlate(
         rank systems? "document" correlates within each document and averages: can the score
         pick the better of one document's outputs?
     system : str
-        The column that names the system, for ``level="system"``.
+        The column that names the system, for ``level="system"``, which leaves out rows with none.
     score, by, doc_id, reference, confidence, resamples, seed
         As in `summary`.
 
@@ -83,7 +83,8 @@ def correlate(
     parts = {}
     for group, rows in groups:
         found = {}
-        for columns, used in complete_rows(values, rows[~np.isnan(ratings[rows])]):
+        rated = rows[~np.isnan(ratings[rows]) & (systems[rows] >= 0)]
+        for columns, used in complete_rows(values, rated):
             study = Study(level, ratings[used], documents.codes[used], systems[used], resampler)
             scores = values[used][:, columns]
             results = {method: study.agreement(scores, method) for method in METHODS}
@@ -109,10 +110,16 @@ def correlate(
 
 
 def systems_for(frame: pd.DataFrame, level: str, system: str) -> Ints:
-    """Check the level, and return each row's system if that level needs it."""
+    """Check the level, and return each row's system if that level needs it, or -1 for none."""
     if level not in (levels := ("pooled", "system", "document")):
         raise unknown("level", level, levels)
-    return Groups.of(frame, system if level == "system" else None, "system").codes
+    return named_codes(Groups.of(frame, system if level == "system" else None, "system"))
+
+
+def named_codes(systems: Groups) -> Ints:
+    """Return each row's system, or -1: rows that name none are not one more system."""
+    named = np.array([key != (None,) for key in systems.keys])
+    return np.where(named[systems.codes], systems.codes, -1)
 
 
 def complete_rows(values: Floats, rows: Ints) -> list[tuple[list[int], Ints]]:
@@ -141,6 +148,10 @@ class Study:
         self._documents, self.document_count = renumber(documents)
         self._systems, system_count = renumber(systems)
         self._points = system_count if level == "system" else len(ratings)
+        self._unequal = level == "system" and (
+            len(np.unique(self._documents * system_count + self._systems))
+            < self.document_count * system_count
+        )
 
     def agreement(self, scores: Floats, method: Method) -> Agreement:
         """Correlate each column of rows x scores."""
@@ -173,4 +184,5 @@ class Study:
         return join_notes(
             "too little variation for an interval" if endless else mean_note(self.document_count),
             f"only {units} systems, which says little about others" if few else "",
+            "the systems' means are over different documents" if self._unequal else "",
         )

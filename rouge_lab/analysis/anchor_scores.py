@@ -93,6 +93,7 @@ class AnchorScores:
         )
         count = len(np.union1d(first, second))
         note = mean_note(count) if count else "no output can be paired with another document"
+        note = "two documents, so no interval" if count == 2 else note
         found = []
         for values in scores.T:
             ends = pair_mean(values, first, second, self._resampler) if count else [np.nan] * 3

@@ -117,7 +117,13 @@ def _split_domains(frame: pd.DataFrame, ids: Ints, references: list[pd.Series]) 
     if not has_column(frame, "domain") or not len(rows := np.flatnonzero(ids >= 0)):
         return ids
     domains = Groups.of(frame, "domain")
-    cells, count = renumber(ids[rows] * len(domains) + domains.codes[rows])
+    own = domains.codes[rows]
+    if domains.keys[-1] == (None,):
+        # A missing domain is no sign of another document, where the id has just one domain.
+        named = pd.Series(own).mask(own == len(domains) - 1).groupby(ids[rows])
+        only = named.transform("min").to_numpy()
+        own = np.where(only == named.transform("max"), only, own).astype(np.intp)
+    cells, count = renumber(ids[rows] * len(domains) + own)
     if count == ids.max() + 1:
         return ids
     if references:

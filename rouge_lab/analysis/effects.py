@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.agreement import Level, Study
+from rouge_lab.analysis.agreement import Level, Study, named_codes
 from rouge_lab.analysis.documents import text_codes, texts_in
 from rouge_lab.analysis.groups import Groups, join_notes
 from rouge_lab.analysis.inputs import chosen_scores, column, numbers
@@ -116,7 +116,7 @@ class Effects:
                 "note": np.where(np.isnan(tau), "the systems all tie", mean_note(units)).tolist(),
             }
 
-        return self._table(measure, self._complete)
+        return self._table(measure, self._complete & (named_codes(systems) >= 0))
 
     def agreement(self) -> pd.DataFrame:
         """Return the change in correlation with the ratings."""
@@ -135,7 +135,7 @@ class Effects:
                 "note": [study.note(found, place) for place in range(len(values))],
             }
 
-        return self._table(measure, self._complete & ~np.isnan(ratings))
+        return self._table(measure, self._complete & ~np.isnan(ratings) & (systems >= 0))
 
     def moved(self) -> pd.DataFrame:
         """Return the rows that moved most."""

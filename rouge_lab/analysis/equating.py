@@ -78,6 +78,7 @@ def equate(
 
     share, shares = share_up_to(known, documents.codes[members[home]], value, resampler)
     base_documents = renumber(documents.codes[members[home]])[1]
+    base_rate = passes(known, value).mean()
     beyond = min(share, 1 - share) * len(known)
     remark = f"few base scores lie beyond {value:g}" if beyond < _FEW_BEYOND else ""
     if outside := not (passes(known, value).any() and passes(-known, -value).any()):
@@ -95,8 +96,11 @@ def equate(
             draws = drawn_quantiles(own, documents.codes[rows], shares, resampler)
             low, high = map(float, resampler.percentiles(draws, min(count, base_documents)))
         note = "the base" if group == home else mean_note(min(count, base_documents))
-        if count and passes(own, threshold).all() and share > _TIED:
-            note = join_notes(note, "scores tie at the threshold, so all of them pass")
+        rate = np.nan if np.isnan(threshold) else passes(own, threshold).mean()
+        if abs(rate - base_rate) > _TIED + 1 / max(len(own), 1):
+            note = join_notes(
+                note, f"scores tie, so {rate:.0%} pass here and {base_rate:.0%} in the base"
+            )
         found.append(
             {
                 "score": name,
@@ -104,7 +108,7 @@ def equate(
                 "low": np.minimum(low, threshold),
                 "high": np.maximum(high, threshold),
                 "percentile": share,
-                "pass_rate": np.nan if np.isnan(threshold) else passes(own, threshold).mean(),
+                "pass_rate": rate,
                 "n": len(rows),
                 "documents": count,
                 "left_out": groups.sizes[group] - len(rows),

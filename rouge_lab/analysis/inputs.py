@@ -94,11 +94,24 @@ def score_matrix(frame: pd.DataFrame, names: Sequence[str]) -> Floats:
     return matrix.T
 
 
+def upper_values(frame: pd.DataFrame, name: str, option: str) -> Floats:
+    """Return a column to set against a threshold, allowing for how coarsely it is stored.
+
+    As a float32, 0.7 is 0.69999999, which must still reach 0.7.
+    """
+    values, dtype = numbers(frame, name, option), column(frame, name, option).dtype
+    stored = getattr(dtype, "numpy_dtype", dtype)
+    if stored in (np.float32, np.float16):
+        values = values + np.abs(np.spacing(values.astype(stored))) / 2
+    return values
+
+
 def labels(frame: pd.DataFrame, name: str, cut: float | None) -> Floats:
     """Return 1 for a good row, 0 for a bad one and NaN for one without a label."""
-    values = numbers(frame, name, "label")
     if cut is not None:
+        values = upper_values(frame, name, "label")
         return np.where(np.isnan(values), np.nan, passes(values, finite(cut, "cut")))
+    values = numbers(frame, name, "label")
     if (rated := ~np.isnan(values) & (values != 0) & (values != 1)).any():
         raise RougeError(
             f"Column {name!r} holds ratings, such as {values[rated][0]:g}, not True and False. "

@@ -80,9 +80,7 @@ class PipelineComparison(Result):
 
     def _view(self) -> View:
         def shown(table: pd.DataFrame) -> pd.DataFrame:
-            scores = table["score"].unique()
-            main = [name for name in scores if name.endswith("_f")] if len(scores) > 3 else []
-            return table[table["score"].isin(main or scores)]
+            return table[table["score"].isin(main_scores(table))]
 
         sections = [Section("", shown(self.table))]
         if len(self.ranking):
@@ -101,6 +99,12 @@ class PipelineComparison(Result):
             ],
             [],
         )
+
+
+def main_scores(table: pd.DataFrame) -> list[str]:
+    """Return the scores of a table that are worth showing: of more than three, each F."""
+    scores = list(table["score"].unique())
+    return [name for name in scores if name.endswith("_f") and len(scores) > 3] or scores
 
 
 def compare_pipelines(

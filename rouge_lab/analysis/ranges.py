@@ -10,7 +10,7 @@ from rouge_lab.errors import RougeError, unknown, warn
 from rouge_lab.resources import bundled
 from rouge_lab.scoring.columns import SIGNATURE
 from rouge_lab.scoring.signature import Signature
-from rouge_lab.stats.resampling import Floats
+from rouge_lab.stats.resampling import TOLERANCE, Floats
 
 PERCENTILES = {f"p{n}": n / 100 for n in (0, 1, *range(5, 100, 5), 99, 100)}
 _DECIMALS = 4
@@ -85,6 +85,8 @@ def compare_to_ranges(
         raise unknown("score among the reference ranges:", strange[0], measured)
     groups = Groups.of(frame, by)
     values = score_matrix(frame, names)
+    if (values > 1 + TOLERANCE).any():
+        raise RougeError("The ranges are fractions, but some scores are above 1. Divide by 100.")
     signatures = Signatures.of(frame, groups, values)
     if not signatures.check():
         warn(f"The frame has no {SIGNATURE}, so the ranges for default settings are used.")

@@ -9,13 +9,17 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.documents import text_codes, texts_in
-from rouge_lab.analysis.inputs import Names, as_names, column, score_matrix
-from rouge_lab.errors import RougeError
-from rouge_lab.scoring.columns import MEASURES
+from rouge_lab.analysis.groups import Groups
+from rouge_lab.analysis.inputs import Names, as_names, column, has_column, row_name, score_matrix
+from rouge_lab.errors import RougeError, plural, warn
+from rouge_lab.scoring.columns import MEASURES, SIGNATURE, score_columns
 from rouge_lab.scoring.frame import score_rows
 from rouge_lab.scoring.options import plan_scoring
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.stats.resampling import Floats, Ints, Resampler
+
+# A saved file may keep only two decimals.
+_ROUNDING = 0.006
 
 
 def with_metrics(options: Mapping[str, Any], score: Names | None) -> dict[str, Any]:
@@ -51,6 +55,12 @@ class Texts:
         """The scorers, and the number of each row's."""
         return plan_scoring(self.frame, self.options)
 
+    @cached_property
+    def kinds(self) -> Ints:
+        """A number that rows share if they have the same scorer and the same domain."""
+        domains = Groups.of(self.frame, "domain" if has_column(self.frame, "domain") else None)
+        return self.plan[1] * len(domains) + domains.codes
+
     def references_of(self, rows: Ints) -> list[list[str]]:
         """Return the references of some rows."""
         cells = zip(*(series.iloc[rows].tolist() for series in self.references), strict=True)
@@ -62,7 +72,26 @@ class Texts:
             self.frame, prediction=self.prediction, reference=self.reference, **self.options
         )
         findings.warn()
+        if (self.prediction, self.reference) == ("prediction", "reference"):
+            self._warn_if_made_otherwise(scored)
         return scored
+
+    def _warn_if_made_otherwise(self, scored: pd.DataFrame) -> None:
+        """Notice scores that came from other columns of text, which no signature records."""
+        names = [name for name in score_columns(scored) if name in self.frame.columns]
+        if SIGNATURE in self.frame.columns:
+            old, new = (column(f, SIGNATURE, "").astype(str) for f in (self.frame, scored))
+            alike = old.to_numpy() == new.to_numpy()
+        else:
+            alike = np.full(len(scored), self.options.keys() <= {"metrics"})
+        gaps = np.abs(score_matrix(self.frame, names) - score_matrix(scored, names))
+        if len(rows := np.flatnonzero(alike & (gaps > _ROUNDING).any(axis=1))):
+            warn(
+                f"The frame's scores are not those of its columns 'prediction' and 'reference', "
+                f"in {plural(len(rows), 'row')} (first: {row_name(scored.index, rows[0])}), so "
+                "this result does not hold for them. Pass the prediction=, reference= and "
+                "scoring options that made them, or score the frame again."
+            )
 
     def score_made_up(self, rows: Ints, predictions: Any, references: Any = None) -> pd.DataFrame:
         """Score other predictions as `rows` are scored, against their references or others.
@@ -108,7 +137,7 @@ def _chance_pairs(
     most: int,
     resampler: Resampler,
 ) -> tuple[Ints, Ints]:
-    """Pair the output of one of `rows` with the reference of another that is scored alike.
+    """Pair the output of one of `rows` with the reference of another of its domain and settings.
 
     All pairs are taken, or else about `most` at random. No pair shares a document, a reference
     or a source: such a pair would be on topic, and would raise the floor.
@@ -116,9 +145,9 @@ def _chance_pairs(
     # Empty texts would lower the floor. Some profiles score an empty reference as 0, not NaN.
     rows = rows[(text_codes([outputs], rows) >= 0) & (text_codes(texts.references, rows) >= 0)]
     firsts, seconds = [rows[:0]], [rows[:0]]
-    scorers = texts.plan[1][rows]
-    for scorer in np.unique(scorers):
-        alike = rows[scorers == scorer]
+    kinds = texts.kinds[rows]
+    for kind in np.unique(kinds):
+        alike = rows[kinds == kind]
         keys = np.stack([documents[alike], text_codes(texts.references, alike)])
         order = np.lexsort([text_codes([outputs], alike), *keys[::-1]])
         alike, keys = alike[order], keys[:, order]

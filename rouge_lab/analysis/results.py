@@ -49,7 +49,8 @@ class Result:
 
     def plot(self, *args: Any, ax: "Axes | None" = None, **options: Any) -> "Axes":
         """Draw this result on `ax`, or on a new figure, and return the Axes."""
-        return draw(self, *args, ax=ax, **options)
+        # Not through `draw` itself, or a warning would point at functools and not at the caller.
+        return draw.dispatch(type(self))(self, *args, ax=ax, **options)
 
     def __repr__(self) -> str:
         view = self._view()

@@ -31,6 +31,8 @@ from rouge_lab.stats.resampling import (
     renumber,
 )
 
+_SHOWN = ("a", "b", "difference", "low", "high", "p", "p_adjusted", "wins", "ties", "losses")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SystemComparison(Result):
@@ -68,24 +70,12 @@ class SystemComparison(Result):
             f"{pairs['significant'].sum():,} of {plural(len(pairs), 'pair')} differ at the "
             f"{percent(1 - self.confidence)} level after Holm's correction."
         )
-        if (pairs["detectable"] > 0).any():
-            typical = pairs["detectable"][pairs["detectable"] > 0].median()
-            verdict += f" One test could typically detect a difference of {typical:.3f}."
-        columns = [
-            "a",
-            "b",
-            "difference",
-            "low",
-            "high",
-            "p",
-            "p_adjusted",
-            "wins",
-            "ties",
-            "losses",
-        ]
+        if pairs["detectable"].count():
+            typical = pairs["detectable"].median()
+            verdict += f" An uncorrected test would typically detect a difference of {typical:.3f}."
         return View(
             f"Systems by mean {self.score}, with {percent(self.confidence)} intervals",
-            [Section("", self.ranking), Section(verdict, pairs[[*self.by, *columns]], 12)],
+            [Section("", self.ranking), Section(verdict, pairs[[*self.by, *_SHOWN]], 12)],
             self.notes,
             self.signatures,
         )
@@ -236,13 +226,10 @@ class _Field:
         leads = np.sign(np.nansum(gaps, axis=1).round(9))
         ties = np.count_nonzero(gaps[0] == 0, axis=0)
         identical = (ties == means.documents) & (ties > 0)
-        notes = [
-            join_notes("identical scores" if same else "", mean_note(count))
-            if count
-            else "no shared document"
-            for same, count in zip(identical.tolist(), means.documents.tolist(), strict=True)
-        ]
         limit = self.limits[1]
+        least = detectable_difference(means.standard_error, means.documents, self.resampler)
+        least[least > limit] = np.nan
+        notes = list(map(_pair_note, means.documents, identical, means.standard_error, least))
         return pd.DataFrame(
             {
                 "a": self.names.to_numpy()[first],
@@ -256,9 +243,7 @@ class _Field:
                 "losses": np.count_nonzero(gaps[0] < 0, axis=0),
                 "documents": means.documents,
                 "on_every_metric": (leads == leads[0]).all(axis=0) & (leads[0] != 0),
-                "detectable": detectable_difference(
-                    means.standard_error, means.documents, self.resampler
-                ),
+                "detectable": least,
                 "identical": identical,
                 "note": notes,
             }
@@ -282,10 +267,22 @@ class _Field:
         if self.sizes.max() > 1:
             notes.append("Rows with the same system and document were averaged first.")
         tested, most = pairs["p"].count(), int(pairs["documents"].max()) if len(pairs) else 0
-        if tested and tested * smallest_p(most, self.resampler) > 1 - self.resampler.confidence:
-            short = 2 ** (most - 1) <= self.resampler.resamples
+        level = 1 - self.resampler.confidence
+        if tested and tested * smallest_p(most, self.resampler) > level:
+            short = tested * 2.0 ** (1 - most) > level
+            needed = "more documents" if short else f"resamples={10 * round(tested / level)}"
             notes.append(
                 f"No difference could be significant among {plural(tested, 'pair')}, however "
-                f"large: that needs more {'documents' if short else 'resamples='}."
+                f"large: that needs {needed}."
             )
+            if not short:
+                warn(notes[-1])
         return notes
+
+
+def _pair_note(documents: int, identical: bool, error: float, detectable: float) -> str:
+    if not documents:
+        return "no shared document"
+    spread = "the same difference on every document" if error == 0 else ""
+    blind = "no difference could be detected" if error > 0 and np.isnan(detectable) else ""
+    return join_notes("identical scores" if identical else spread, mean_note(documents), blind)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from rouge_lab.analysis.bias import Bias
 from rouge_lab.analysis.inputs import Names, as_names
-from rouge_lab.analysis.pipelines import PipelineComparison
+from rouge_lab.analysis.pipelines import PipelineComparison, main_scores
 from rouge_lab.analysis.results import draw, percent
 from rouge_lab.errors import RougeError, unknown
 from rouge_lab.plot.canvas import check_kind
@@ -39,9 +39,7 @@ def draw_pipelines(
     table = result.table if kind == "scores" else result.agreement
     if not len(table):
         raise RougeError("There are no ratings to agree with. Compare again with human=.")
-    every = list(table["score"].unique())
-    main = [name for name in every if name.endswith("_f")] if len(every) > 3 else []
-    names = _chosen(table, score) or main or every
+    names = _chosen(table, score) or main_scores(table)
     sections = []
     for part in blocks(table, result.by):
         for name in names:

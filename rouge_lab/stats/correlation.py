@@ -12,6 +12,8 @@ METHODS: tuple[Method, ...] = ("pearson", "spearman", "kendall")
 
 _JACKKNIFE_BLOCKS = 50
 _BOOTSTRAP_BLOCKS = 200
+_MANY_BLOCKS = 10_000
+_RANKED_ROWS = 300_000
 _LONG = 100
 _MANY_ROWS = 20_000
 _NEARLY_ONE = 1 - 1e-12
@@ -48,7 +50,11 @@ def correlation(x: Floats, y: Floats, method: Method) -> Floats:
 
 def pooled(x: Floats, y: Floats, documents: Ints, method: Method, by: Resampler) -> Agreement:
     """Correlate over all rows. The interval is a jackknife that leaves out whole documents."""
-    blocks = by.blocks(renumber(documents)[0], _JACKKNIFE_BLOCKS)
+    # Dealing documents into blocks adds noise to the interval, so it is done only to save time.
+    affordable = (
+        _MANY_BLOCKS if method == "pearson" else min(_RANKED_ROWS // len(y), _BOOTSTRAP_BLOCKS)
+    )
+    blocks = by.blocks(renumber(documents)[0], max(affordable, _JACKKNIFE_BLOCKS))
     count = int(blocks.max()) + 1
     value = correlation(x.T, y, method)
     if method == "pearson":

@@ -89,6 +89,12 @@ class Labelled:
         good, bad = levels.reaching(labels), levels.reaching(1 - labels)
         return levels.values, divide(good, good[-1]), divide(bad, bad[-1])
 
+    def accuracy_spread(self, column: int, thresholds: Floats) -> float:
+        """Return the standard deviation of balanced accuracy over thresholds, leaving out NaN."""
+        levels, recall, false_accept = self.roc(column)
+        reached = np.searchsorted(-levels, -thresholds[~np.isnan(thresholds)], side="right")
+        return float(np.append(0, recall - false_accept)[reached].std() / 2) if len(reached) else 0
+
     def _choose(self, criterion: Criterion, weights: Floats) -> tuple[Ints, Floats]:
         found = np.array([self._best(criterion, c, weights) for c in range(len(self._levels))])
         columns = _first_best(found[:, 1].T)

@@ -59,13 +59,18 @@ def holm(p: Floats) -> Floats:
 
 
 def detectable_difference(standard_error: Floats, documents: Ints, resampler: Resampler) -> Floats:
-    """Return the true difference that one test at this level would find 80% of the time."""
+    """Return the true difference that one test at this level would find 80% of the time.
+
+    It is NaN where the test can find none, or there is no spread to estimate it from.
+    """
     reach = {
         count: resampler.student(count) + student_quantile(_POWER, count)
+        if smallest_p(count, resampler) <= 1 - resampler.confidence
+        else np.nan
         for count in set(documents.tolist())
     }
     least: Floats = standard_error * [reach[count] for count in documents.tolist()]
-    return least
+    return np.where(least > 0, least, np.nan)
 
 
 def rank_bounds(

@@ -30,7 +30,7 @@ def tail_threshold(
 
     threshold = float(fit(np.ones((1, len(scores))))[0])
     draws = [fit(w[:, first] * w[:, second]) for w in by.weight_batches(count, len(scores))]
-    low, high = by.percentiles(np.concatenate(draws), count)
+    low, high = _pair_interval(draws, count, by)
     return threshold, float(np.minimum(low, threshold)), float(np.maximum(high, threshold))
 
 
@@ -42,8 +42,13 @@ def pair_mean(
     first, second = np.split(codes, 2)
     pair_weights = (w[:, first] * w[:, second] for w in by.weight_batches(count, len(scores)))
     draws = [divide(weights @ scores, weights.sum(axis=1)) for weights in pair_weights]
-    low, high = by.percentiles(np.concatenate(draws), count)
-    return float(scores.mean()), float(low), float(high)
+    return float(scores.mean()), *_pair_interval(draws, count, by)
+
+
+def _pair_interval(draws: list[Floats], documents: int, by: Resampler) -> tuple[float, float]:
+    # Two documents make the same pairs in every resample, which would look like certainty.
+    low, high = by.percentiles(np.concatenate(draws), documents if documents > 2 else 0)
+    return float(low), float(high)
 
 
 def share_up_to(

@@ -45,3 +45,20 @@ def test_two_systems_do_not_correlate_perfectly(made):
 def test_an_unknown_level_is_refused(made):
     with pytest.raises(rl.RougeError, match="Did you mean 'system'"):
         made.rouge.correlate(level="systems")
+
+
+def test_rows_that_name_no_system_are_not_one_more_system(made):
+    holed = made.assign(system=made["system"].mask(made.index % 7 == 0))
+    row = holed.rouge.correlate(level="system", score="rouge1_f").iloc[0]
+    means = holed.groupby("system")[["rouge1_f", "human"]].mean()
+    assert row["pearson"] == pytest.approx(means.corr().iloc[0, 1])
+    assert (row["n"], row["left_out"]) == (4, 35)
+    assert "over different documents" in row["note"]
+    assert "different" not in made.rouge.correlate(level="system")["note"][0]
+
+
+def test_a_pooled_interval_does_not_depend_on_how_documents_are_named(made):
+    numbers = made["doc_id"] + 30 * (made["domain"] == "law")
+    one, other = (made.assign(doc_id=ids).rouge.correlate() for ids in (numbers, numbers * 7 % 61))
+    ends = [f"{name}_{end}" for name in CORRELATIONS for end in ("low", "high")]
+    assert one[ends].to_numpy() == pytest.approx(other[ends].to_numpy())

@@ -103,8 +103,11 @@ def test_a_group_that_cannot_be_analysed_says_why(made, analyse, flaw):
 
 @each_analysis
 def test_the_seed_decides_the_draws(made, analyse):
-    twice = pd.concat([made, made.assign(doc_id=made["doc_id"] + 30, human=made["human"] ** 3)])
-    first, again, other = (analyse(twice, by="domain", seed=seed) for seed in (1, 1, 2))
+    # Up to 200 documents a jackknife leaves each out in turn, and draws nothing.
+    many = pd.concat(
+        made.assign(doc_id=made["doc_id"] + 30 * n, human=made["human"] * (1 + n)) for n in range(7)
+    )
+    first, again, other = (analyse(many, by="domain", seed=seed) for seed in (1, 1, 2))
     assert_frame_equal(first, again)
     assert not first.equals(other)
 

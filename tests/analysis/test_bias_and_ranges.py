@@ -69,3 +69,8 @@ def test_scores_that_have_no_range_are_refused(sample):
     ]:
         with pytest.raises(rl.RougeError, match=message):
             sample[:3].rouge.score(**scoring).rouge.compare_to_ranges(**options)
+
+
+def test_scores_in_percent_are_not_placed_among_fractions():
+    with pytest.raises(rl.RougeError, match="Divide by 100"):
+        pd.DataFrame({"rouge1_f": [41.2, 38.0]}).rouge.compare_to_ranges()

@@ -160,3 +160,45 @@ def test_the_pooled_threshold_is_shown_only_beside_groups():
     options = {"score": "rouge1_f", "label": "human", "cut": 0.5, "resamples": 100}
     assert "pooled" not in repr(scored.rouge.calibrate(**options))
     assert "one pooled threshold" in repr(scored.rouge.calibrate(by="kind", **options))
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"min_precision": 0.8}, "on unseen documents it is 0.75"),
+        ({"cost_ratio": 5}, "costs no less than failing every output"),
+        ({"cost_ratio": 100}, "costs no less than failing every output"),
+    ],
+)
+def test_a_target_that_is_met_only_in_sample_is_not_usable(news, options, reason):
+    row = fit(news, score="rouge1_recall", **options)
+    assert not row["usable"]
+    assert reason in row["reason"]
+
+
+def test_a_narrow_miss_out_of_fold_is_noted(made):
+    row = fit(made, min_recall=1)
+    assert row["usable"]
+    assert f"the recall on unseen documents is {row['cv_recall']:.2f}" in row["note"]
+    assert "unseen" not in fit(made)["note"]
+
+
+def test_only_a_threshold_fitted_for_balanced_accuracy_is_judged_by_it(made):
+    made["rougeL_f"] = made["rouge1_f"]
+    assert "than the rule" in repr(made.rouge.calibrate(label="good"))
+    assert "than the rule" not in repr(made.rouge.calibrate(label="good", min_recall=0.95))
+
+
+@pytest.mark.parametrize("scale", [100, np.nan])
+def test_the_rule_of_thumb_is_not_tried_on_percent_or_missing_scores(made, scale):
+    row = fit(made.assign(rougeL_f=made["rouge1_f"] * scale))
+    assert np.isnan(row["rule_balanced_accuracy"])
+    assert "as fractions" in row["note"]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "Float32", "float[pyarrow]"])
+def test_a_value_stored_in_single_precision_reaches_itself(dtype):
+    frame = pd.DataFrame({"rouge1_f": [0.6999, 0.7] * 20, "human": [3.2, 3.3] * 20})
+    assert fit(frame.astype(dtype), label="human", cut=3.3)["good"] == 20
+    gate = frame.rouge.calibrate(label="human", cut=3.3)
+    assert gate.apply(frame[:2].astype(dtype))["passed"].tolist() == [False, True]

@@ -75,7 +75,9 @@ def test_it_says_when_nothing_could_be_significant():
         long(a=BASE[:4] + 0.3, b=BASE[:4]).rouge.compare_systems()
     )
     many = long(**{f"s{n}": BASE + n / 50 for n in range(5)})
-    assert "needs more resamples" in repr(many.rouge.compare_systems(resamples=100))
+    with pytest.warns(rl.RougeWarning, match="needs resamples=2000"):
+        assert not many.rouge.compare_systems(resamples=100).pairs["significant"].any()
+    assert many.rouge.compare_systems(resamples=2000).pairs["significant"].all()
     assert "needs more" not in repr(many.rouge.compare_systems())
 
 
@@ -88,3 +90,28 @@ def test_comparing_needs_two_systems_and_documents_to_pair():
         long(a=BASE, b=BASE).assign(rouge2_f=0).rouge.compare_systems(
             score=["rouge1_f", "rouge2_f"]
         )
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "note"),
+    [
+        ([0.9, 0.1], [0.2, 0.3], "no difference could be detected"),
+        (BASE[:5] + NOISE[:5], BASE[:5], "no difference could be detected"),
+        ([1, 0] * 3, [0, 1] * 3, "no difference could be detected"),
+        (BASE, BASE, "identical"),
+        (BASE + 0.1, BASE, "the same difference"),
+    ],
+)
+def test_no_detectable_difference_is_claimed_without_grounds(a, b, note):
+    result = long(a=a, b=b).rouge.compare_systems()
+    assert np.isnan(result.pairs["detectable"].item())
+    assert note in result.pairs["note"].item()
+    assert "typically" not in repr(result)
+
+
+def test_a_missing_domain_does_not_part_a_document(made):
+    made["doc_id"] += 100 * (made["domain"] == "law")
+    holed = made.assign(domain=made["domain"].mask(made.index % 7 == 0))
+    pd.testing.assert_frame_equal(
+        holed.rouge.compare_systems().pairs, made.rouge.compare_systems().pairs
+    )

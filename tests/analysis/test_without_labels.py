@@ -167,3 +167,40 @@ def test_a_score_that_the_base_never_has_is_not_equated(made):
     assert np.isnan(found["threshold"][0])
     with pytest.raises(rl.RougeError, match="Did you mean 'news'"):
         made.rouge.equate(0.4, base="News")
+
+
+def test_chance_keeps_to_the_domain_even_when_domains_are_pooled(apart):
+    both = pd.concat(
+        apart.assign(domain=name, prediction=name, reference=apart["reference"] + f" {name}")
+        for name in ("law", "news")
+    )
+    # One word of the reference's four is matched within a domain, and none across.
+    assert both.rouge.calibrate_chance().table["chance_mean"].item() == pytest.approx(0.4)
+    assert both.rouge.anchors()["mean"].item() == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize("method", ["calibrate_chance", "anchors"])
+def test_scores_that_came_from_other_texts_or_settings_are_noticed(articles, method):
+    both = ["reference", "source"]
+    scored, stemmed = articles.rouge.score(reference=both), articles.rouge.score(stem=True)
+    for frame in (scored, stemmed.drop(columns="rouge_signature")):
+        with pytest.warns(rl.RougeWarning, match="not those of its columns"):
+            getattr(frame.rouge, method)()
+    getattr(scored.rouge, method)(reference=both)
+    getattr(stemmed.round(2).rouge, method)()
+    getattr(stemmed.rouge, method)(stopwords=True)
+
+
+def test_equate_says_when_ties_keep_the_pass_rates_apart():
+    tied, spread = [0.1] * 20 + [0.5] * 60 + [0.9] * 20, np.linspace(0, 1, 100)
+    frame = pd.DataFrame({"domain": np.repeat(["a", "b"], 100), "rouge1_f": [*tied, *spread]})
+    assert "20% pass here and 80% in the base" in frame.rouge.equate(0.5, base="a")["note"][1]
+    assert "tie" not in frame.rouge.equate(0.6, base="a")["note"][1]
+
+
+def test_two_documents_give_chance_no_interval(articles):
+    two = articles[articles["doc_id"].isin(articles["doc_id"].unique()[:2])]
+    row = two.rouge.anchors().iloc[0]
+    assert (row["anchor"], row["note"]) == ("chance", "two documents, so no interval")
+    assert row[["low", "high"]].isna().all()
+    assert two.rouge.calibrate_chance().table[["low", "high"]].isna().all(axis=None)

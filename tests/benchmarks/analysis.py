@@ -1,12 +1,12 @@
 """Time the analyses beside the plain way of doing each, and measure the memory of `summary`.
 
-Usage: python -m tests.benchmarks.analysis [systems] [pipelines] [summary]
+Usage: python -m tests.benchmarks.analysis [systems] [summary]
 """
 
 import sys
 import time
 import tracemalloc
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -41,29 +41,6 @@ def systems():
         f"300 pairs, {RESAMPLES:,} resamples: compare_systems {seconds['ours']:.2f} s, a loop over "
         f"scipy.stats {seconds['loop']:.1f} s, {seconds['loop'] / seconds['ours']:.0f} times faster"
     )
-
-
-def pipelines():
-    frame = repeated(read_corpus("realsumm/rows.jsonl"), 50_000)
-    grid = ["stem", "stopwords"]
-    cells = [dict(zip(grid, on, strict=True)) for on in product((False, True), repeat=2)]
-    cells += [{"lemmatize": True, "stopwords": on} for on in (False, True)]
-    cells += [{"scorer": name} for name in ("rouge-score", "rouge-score-stem")]
-    named = {str(cell): cell for cell in cells}
-
-    def everything():
-        result = frame.rouge.compare_pipelines(named)
-        return result.ranking, result.agreement, result.moved
-
-    sides = {
-        "eight calls of score": lambda: [frame.rouge.score(**cell) for cell in cells],
-        "compare_pipelines": lambda: frame.rouge.compare_pipelines(named),
-        "and its ranking, agreement and moved rows": everything,
-    }
-    median_seconds(sides, repeats=1)
-    seconds = median_seconds(sides)
-    for name, taken in seconds.items():
-        print(f"{name}: {taken:.3f} s, {seconds['eight calls of score'] / taken:.2f} times as fast")
 
 
 def summary():
@@ -105,6 +82,6 @@ def peak_bytes(run):
 
 
 if __name__ == "__main__":
-    for benchmark in (systems, pipelines, summary):
+    for benchmark in (systems, summary):
         if benchmark.__name__ in (sys.argv[1:] or [benchmark.__name__]):
             benchmark()

@@ -9,14 +9,20 @@ from functools import cache
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from scipy.stats import kendalltau, pearsonr, spearmanr
+from scipy.stats import kendalltau, norm, pearsonr, spearmanr
 from sklearn.metrics import roc_auc_score, roc_curve
 
 import rouge_lab  # noqa: F401
-from rouge_lab.stats.correlation import across_systems, pooled
+from rouge_lab.stats.correlation import (
+    across_systems,
+    correlation,
+    correlation_interval,
+    pooled,
+    system_means,
+)
 from rouge_lab.stats.means import document_means
 from rouge_lab.stats.paired import holm, sign_flip_p
-from rouge_lab.stats.quantiles import tail_threshold
+from rouge_lab.stats.quantiles import pair_mean, tail_threshold
 from rouge_lab.stats.resampling import Resampler
 
 SHAPES = {
@@ -83,10 +89,15 @@ def differences(trials, documents):
 
 
 def false_positives(trials, documents):
-    scores = by_document(draw(trials, documents, "skewed", systems=5, spread=0), trials, 5)
+    """Use ten times the trials, each tenth with its own seed: 5% and 6% are hard to tell apart."""
     first, second = np.triu_indices(5, 1)
-    gaps = (scores[..., first] - scores[..., second]).reshape(documents, -1)
-    p = sign_flip_p(gaps, Resampler(resamples=10_000)).reshape(trials, -1)
+    found = []
+    for seed in range(1, 11):
+        sample = draw(trials, documents, "skewed", systems=5, spread=0, seed=seed)
+        scores = by_document(sample, trials, 5)
+        gaps = (scores[..., first] - scores[..., second]).reshape(documents, -1)
+        found.append(sign_flip_p(gaps, Resampler(resamples=10_000, seed=seed)).reshape(trials, -1))
+    p = np.concatenate(found)
     yield "false positives, one pair", np.mean(p <= 0.05)
     yield "false positives, any of 10 pairs", np.mean([holm(own).min() <= 0.05 for own in p])
 
@@ -123,6 +134,40 @@ def changes_in_agreement(trials, documents):
             ends.append(np.array(compute(*data, "pearson", by).change)[1:, 1])
         truth = points[scores].corrwith(points["human"]).diff().iloc[1]
         yield f"change in agreement, {level}", covered(*np.transpose(ends), truth)
+
+
+def orders(trials, documents):
+    """The second score favours some systems, so the true orders differ."""
+
+    def scores(frame):
+        favour = 0.04 * np.cos(2.0 * frame["system"])
+        return np.column_stack([frame["rouge1_f"], frame["rouge2_f"] + favour])
+
+    everyone, by, ends = population(), Resampler(resamples=500), []
+    truth = kendalltau(*pd.DataFrame(scores(everyone)).groupby(everyone["system"]).mean().T.values)
+    for _, rows in draw(trials, documents).groupby("trial"):
+        means, draws, units = system_means(scores(rows), *rows[["doc_id", "system"]].T.values, by)
+        tau, drawn = (correlation(m[..., 1:, :], m[..., :1, :], "kendall") for m in (means, draws))
+        _, low, high = correlation_interval(tau, drawn, units, by)
+        ends.append((low.item() - 1e-9, high.item() + 1e-9))
+    yield "order of systems", covered(*np.transpose(ends), truth.statistic)
+
+
+def gains(trials, documents):
+    """The truth is what each trial's own threshold gains on all documents."""
+    everyone = population()
+    scores = everyone["rouge1_f"].to_numpy()
+    rule = (scores >= 0.4) & (everyone["rouge2_f"].to_numpy() >= 0.2)
+    samples = draw(trials, documents).assign(rougeL_f=1.0).groupby("trial")
+    for name, cut in (("the rule is right", -0.3), ("the rule is too lax", 1)):
+        good = everyone["human"].to_numpy() >= cut
+        options = {"score": "rouge1_f", "label": "human", "cut": cut, "resamples": 300}
+        found = pd.concat(rows.rouge.calibrate(**options).table for _, rows in samples)
+        found = found[found["usable"]]
+        false_accept, recall, levels = roc_curve(good, scores)
+        own = np.interp(-found["threshold"], -levels[1:], (recall - false_accept)[1:])
+        truth = (own - rule[good].mean() + rule[~good].mean()) / 2
+        yield f"gain, where {name}", covered(found["gain_low"], found["gain_high"], truth)
 
 
 def thresholds(trials, documents):
@@ -172,18 +217,21 @@ def chance_floors(trials, documents):
     random = np.random.default_rng(6)
     first, second = np.nonzero(~np.eye(documents, dtype=bool))
     truth = expit(-2 + 0.4 * 1.644854)
-    ends = []
+    mean = expit(-2 + 0.4 * norm.ppf(np.arange(0.5, 1e5) / 1e5)).mean()
+    ends, means, by = [], [], Resampler(resamples=200)
     for _ in range(trials):
         output, reference = 0.5 * random.normal(size=(2, documents))
         own = np.sqrt(0.5) * random.normal(size=len(first))
         scores = expit(-2 + 0.4 * (output[first] + reference[second] + own))
-        ends.append(tail_threshold(scores, first, second, 0.05, Resampler(resamples=200))[1:])
+        ends.append(tail_threshold(scores, first, second, 0.05, by)[1:])
+        means.append(pair_mean(scores, first, second, by)[1:])
     yield "chance floor", covered(*np.transpose(ends), truth)
+    yield "chance anchor", covered(*np.transpose(means), mean)
 
 
 STUDIES = [
     *(means, differences, false_positives, ranks, correlations, changes_in_agreement),
-    *(thresholds, shuffled_labels, equated, chance_floors),
+    *(orders, gains, thresholds, shuffled_labels, equated, chance_floors),
 ]
 
 if __name__ == "__main__":

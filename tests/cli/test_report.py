@@ -182,3 +182,10 @@ def test_notebooks_never_replace_a_users_work_unasked(run, tmp_path, monkeypatch
     run("notebooks my/own --overwrite")
     assert (one.read_text(), two.read_text()) == ("one", "two")
     assert "is a file" in run("notebooks my/own/one.ipynb", status=2).stderr
+
+
+def test_the_methods_claim_documents_only_where_the_file_has_them(report):
+    scores = pd.DataFrame({"rouge1_f": [0.2, 0.3, 0.5, 0.6]})
+    assert "the output as the sampling unit" in report(scores)["methods"]
+    grouped = scores.assign(doc_id=[1, 1, 2, 2])
+    assert "the document as the sampling unit" in report(grouped)["methods"]

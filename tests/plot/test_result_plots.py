@@ -118,3 +118,10 @@ def test_a_group_that_could_not_be_calibrated_says_so(made_up):
     gate = frame.rouge.calibrate(label="human", cut=0.4, by="domain", resamples=100)
     assert "no threshold" in gate.plot().get_yticklabels()[1].get_text()
     assert "no curve" in gate.plot("roc").get_legend().get_texts()[1].get_text()
+
+
+def test_a_warning_from_a_plot_points_at_the_caller(made_up):
+    result = made_up(["a", "\U0010fffd"], "system").rouge.compare_systems()
+    with pytest.warns(rl.RougeWarning, match="No installed font") as caught:
+        result.plot()
+    assert {warning.filename for warning in caught} == {__file__}

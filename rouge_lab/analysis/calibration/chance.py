@@ -53,7 +53,8 @@ def calibrate_chance(
         The largest share of mismatched pairs that may pass.
     pairs : int
         The most mismatched pairs to score in each group. Empty outputs are not paired, nor are
-        rows that share a document, a reference or a source, or that differ in language.
+        rows that share a document, a reference or a source, or that differ in language or in
+        "domain".
     prediction, reference, **options
         As in ``df.rouge.score``. Without options, a scored frame's own signature is used.
     doc_id, confidence, resamples, seed
@@ -124,7 +125,10 @@ def _floor(
     documents = len(np.union1d(first, second))
     distinct = np.unique(np.stack([first, second]), axis=1).shape[1]
     threshold = low = high = accepted = mean = passing = np.nan
-    reason = "no output can be paired with the reference of a different document"
+    reason = (
+        "no output can be paired with another document: one of its domain, "
+        "whose id, reference and source all differ"
+    )
     if len(chance):
         threshold, low, high = tail_threshold(chance, first, second, rate, resampler)
         high = float(np.clip(high, threshold, max(threshold, bounds(chance)[1].item())))

@@ -11,7 +11,7 @@ import pandas as pd
 from rouge_lab.analysis.calibration import storage
 from rouge_lab.analysis.calibration.wording import view_of
 from rouge_lab.analysis.groups import Groups, spelling
-from rouge_lab.analysis.inputs import chosen_scores, has_column, numbers, row_name
+from rouge_lab.analysis.inputs import chosen_scores, has_column, row_name, upper_values
 from rouge_lab.analysis.results import Result, View, listing
 from rouge_lab.analysis.signatures import Signatures, difference, languages_of, settings_of
 from rouge_lab.errors import RougeError, unknown, warn
@@ -109,7 +109,7 @@ class Calibration(Result):
         groups = Groups.of(frame, self.by)
         rules = self._rules(frame, groups, unseen, allow_unusable)
         columns = chosen_scores(frame, [rule.score for rule in rules if rule] or None)
-        values = {name: numbers(frame, name, "score") for name in columns}
+        values = {name: upper_values(frame, name, "score") for name in columns}
         scores, thresholds = np.full((2, len(frame)), np.nan)
         for group, rows in groups:
             if rule := rules[group]:

@@ -9,12 +9,19 @@ from rouge_lab.analysis.calibration.gate import Calibration
 from rouge_lab.analysis.calibration.trial import RULE_OF_THUMB, Trial
 from rouge_lab.analysis.documents import find_documents
 from rouge_lab.analysis.groups import Groups, join_notes
-from rouge_lab.analysis.inputs import Names, chosen_scores, finite, labels, score_matrix
+from rouge_lab.analysis.inputs import (
+    Names,
+    chosen_scores,
+    finite,
+    labels,
+    score_matrix,
+    upper_values,
+)
 from rouge_lab.analysis.signatures import Signatures
 from rouge_lab.errors import RougeError, plural, unknown
 from rouge_lab.stats.cutpoints import Criterion, deal_folds, performance
 from rouge_lab.stats.levels import passes
-from rouge_lab.stats.resampling import Resampler, check_whole, renumber
+from rouge_lab.stats.resampling import Bools, Resampler, check_whole, renumber
 
 # One split into folds is itself noisy, so the measures are averaged over several.
 _REPEATS = 10
@@ -96,10 +103,7 @@ def calibrate(
     signatures.check(across=True)
     documents = find_documents(frame, doc_id, reference, np.column_stack([values, truth]))
     used = ~np.isnan(truth) & ~np.isnan(values).any(axis=1)
-    rule = None
-    if set(RULE_OF_THUMB) <= set(frame.columns):
-        marks = np.array(list(RULE_OF_THUMB.values()))
-        rule = np.logical_and.reduce(passes(score_matrix(frame, list(RULE_OF_THUMB)), marks).T)
+    rule = _rule_of_thumb(frame, used)
 
     # One split for all groups, since a document may have rows in several of them.
     codes = np.zeros(len(frame), dtype=np.intp)
@@ -157,6 +161,16 @@ def calibrate(
         groups.stack(histograms),
         groups.stack(curves),
     )
+
+
+def _rule_of_thumb(frame: pd.DataFrame, used: Bools) -> Bools | None:
+    """Return the rule's verdicts, if each row in use has its three scores as fractions."""
+    if not set(RULE_OF_THUMB) <= set(frame.columns):
+        return None
+    scores = np.stack([upper_values(frame, name, "score") for name in RULE_OF_THUMB], axis=1)
+    if not (scores[used].round(2) <= 1).all():
+        return None
+    return np.asarray(passes(scores, np.array(list(RULE_OF_THUMB.values()))).all(axis=1))
 
 
 def _criterion(

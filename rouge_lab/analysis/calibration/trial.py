@@ -17,6 +17,7 @@ from rouge_lab.stats.resampling import Bools, Floats, Ints, Resampler, renumber
 
 RULE_OF_THUMB = {"rouge1_f": 0.4, "rouge2_f": 0.2, "rougeL_f": 0.3}
 
+_NO_RULE = f"the rule of thumb needs {', '.join(RULE_OF_THUMB)} as fractions in every row"
 _MIN_ROWS = 20
 _MIN_DOCUMENTS_PER_CLASS = 5
 _MIN_PASSING = 10
@@ -54,7 +55,7 @@ class Trial:
     ) -> None:
         self.labels, self._scores, self._goal, self._resampler = labels, scores, goal, resampler
         self._documents, count = renumber(documents)
-        self._column = 0
+        self._column, self._refit_spread = 0, 0.0
         self._data: Labelled | None = None
         self.verdicts: Bools | None = None
         self.measures: dict[str, Any] = {"score": None, **dict.fromkeys(_MEASURES, np.nan)}
@@ -68,7 +69,8 @@ class Trial:
         self.measures.update(score=names[self._column], usable=not reason, reason=reason)
         self.note = join_notes(
             f"chosen among {len(names)} scores" if len(names) > 1 else "",
-            f"the rule of thumb needs {', '.join(RULE_OF_THUMB)}" if rule is None else "",
+            "" if reason else self._shortfall(),
+            _NO_RULE if rule is None else "",
         )
 
     def histogram(self) -> pd.DataFrame:
@@ -90,6 +92,7 @@ class Trial:
         if np.isinf(threshold):
             return
         draws = data.drawn_thresholds(self._goal, self._column, self._resampler)
+        self._refit_spread = data.accuracy_spread(self._column, draws)
         low, high = self._resampler.percentiles(draws, self.measures["documents"])
         # Every value down to the next score splits the sample alike, so none can be ruled out.
         below = scores[~passes(scores, low)]
@@ -109,12 +112,15 @@ class Trial:
         weights = np.where(self.labels, 0.5 / share, 0.5 / (1 - share))
         gains = weights * ((verdicts == self.labels).mean(axis=0) - (rule == self.labels))
         gain = row_means(gains[:, None], self._documents, self._resampler)
+        # Other documents would also have given another threshold, which the verdicts do not show.
+        refit = self._resampler.student(self.measures["documents"]) * self._refit_spread
+        down, up = np.hypot(np.concatenate([gain.low, gain.high]) - gain.mean, refit)
         self.measures.update(
             rule_balanced_accuracy=by_rule.balanced_accuracy,
             rule_pass_rate=by_rule.pass_rate,
             gain=gain.mean.item(),
-            gain_low=gain.low.item(),
-            gain_high=gain.high.item(),
+            gain_low=gain.mean.item() - down,
+            gain_high=gain.mean.item() + up,
         )
 
     def _too_few(self) -> str:
@@ -144,8 +150,8 @@ class Trial:
 
     def _out_of_reach(self) -> str:
         name, target, found = self._goal.name, self._goal.target, self.measures
-        if name == "cost_ratio" and np.isnan(found["threshold"]):
-            return "the target is out of reach: no threshold costs less than failing every output"
+        if name == "cost_ratio":
+            return self._too_costly()
         if name not in ("min_precision", "min_recall"):
             return ""
         measure = name.removeprefix("min_")
@@ -155,11 +161,29 @@ class Trial:
         passing = round(found["pass_rate"] * found["n"])
         if measure == "precision" and passing < min(_MIN_PASSING, found["good"]):
             return f"{start}: it holds only for the top {plural(passing, 'row')}"
-        counted = passing if measure == "precision" else found["good"]
-        slack = max(_SHORTFALL, 2 * np.sqrt(target * (1 - target) / counted))
-        if not (reached := found[f"cv_{measure}"]) >= target - slack:
+        if np.isnan(reached := found[f"cv_{measure}"]):
+            return f"{start}: on unseen documents nothing passes"
+        if reached < target - _SHORTFALL:
             return f"{start}: on unseen documents it is {reached:.2f}"
         return ""
+
+    def _shortfall(self) -> str:
+        """Own up to a target that is met in sample, and narrowly missed out of fold."""
+        measure = self._goal.name.removeprefix("min_")
+        reached = self.measures.get(f"cv_{measure}", np.nan)
+        short = round(reached, 2) < round(self._goal.target, 2)
+        return f"the {measure} on unseen documents is {reached:.2f}" if short else ""
+
+    def _too_costly(self) -> str:
+        start, ratio = "the target is out of reach", self._goal.target
+        if np.isnan(self.measures["threshold"]) or self.verdicts is None:
+            return f"{start}: no threshold costs less than failing every output"
+        good, bad = self.labels, ~self.labels
+        cost = np.mean(good & ~self.verdicts) + ratio * np.mean(bad & self.verdicts)
+        trivial, verdict = min((good.mean(), "failing"), (ratio * bad.mean(), "passing"))
+        if cost < trivial:
+            return ""
+        return f"{start}: on unseen documents it costs no less than {verdict} every output"
 
     def _fails_unseen(self) -> str:
         if self.measures["pass_rate"] == 1:

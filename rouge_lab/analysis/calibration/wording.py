@@ -38,7 +38,7 @@ def view_of(
     def columns(*names: str) -> pd.DataFrame:
         return table[[name for name in (*by, *names) if name in table.columns]]
 
-    remarks = list(_remarks(table, by))
+    remarks = list(_remarks(table, by, fitted.get("criterion") == "youden"))
     if fitted.get("method") == "chance":
         rate = percent(fitted["false_accept"])
         title = f"Thresholds that at most {rate} of outputs for another document reach"
@@ -59,13 +59,14 @@ def view_of(
     return View(title, sections, remarks, signatures)
 
 
-def _remarks(table: pd.DataFrame, by: tuple[str, ...]) -> Iterator[str]:
+def _remarks(table: pd.DataFrame, by: tuple[str, ...], balanced: bool) -> Iterator[str]:
     for row in table.sort_values("usable", kind="stable").to_dict("records"):
         key = tuple(None if pd.isna(row[name]) else row[name] for name in by)
         subject = f"The threshold for {describe(by, key)}" if by else "The threshold"
         if not row["usable"]:
             yield f"{subject} is not usable: {row['reason']}."
-        elif pd.notna(row.get("gain_low")):
+        # A threshold fitted for another end gives up balanced accuracy on purpose.
+        elif balanced and pd.notna(row.get("gain_low")):
             low, high = row["gain_low"], row["gain_high"]
             verdict = "better" if low > 0 else "worse" if high < 0 else "not clearly better"
             yield (

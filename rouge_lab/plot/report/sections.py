@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.anchors import anchors
-from rouge_lab.analysis.documents import find_documents, texts_in
+from rouge_lab.analysis.documents import Documents, find_documents, texts_in
 from rouge_lab.analysis.groups import Groups
 from rouge_lab.analysis.inputs import numbers, score_matrix
 from rouge_lab.analysis.results import percent
@@ -57,6 +57,11 @@ class Sections:
     @cached_property
     def _groups(self) -> Groups:
         return Groups.of(self.frame, self.by)
+
+    @cached_property
+    def _documents(self) -> Documents:
+        options = self.resampling
+        return find_documents(self.frame, options.get("doc_id"), options.get("reference"))
 
     @cached_property
     def _scores(self) -> list[str]:
@@ -180,9 +185,10 @@ class Sections:
 
     def _anchor_rows(self) -> tuple[Ints, int]:
         """Choose rows, as the oracle is slow. Return them, and the documents kept if not all."""
-        options = self.resampling
-        codes = find_documents(self.frame, options.get("doc_id"), options.get("reference")).codes
-        turn = np.random.default_rng(options.get("seed", 0)).permutation(codes.max() + 1)[codes]
+        codes = self._documents.codes
+        turn = np.random.default_rng(self.resampling.get("seed", 0)).permutation(codes.max() + 1)[
+            codes
+        ]
         kept, cut = [], 0
         for _, rows in list(self._groups)[:_MOST_GROUPS]:
             turns = np.unique(turn[rows])
@@ -238,8 +244,9 @@ class Sections:
         if unscored := int(np.isnan(values[:, 0]).sum()):
             sentences.append(f"Left out for having no score: {plural(unscored, 'row')}.")
         if len(self.frame) - unscored > 1:
+            unit = "document" if self._documents.known else "output"
             sentences.append(
-                f"Intervals are at {self._level}, with the document as the sampling unit."
+                f"Intervals are at {self._level}, with the {unit} as the sampling unit."
             )
         if not isinstance(self._comparison, str) and self._comparison.pairs["p"].count():
             sentences.append(
