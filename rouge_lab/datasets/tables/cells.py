@@ -8,7 +8,7 @@ another never go through pandas, which would turn integers with gaps into floats
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -74,7 +74,6 @@ def to_frame(batch: Batch) -> pd.DataFrame:
 def _to_series(cells: Cells) -> "pd.Series[Any]":
     if isinstance(cells, list) or pa.types.is_nested(cells.type):
         return pd.Series(as_list(cells), dtype=object)
-    series: pd.Series[Any]
     if cells.null_count and (pa.types.is_integer(cells.type) or pa.types.is_boolean(cells.type)):
         name = str(cells.type).replace("int", "Int").replace("uI", "UI").replace("bool", "boolean")
         series = cells.to_pandas(types_mapper=lambda _: pd.api.types.pandas_dtype(name))
@@ -85,7 +84,7 @@ def _to_series(cells: Cells) -> "pd.Series[Any]":
         series = series.copy()
     elif series.dtype == object and cells.null_count:  # pandas 2: NaN, as its own readers give.
         series = series.mask(series.isna())
-    return series
+    return cast("pd.Series[Any]", series)
 
 
 def from_frame(frame: pd.DataFrame) -> Batch:
