@@ -18,6 +18,10 @@ class Sentences(NamedTuple):
     starts: Ints
     firsts: Ints
 
+    def widest(self) -> Ints:
+        """Return for each text at least the length of its longest sentence."""
+        return np.maximum.reduceat(np.append(np.diff(self.starts), 0), self.firsts[:-1])
+
 
 class Corpus(NamedTuple):
     """Text t has the token ids ``tokens[starts[t]:starts[t + 1]]``, all below `vocabulary`."""

@@ -8,14 +8,14 @@ import numpy as np
 
 from rouge_lab.arrays import Floats
 from rouge_lab.core.corpus import Corpus, Pairs
-from rouge_lab.core.kernels import lcs, ngrams, skipgrams, weighted
+from rouge_lab.core.kernels import lcs, ngrams, skipgrams, union, weighted
 from rouge_lab.core.metrics import Metric
 from rouge_lab.core.rules import Rules
 
 _COUNTERS = {
     "N": ngrams.count,
     "L": lcs.count,
-    "Lsum": lcs.count_union,
+    "Lsum": union.count,
     "W": weighted.count,
     "S": skipgrams.count,
     "SU": skipgrams.count,

@@ -23,9 +23,7 @@ def count(
         return hits, powers[lengths[pairs.predictions]], powers[lengths[pairs.references]]
 
     assert corpus.sentences is not None
-    widest = np.maximum.reduceat(
-        np.append(np.diff(corpus.sentences.starts), 0), corpus.sentences.firsts[:-1]
-    )
+    widest = corpus.sentences.widest()
     powers, row, runs = _tables(int(max(lengths.max(), widest.max())), rules.weight)
     cells = widest[pairs.references] * (widest[pairs.predictions] // 64 + 1)
     sizes = np.empty_like(hits)
