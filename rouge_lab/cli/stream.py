@@ -1,5 +1,6 @@
 """Score a table batch by batch, and copy it out with its scores."""
 
+import gc
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -43,7 +44,8 @@ def score_stream(
         require_columns(table.name, columns, "--by", [n for n in by if n not in CATEGORICAL])
         copy = stack.enter_context(_copying(table, columns, output)) if output else None
         progress = stack.enter_context(_progress("Scoring"))
-        for batch in _gathered(table, columns):
+        stack.callback(gc.unfreeze)
+        for batch in _collecting(_gathered(table, columns)):
             frame = to_frame({n: batch[n] for n in batch if n in needed or _is_result(n)})
             scored, found = score_rows(
                 frame, **source.text_options, **options, first_row=totals.rows + 1, progress=False
@@ -76,6 +78,16 @@ def _gathered(table: Table, columns: Sequence[str]) -> Iterator[Batch]:
             held, rows, size = [], 0, 0
     if held:
         yield stacked(held, columns)
+
+
+def _collecting(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Free each batch's vocabulary before the next: it is in a cycle, and they would pile up."""
+    for number, batch in enumerate(batches):
+        if number:
+            gc.collect()
+        if number == 1:
+            gc.freeze()  # Or each collection would walk all of pandas and Numba again.
+        yield batch
 
 
 def _is_result(name: str) -> bool:
