@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from rouge_lab.analysis.results import listing
+from rouge_lab.atomic import atomic_path
 from rouge_lab.cli.console import emit
-from rouge_lab.datasets.atomic import atomic_path
 from rouge_lab.errors import RougeError, plural
 from rouge_lab.resources import bundled
 

@@ -1,7 +1,5 @@
 """Score a table batch by batch, and copy it out with its scores."""
 
-import gc
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -12,7 +10,6 @@ from tqdm import tqdm
 
 from rouge_lab.cli.inputs import Input, require_columns
 from rouge_lab.cli.totals import Totals
-from rouge_lab.core.metrics import NAME_PATTERN
 from rouge_lab.datasets.tables import reader
 from rouge_lab.datasets.tables.cells import Batch, from_frame, row_count, stacked, to_frame
 from rouge_lab.datasets.tables.names import CATEGORICAL, Role
@@ -21,7 +18,7 @@ from rouge_lab.datasets.tables.reader import Survey, Table
 from rouge_lab.datasets.tables.source import BLOCK_BYTES
 from rouge_lab.datasets.tables.writer import DELIMITERS, open_writer, output_suffix
 from rouge_lab.errors import warn
-from rouge_lab.scoring.columns import MEASURES, NOTE, SIGNATURE, TOKEN_COLUMNS
+from rouge_lab.scoring.columns import NOTE, SCORE_COLUMN, SIGNATURE, TOKEN_COLUMNS
 from rouge_lab.scoring.findings import Findings
 from rouge_lab.scoring.frame import score_rows
 from rouge_lab.screen import LONG_JOB_SECONDS, is_watched
@@ -44,8 +41,7 @@ def score_stream(
         require_columns(table.name, columns, "--by", [n for n in by if n not in CATEGORICAL])
         copy = stack.enter_context(_copying(table, columns, output)) if output else None
         progress = stack.enter_context(_progress("Scoring"))
-        stack.callback(gc.unfreeze)
-        for batch in _collecting(_gathered(table, columns)):
+        for batch in _gathered(table, columns):
             frame = to_frame({n: batch[n] for n in batch if n in needed or _is_result(n)})
             scored, found = score_rows(
                 frame, **source.text_options, **options, first_row=totals.rows + 1, progress=False
@@ -80,19 +76,8 @@ def _gathered(table: Table, columns: Sequence[str]) -> Iterator[Batch]:
         yield stacked(held, columns)
 
 
-def _collecting(batches: Iterator[Batch]) -> Iterator[Batch]:
-    """Free each batch's vocabulary before the next: it is in a cycle, and they would pile up."""
-    for number, batch in enumerate(batches):
-        if number:
-            gc.collect()
-        if number == 1:
-            gc.freeze()  # Or each collection would walk all of pandas and Numba again.
-        yield batch
-
-
 def _is_result(name: str) -> bool:
-    is_score = re.fullmatch(f"{NAME_PATTERN}_({'|'.join(MEASURES)})", name)
-    return bool(is_score) or name in (*TOKEN_COLUMNS, NOTE, SIGNATURE)
+    return bool(SCORE_COLUMN.fullmatch(name)) or name in (*TOKEN_COLUMNS, NOTE, SIGNATURE)
 
 
 def _results(scored: pd.DataFrame) -> Batch:

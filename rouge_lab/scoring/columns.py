@@ -17,13 +17,13 @@ MEASURES = ("precision", "recall", "f")
 SIGNATURE = "rouge_signature"
 NOTE = "rouge_note"
 TOKEN_COLUMNS = ("prediction_tokens", "reference_tokens")
-_SCORE_COLUMN = re.compile(rf"({NAME_PATTERN})_(?:{'|'.join(MEASURES)})")
+SCORE_COLUMN = re.compile(rf"({NAME_PATTERN})_(?:{'|'.join(MEASURES)})")
 
 
 def score_columns(frame: pd.DataFrame) -> list[str]:
     """List the frame's score columns, in order."""
     names = frame.columns.get_level_values(0)
-    return [name for name in names if isinstance(name, str) and _SCORE_COLUMN.fullmatch(name)]
+    return [name for name in names if isinstance(name, str) and SCORE_COLUMN.fullmatch(name)]
 
 
 def scored_metrics(frame: pd.DataFrame) -> list[str]:

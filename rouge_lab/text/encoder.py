@@ -1,8 +1,7 @@
 """Turn chunks of texts into token ids, for one pipeline or for several that share work."""
 
-import re
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 
 from rouge_lab.arrays import starts_of
 from rouge_lab.text.encoded import Encoded, Utf8Texts
+from rouge_lab.text.pieces import PieceTokenizer
 from rouge_lab.text.pipeline import (
     Pipeline,
     apply_filter,
@@ -19,11 +19,10 @@ from rouge_lab.text.pipeline import (
 )
 from rouge_lab.text.splitters import Lines, Punctuation
 from rouge_lab.text.steps import Filter
-from rouge_lab.text.vocabulary import SENTENCE_END, Expansion, Layer, Numbering
+from rouge_lab.text.vocabulary import Expansion, Layer, Numbering
 from rouge_lab.text.words import AsciiWords, Whitespace, Words
 
 _MOST_PIECES = 400_000
-_NO_SENTENCE_END = re.compile(r"""[\w,;:'"’“”()\[\]/$%–—-]*""")
 
 
 def front_of(pipeline: Pipeline) -> tuple[Any, ...]:
@@ -71,7 +70,8 @@ class Encoder:
         pieces = Numbering()
         start: Layer | Numbering = pieces
         if self._scans:
-            start = Layer(self._tokenize_pieces, pieces)
+            reading = self._reads_bytes, self._punctuates, self._sentences
+            start = Layer(PieceTokenizer(self._front, *reading), pieces)
         layers: list[tuple[Filter, Layer | Numbering, Layer]] = []
         ends = []
         for pipeline in self._pipelines:
@@ -140,37 +140,6 @@ class Encoder:
                 sizes.append(len(end.strings))
         for table, size in zip(own.tables, sizes, strict=True):
             yield translate(pieces, firsts, table, size, self._sentences)
-
-    def _tokenize_pieces(self, pieces: list[str]) -> tuple[Iterable[str | None], list[int] | None]:
-        """Return the pieces' tokens, and how many each gave. Most are one plain ASCII word."""
-        words = (
-            list(map(str.lower, pieces)) if type(self._front.tokenizer) is AsciiWords else pieces
-        )
-        others = [i for i, piece in enumerate(pieces) if not (piece.isascii() and piece.isalnum())]
-        if not others:
-            return words, None
-        runs: list[Sequence[str | None]] = []
-        counts, done = [1] * len(pieces), 0
-        for i in others:
-            tokens = self._tokenize_piece(pieces[i])
-            runs += [words[done:i], tokens]
-            counts[i], done = len(tokens), i + 1
-        return chain(chain.from_iterable(runs), words[done:]), counts
-
-    def _tokenize_piece(self, piece: str) -> Sequence[str | None]:
-        front = self._front
-        if piece == "\n":
-            return [SENTENCE_END]
-        if self._reads_bytes and not piece.isascii():
-            piece = front.normalize(piece)
-        if not self._punctuates or _NO_SENTENCE_END.fullmatch(piece):
-            return front.tokenizer(piece)
-        # The words around it show whether a sentence ends at either edge of the piece.
-        tokens: list[str | None] = []
-        for sentence in front.splitter(f"x {piece} x"):
-            tokens += front.tokenizer(sentence)
-            tokens += [SENTENCE_END] * self._sentences
-        return tokens[1 : -1 - self._sentences]
 
 
 class _Memory:

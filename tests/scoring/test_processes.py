@@ -1,5 +1,6 @@
 """Scoring as a process sees it: imports, limits, threads, forks, terminals and interrupts."""
 
+import gc
 import os
 import shutil
 import signal
@@ -12,6 +13,7 @@ import pandas as pd
 import pytest
 
 import rouge_lab as rl
+from rouge_lab.text.vocabulary import Numbering
 from tests.shared_data import ROOT
 
 posix_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and /proc")
@@ -219,3 +221,16 @@ def test_an_interrupt_ends_a_kernel_that_would_run_for_hours():
             assert process.communicate(timeout=60)[0] == "1.0\n"
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_call_frees_its_vocabulary_without_the_garbage_collector(threads):
+    frame = rl.datasets.load("sample")
+    frame.rouge.score(compiled=True)
+    gc.collect()
+    gc.disable()
+    try:
+        frame.rouge.score(compiled=True, threads=threads)
+        assert not [thing for thing in gc.get_objects() if type(thing) is Numbering]
+    finally:
+        gc.enable()

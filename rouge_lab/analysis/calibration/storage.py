@@ -12,7 +12,7 @@ import pandas as pd
 
 from rouge_lab.analysis.groups import keys_frame, spelling
 from rouge_lab.analysis.signatures import languages_of
-from rouge_lab.datasets.atomic import atomic_path
+from rouge_lab.atomic import atomic_path
 from rouge_lab.errors import RougeError
 
 FORMAT = "rouge-lab calibration"

@@ -11,7 +11,7 @@ from typing import IO, cast
 import pandas as pd
 import pyarrow as pa
 
-from rouge_lab.datasets.atomic import atomic_path
+from rouge_lab.atomic import atomic_path
 from rouge_lab.datasets.tables.cells import Batch, Cells, as_list, from_frame, row_count
 from rouge_lab.datasets.tables.delimited import DelimitedWriter
 from rouge_lab.datasets.tables.json_rows import JsonWriter
