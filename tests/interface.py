@@ -85,7 +85,7 @@ def markdown(docstring):
 def reference():
     blocks = [
         "# API reference",
-        "Built from the docstrings by `python -m tests.interface`. Only what stands here is public.",
+        "Built from the docstrings by `python -m tests.interface`. Only this is public.",
     ]
     for prefix, entries in sections():
         blocks.append(f"## {prefix}")

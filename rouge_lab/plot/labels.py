@@ -8,13 +8,12 @@ from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
 from rouge_lab.analysis.groups import spelling
-from rouge_lab.core.metrics import NAME_PATTERN
 from rouge_lab.errors import warn
+from rouge_lab.scoring.columns import SCORE_COLUMN
 
 if TYPE_CHECKING:
     from matplotlib.text import Text
 
-_SCORE = re.compile(rf"({NAME_PATTERN})_(precision|recall|f)")
 _LINE = 60
 
 
@@ -25,7 +24,7 @@ def metric_name(metric: str) -> str:
 
 def score_name(column: object) -> str:
     """Return "ROUGE-1 F" for "rouge1_f", and any other column's name as it is."""
-    if found := _SCORE.fullmatch(str(column)):
+    if found := SCORE_COLUMN.fullmatch(str(column)):
         return f"{metric_name(found[1])} {'F' if found[2] == 'f' else found[2]}"
     return str(column)
 

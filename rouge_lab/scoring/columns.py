@@ -17,7 +17,7 @@ MEASURES = ("precision", "recall", "f")
 SIGNATURE = "rouge_signature"
 NOTE = "rouge_note"
 TOKEN_COLUMNS = ("prediction_tokens", "reference_tokens")
-SCORE_COLUMN = re.compile(rf"({NAME_PATTERN})_(?:{'|'.join(MEASURES)})")
+SCORE_COLUMN = re.compile(rf"({NAME_PATTERN})_({'|'.join(MEASURES)})")
 
 
 def score_columns(frame: pd.DataFrame) -> list[str]:

@@ -4,7 +4,11 @@ Scores are checked to be equal before anything is timed. rouge-lab keeps no word
 call to the next, and the peers get a new scorer each time. Compiled code is warm.
 """
 
+import compileall
+import cProfile
 import os
+import pstats
+import re
 import subprocess
 import sys
 import tempfile
@@ -105,6 +109,23 @@ def long_pair():
     compare("One pair of 100,000 tokens, ROUGE-L", ours(frame, metrics), others, repeats=3)
 
 
+def long_memory():
+    """Report the time and memory of long texts, which no peer is needed to judge."""
+    sentences = pairs.long_pair().map(lambda text: re.sub(r"((?:\S+ ){25})", "\\1\n", text))
+    print("One long pair")
+    for name, frame, metrics in [
+        ("100,000 tokens", sentences, ["rouge2", "rougeL", "rougeLsum", "rougeS4"]),
+        ("20,000 in one sentence", pairs.long_pair(20_000), ["rougeLsum", "rougeW"]),
+        ("200,000 in one sentence", pairs.long_pair(200_000), ["rougeLsum"]),
+    ]:
+        for metric in metrics:
+            run = ours(frame, [metric], compiled=True).run
+            run()
+            peak = result_and_peak_megabytes(run)[1]
+            seconds = median_seconds({"": run}, repeats=1)[""]
+            print(f"  {name + ', ' + metric:34}{seconds:9.3f} s {peak:5.0f} MB")
+
+
 def perl():
     frame, flags = read_corpus("realsumm/rows.jsonl"), "-x -w 1.2 -2 4 -u"
     own = ours(frame, ["rougeW", "rougeSU4"], scorer=rl.profiles.perl(flags))
@@ -153,8 +174,8 @@ def grid():
     compare("Eight pipelines in compare_pipelines, news", own, {"eight calls of score": separate})
 
 
-def oracle():
-    frame = rl.datasets.load("realsumm", path=CORPORA / "realsumm").drop_duplicates("doc_id")
+def oracle(corpus):
+    frame = rl.datasets.load(corpus, path=CORPORA / corpus).drop_duplicates("doc_id").head(100)
     sources = frame.rouge.baseline("source").str.split("\n")
     scorer = RougeScorer(["rouge1"])
 
@@ -178,36 +199,68 @@ def oracle():
     options = {"scorer": "rouge-score", "splitter": rl.text.Lines(), "compiled": True}
     own = Side(lambda: lines.rouge.baseline("oracle", **options), hashes)
     theirs = Side(lambda: list(map(search, sources, frame.reference)), hashes)
-    compare("Greedy oracle on 100 articles", own, {"the same search on rouge-score": theirs})
+    compare(
+        f"Greedy oracle on 100 documents of {corpus}",
+        own,
+        {"the same search on rouge-score": theirs},
+    )
+
+
+def profile():
+    """Show where one thread's time goes."""
+    stages = {
+        "cutting and numbering words": ["scan"],
+        "Python, per distinct word": ["new_pieces", "number", "resolve"],
+        "mapping to tokens": ["translate"],
+        "counting": ["count_compiled"],
+    }
+    for kind, frame in FRAMES.items():
+        run = ours(frame(), USUAL, scorer="rouge-score", threads=1).run
+        run()
+        with cProfile.Profile() as profiler:
+            run()
+        stats = pstats.Stats(profiler)
+        print(f"Where the time goes on {kind}")
+        for stage, names in stages.items():
+            seconds = sum(
+                times[3]
+                for (_, _, name), (*_, callers) in stats.stats.items()
+                for (file, _, _), times in callers.items()
+                if name in names and Path(file).name in ("encoder.py", "tally.py")
+            )
+            print(f"  {stage:34}{seconds / stats.total_tt:9.0%}")
 
 
 FELT = """
 import sys, time
-clock = time.perf_counter
-start = clock(); import pandas as pd; print(f"  import pandas {clock() - start:.2f} s", end=", ")
-start = clock(); import rouge_lab as rl; print(f"then rouge_lab {clock() - start:.2f} s", end=", ")
-start = clock(); rl.score(prediction="a b", reference="a"); print(f"one pair {clock() - start:.3f} s", end=", ")
+def timed(name, code):
+    start = time.perf_counter()
+    exec(code, globals())
+    print(f"  {name:34}{time.perf_counter() - start:9.3f} s")
+timed("import pandas", "import pandas as pd")
+timed("then import rouge_lab", "import rouge_lab as rl")
+timed("one pair", "rl.score(prediction='a b', reference='a')")
 frame = pd.read_parquet(sys.argv[1])
-start = clock(); frame.rouge.score(); print(f"50,000 pairs {clock() - start:.2f} s")
+timed("50,000 news pairs", "frame.rouge.score()")
 """
 
 
 def felt():
+    compileall.compile_dir(Path(rl.__file__).parent, quiet=1)  # as pip does on installing
     with tempfile.TemporaryDirectory() as folder:
         FRAMES["news"]().to_parquet(f"{folder}/news.parquet")
-        env = {**os.environ, "NUMBA_CACHE_DIR": folder}
+        command = [sys.executable, "-W", "ignore", "-c", FELT, f"{folder}/news.parquet"]
         for title in ("First process after installing", "A later process"):
             print(title, flush=True)
-            subprocess.run(
-                [sys.executable, "-c", FELT, f"{folder}/news.parquet"], env=env, check=True
-            )
+            subprocess.run(command, env={**os.environ, "NUMBA_CACHE_DIR": folder}, check=True)
 
 
 JOBS = {
     **{f"{job.__name__}-{kind}": (job, kind) for job in (plain, stemmed, lsum) for kind in FRAMES},
     "russian": (unicode, "ru"),
     "chinese": (unicode, "zh"),
-    **{job.__name__: (job,) for job in (long_pair, perl, single, grid, oracle, felt)},
+    **{job.__name__: (job,) for job in (long_pair, long_memory, perl, single, grid, profile, felt)},
+    **{f"oracle-{corpus}": (oracle, corpus) for corpus in ("realsumm", "billsum")},
 }
 
 if __name__ == "__main__":
