@@ -2,6 +2,8 @@
 
 import os
 import signal
+import time
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -132,3 +134,16 @@ def test_missing_text_draws_a_warning():
     frame = pd.DataFrame({"prediction": ["a", None], "reference": "a"})
     with pytest.warns(rl.RougeWarning, match="Partition 1: .*missing prediction"):
         dd.from_pandas(frame, npartitions=2).rouge.score().compute(scheduler="synchronous")
+
+
+def test_a_workers_warning_reaches_the_client(client):
+    frame = pd.DataFrame({"prediction": ["a", None], "reference": "a"})
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        dd.from_pandas(frame, npartitions=2).rouge.score().compute()
+        deadline = time.monotonic() + 30  # it travels apart from the result
+        while (
+            not any(w.category is rl.RougeWarning for w in caught) and time.monotonic() < deadline
+        ):
+            time.sleep(0.05)
+    assert any("missing prediction" in str(warning.message) for warning in caught)
