@@ -43,7 +43,7 @@ def test_every_module_has_a_layer():
     assert found == MAY_IMPORT.keys() | FRONT_DOORS
 
 
-@pytest.mark.parametrize("layer", MAY_IMPORT)
+@pytest.mark.parametrize("layer", sorted(MAY_IMPORT))
 def test_a_layer_imports_only_those_below_it(layer):
     used = {parts[1] for parts in imports(layer) if parts[0] == "rouge_lab"}
     assert used - BASE - {layer} <= MAY_IMPORT[layer]
