@@ -22,8 +22,6 @@ from rouge_lab.scoring.options import ScoringOptions, assumes_english, plan_scor
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.texts import Where
 
-__all__ = ["score_columns", "score_frame", "score_rows", "score_with_each"]
-
 
 def score_frame(
     frame: pd.DataFrame,

@@ -39,7 +39,7 @@ class Expansion:
 
     def __init__(self) -> None:
         self._starts, self._values = np.zeros(1024, np.uint32), np.zeros(1024, np.uint32)
-        self._starts[1] = self._rows = self.widest = 1
+        self._starts[1] = self._rows = 1
         self._one_each = True
 
     def __len__(self) -> int:
@@ -55,7 +55,6 @@ class Expansion:
         self._starts = _written(self._starts, self._rows, used + starts_of(lengths))
         self._values = _written(self._values, used, values)
         self._rows += len(lengths)
-        self.widest = max(self.widest, int(lengths.max(initial=0)))
 
     def arrays(self) -> tuple[Ids, Ids]:
         """Return where each row starts, and the values, with room to spare after both."""
