@@ -1,5 +1,9 @@
 """``df.rouge``: each method hands the frame to the function that does the work."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
 import pandas as pd
 
 from rouge_lab.analysis.agreement import correlate
@@ -8,16 +12,49 @@ from rouge_lab.analysis.bias import bias
 from rouge_lab.analysis.calibration.chance import calibrate_chance
 from rouge_lab.analysis.calibration.labelled import calibrate
 from rouge_lab.analysis.equating import equate
-from rouge_lab.analysis.pipelines import compare_pipelines
+from rouge_lab.analysis.pipelines.comparison import compare_pipelines
 from rouge_lab.analysis.ranges import compare_to_ranges
 from rouge_lab.analysis.summary import summary
 from rouge_lab.analysis.systems import compare_systems
-from rouge_lab.plot.explanation import explain_row
+from rouge_lab.explanation.explain import explain_row
+from rouge_lab.plot import scatter
+from rouge_lab.plot.distribution import distribution
 from rouge_lab.plot.explorer import explore
-from rouge_lab.plot.frame_plots import OnFrame, Plots, method
 from rouge_lab.scoring.baselines import baseline
 from rouge_lab.scoring.comparison import compare_scorers
 from rouge_lab.scoring.frame import score_frame
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class OnFrame:
+    """The base of the accessors, whose methods are functions of a frame."""
+
+    # Nothing but the frame may be kept here: pandas 2 caches accessors and pandas 3 does not.
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self._frame = frame
+
+
+def method(
+    function: Callable[Concatenate[pd.DataFrame, P], R],
+) -> Callable[Concatenate[OnFrame, P], R]:
+    """Make a method that hands the accessor's frame to a function."""
+
+    @wraps(function)
+    def bound(self: OnFrame, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return function(self._frame, *args, **kwargs)
+
+    return bound
+
+
+class Plots(OnFrame):
+    """The plots of a scored frame. Calling it draws the distribution."""
+
+    __call__ = distribution = method(distribution)
+    precision_recall = method(scatter.precision_recall)
+    length = method(scatter.length)
+    human = method(scatter.human)
 
 
 @pd.api.extensions.register_dataframe_accessor("rouge")

@@ -7,8 +7,8 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.documents import text_digests
-from rouge_lab.analysis.inputs import Names, as_names
+from rouge_lab.analysis.sample.columns import Names, as_names
+from rouge_lab.analysis.sample.documents import text_digests
 from rouge_lab.analysis.summary import summary
 from rouge_lab.errors import RougeError, RougeWarning, import_extra
 from rouge_lab.scoring.advice import PRINTED_LIST

@@ -8,10 +8,9 @@ from importlib import import_module
 
 from typer.main import get_command
 
-from rouge_lab.accessor import RougeAccessor
+from rouge_lab.accessor import Plots, RougeAccessor
 from rouge_lab.cli.app import app
 from rouge_lab.dask import DaskRougeAccessor
-from rouge_lab.plot.frame_plots import Plots
 from rouge_lab.scoring.options import ScoringOptions
 from tests.shared_data import ROOT
 
@@ -26,7 +25,9 @@ def members(cls):
     """Yield a class's own public methods and properties, less those that it overrides."""
     for name, member in vars(cls).items():
         kinds = (property, cached_property, classmethod)
-        own = not name.startswith("_") and not any(hasattr(base, name) for base in cls.__bases__)
+        own = not name.startswith("_") and (
+            name == "plot" or not any(hasattr(base, name) for base in cls.__bases__)
+        )
         if own and (inspect.isfunction(member) or isinstance(member, kinds)):
             yield name, getattr(cls, name)
 

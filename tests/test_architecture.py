@@ -9,10 +9,13 @@ from tests.shared_data import ROOT
 PACKAGE = ROOT / "rouge_lab"
 BASE = {"arrays", "atomic", "errors", "jit", "resources", "screen"}
 MAY_IMPORT = {
-    **{name: set() for name in [*BASE, "text", "core", "stats", "datasets"]},
+    **{name: set() for name in [*BASE, "text", "core", "stats", "tables"]},
+    "datasets": {"tables"},
     "scoring": {"text", "core"},
+    "explanation": {"scoring", "text", "core"},
     "analysis": {"scoring", "stats", "text", "core"},
     "plot": {"analysis", "scoring", "stats", "text", "core"},
+    "report": {"plot", "analysis", "explanation", "scoring", "stats", "text", "core"},
 }
 FRONT_DOORS = {
     "__init__",
@@ -28,12 +31,21 @@ FRONT_DOORS = {
 
 def imports(layer):
     for path in [*PACKAGE.glob(f"{layer}.py"), *PACKAGE.glob(f"{layer}/**/*.py")]:
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.split(".") for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                assert node.level == 0, f"{path} has a relative import"
-                yield from ([*node.module.split("."), alias.name] for alias in node.names)
+        yield from imports_in(ast.parse(path.read_text(encoding="utf-8")))
+
+
+def imports_in(node):
+    if isinstance(node, ast.Import):
+        yield from (alias.name.split(".") for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        assert node.level == 0, "a relative import"
+        yield from ([*node.module.split("."), alias.name] for alias in node.names)
+    # The one way up: a result's `plot` hands the result to its drawing.
+    draws = isinstance(node, ast.FunctionDef) and node.name == "plot"
+    for child in ast.iter_child_nodes(node):
+        for parts in imports_in(child):
+            if not (draws and parts[:2] == ["rouge_lab", "plot"]):
+                yield parts
 
 
 def test_every_module_has_a_layer():

@@ -3,7 +3,7 @@
 from rouge_lab.analysis.anchors import Anchors
 from rouge_lab.analysis.bias import Bias
 from rouge_lab.analysis.calibration.gate import Calibration
-from rouge_lab.analysis.pipelines import PipelineComparison
+from rouge_lab.analysis.pipelines.comparison import PipelineComparison
 from rouge_lab.analysis.ranges import reference_ranges
 from rouge_lab.analysis.systems import SystemComparison
 

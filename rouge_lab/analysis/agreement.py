@@ -5,10 +5,10 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.documents import find_documents
-from rouge_lab.analysis.groups import Groups, join_notes
-from rouge_lab.analysis.inputs import Names, chosen_scores, numbers, score_matrix
-from rouge_lab.analysis.signatures import Signatures
+from rouge_lab.analysis.sample.columns import Names, chosen_scores, numbers, score_matrix
+from rouge_lab.analysis.sample.documents import find_documents
+from rouge_lab.analysis.sample.groups import Groups, join_notes
+from rouge_lab.analysis.sample.signatures import Signatures
 from rouge_lab.analysis.summary import mean_note
 from rouge_lab.errors import plural, unknown
 from rouge_lab.stats.correlation import (

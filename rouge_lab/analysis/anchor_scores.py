@@ -6,10 +6,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.documents import text_codes
-from rouge_lab.analysis.groups import Groups
-from rouge_lab.analysis.inputs import as_names, column, score_matrix
 from rouge_lab.analysis.rescoring import Texts, score_chance
+from rouge_lab.analysis.sample.columns import as_names, column, score_matrix
+from rouge_lab.analysis.sample.documents import text_codes
+from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.analysis.summary import mean_note
 from rouge_lab.scoring.baselines import baseline
 from rouge_lab.stats.quantiles import pair_mean

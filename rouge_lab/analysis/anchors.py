@@ -1,22 +1,31 @@
 """What scores mean in a domain: chance, simple baselines, a ceiling, and the systems between."""
 
-from typing import Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.anchor_scores import AnchorScores
-from rouge_lab.analysis.documents import find_documents
-from rouge_lab.analysis.groups import Groups, join_notes
-from rouge_lab.analysis.inputs import Names, chosen_scores, has_column, one_score, score_matrix
 from rouge_lab.analysis.rescoring import Texts, with_metrics
 from rouge_lab.analysis.results import Result, Section, View, percent
-from rouge_lab.analysis.signatures import Signatures
+from rouge_lab.analysis.sample.columns import (
+    Names,
+    chosen_scores,
+    has_column,
+    one_score,
+    score_matrix,
+)
+from rouge_lab.analysis.sample.documents import find_documents
+from rouge_lab.analysis.sample.groups import Groups, join_notes
+from rouge_lab.analysis.sample.signatures import Signatures
 from rouge_lab.analysis.summary import mean_note
 from rouge_lab.errors import RougeError
 from rouge_lab.scoring.options import ScoringOptions
 from rouge_lab.stats.means import row_means
 from rouge_lab.stats.resampling import TOLERANCE, Floats, Ints, Resampler, check_whole
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _MEANING = (
     "chance: an output for another document; source: the whole source; lead: its first "
@@ -55,6 +64,34 @@ class Anchors(Result, pd.DataFrame):  # type: ignore[misc]
     def table(self) -> pd.DataFrame:
         """The anchors as a plain DataFrame."""
         return pd.DataFrame(self, copy=True)
+
+    def plot(  # type: ignore[override]
+        self,
+        kind: Literal["anchors", "systems"] = "anchors",
+        *,
+        score: str | None = None,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draw each group's anchors with its systems among them, and return the Axes.
+
+        Parameters
+        ----------
+        kind : {"anchors", "systems"}
+            Put the systems in one row, or name each in its own.
+        score : str, optional
+            The score to draw; the first by default.
+        ax : Axes, optional
+            Where to draw; by default on a new figure.
+
+        Examples
+        --------
+        >>> import rouge_lab as rl
+        >>> rl.datasets.load("sample").rouge.anchors().plot("systems").get_xlabel()
+        'Mean ROUGE-1 F with 95% interval (n = 48 documents)'
+        """
+        from rouge_lab.plot.anchors import draw_anchors
+
+        return draw_anchors(self, kind, score, ax)
 
     def _view(self) -> View:
         sections = [Section("", self.table)]

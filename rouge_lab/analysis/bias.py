@@ -1,14 +1,14 @@
 """How far scores follow an output's length, and its copying from the source."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.agreement import Study, complete_rows
-from rouge_lab.analysis.documents import find_documents, text_codes, texts_in
-from rouge_lab.analysis.groups import Groups, join_notes
-from rouge_lab.analysis.inputs import (
+from rouge_lab.analysis.results import Result, Section, View
+from rouge_lab.analysis.sample.columns import (
     Names,
     chosen_scores,
     column,
@@ -16,13 +16,17 @@ from rouge_lab.analysis.inputs import (
     ratings_column,
     score_matrix,
 )
-from rouge_lab.analysis.results import Result, Section, View
-from rouge_lab.analysis.signatures import Signatures
+from rouge_lab.analysis.sample.documents import find_documents, text_codes, texts_in
+from rouge_lab.analysis.sample.groups import Groups, join_notes
+from rouge_lab.analysis.sample.signatures import Signatures
 from rouge_lab.scoring.columns import SIGNATURE
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.stats.fragments import Copying, Source
 from rouge_lab.stats.resampling import Resampler
 from rouge_lab.text import Pipeline
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,6 +54,26 @@ class Bias(Result):
     confidence: float
     signatures: tuple[str, ...]
     notes: tuple[str, ...]
+
+    def plot(self, *, score: Names | None = None, ax: "Axes | None" = None) -> "Axes":
+        """Draw how closely scores follow each feature, and return the Axes.
+
+        Parameters
+        ----------
+        score : str or list of str, optional
+            By default the first metric's scores, and the ratings.
+        ax : Axes, optional
+            Where to draw; by default on a new figure.
+
+        Examples
+        --------
+        >>> import rouge_lab as rl
+        >>> rl.datasets.load("sample").rouge.score().rouge.bias().plot().get_xlabel()
+        "Spearman's correlation with 95% interval (n = 240 outputs)"
+        """
+        from rouge_lab.plot.effects import draw_bias
+
+        return draw_bias(self, score, ax)
 
     def _view(self) -> View:
         names = list(self.features.columns)

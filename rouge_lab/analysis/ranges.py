@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.groups import Groups, join_notes
-from rouge_lab.analysis.inputs import Names, chosen_scores, score_matrix
-from rouge_lab.analysis.signatures import Signatures
+from rouge_lab.analysis.sample.columns import Names, chosen_scores, score_matrix
+from rouge_lab.analysis.sample.groups import Groups, join_notes
+from rouge_lab.analysis.sample.signatures import Signatures
 from rouge_lab.errors import RougeError, unknown, warn
 from rouge_lab.resources import bundled
 from rouge_lab.scoring.columns import SIGNATURE

@@ -8,9 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.documents import text_codes, texts_in
-from rouge_lab.analysis.groups import Groups
-from rouge_lab.analysis.inputs import Names, as_names, column, has_column, row_name, score_matrix
+from rouge_lab.analysis.sample.columns import (
+    Names,
+    as_names,
+    column,
+    has_column,
+    row_name,
+    score_matrix,
+)
+from rouge_lab.analysis.sample.documents import text_codes, texts_in
+from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.errors import RougeError, plural, warn
 from rouge_lab.scoring.columns import MEASURES, SIGNATURE, score_columns
 from rouge_lab.scoring.frame import score_rows

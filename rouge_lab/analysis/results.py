@@ -1,17 +1,13 @@
-"""What every result shares: a text view, an HTML view, and `plot`."""
+"""What every result shares: a text view and an HTML view."""
 
 from collections.abc import Iterable
-from functools import singledispatch
 from html import escape
 from textwrap import fill
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
-from rouge_lab.errors import RougeError, plural
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from rouge_lab.errors import plural
 
 _MOST_ROWS = 60
 _MOST_NOTES = 12
@@ -35,22 +31,11 @@ class View(NamedTuple):
     signatures: Iterable[str]
 
 
-@singledispatch
-def draw(result: object, *args: Any, ax: "Axes | None" = None, **options: Any) -> "Axes":
-    """Draw a result. The plot package registers a drawer for each class."""
-    raise RougeError(f"There is no plot for {type(result).__name__}.")
-
-
 class Result:
     """The base of the results: each says what to show, and is shown as text or HTML."""
 
     def _view(self) -> View:
         raise NotImplementedError
-
-    def plot(self, *args: Any, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """Draw this result on `ax`, or on a new figure, and return the Axes."""
-        # Not through `draw` itself, or a warning would point at functools and not at the caller.
-        return draw.dispatch(type(self))(self, *args, ax=ax, **options)
 
     def __repr__(self) -> str:
         view = self._view()

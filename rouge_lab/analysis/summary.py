@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.documents import find_documents
-from rouge_lab.analysis.groups import Groups, join_notes
-from rouge_lab.analysis.inputs import Names, bounds, chosen_scores, numbers, score_matrix
-from rouge_lab.analysis.signatures import Signatures
+from rouge_lab.analysis.sample.columns import Names, bounds, chosen_scores, numbers, score_matrix
+from rouge_lab.analysis.sample.documents import find_documents
+from rouge_lab.analysis.sample.groups import Groups, join_notes
+from rouge_lab.analysis.sample.signatures import Signatures
 from rouge_lab.stats.describe import QUANTILES, describe_groups
 from rouge_lab.stats.means import row_means
 from rouge_lab.stats.resampling import Floats, Ints, Resampler, divide

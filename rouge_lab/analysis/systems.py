@@ -1,15 +1,17 @@
 """Rank systems, and test each pair on the documents that both were scored on."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.documents import find_documents
-from rouge_lab.analysis.groups import Groups, join_notes, keys_frame
-from rouge_lab.analysis.inputs import Names, bounds, one_score, score_matrix
 from rouge_lab.analysis.results import Result, Section, View, listing, percent
-from rouge_lab.analysis.signatures import Signatures
+from rouge_lab.analysis.sample.columns import Names, bounds, one_score, score_matrix
+from rouge_lab.analysis.sample.documents import find_documents
+from rouge_lab.analysis.sample.groups import Groups, join_notes, keys_frame
+from rouge_lab.analysis.sample.signatures import Signatures
 from rouge_lab.analysis.summary import mean_note
 from rouge_lab.errors import RougeError, plural, warn
 from rouge_lab.scoring.columns import score_columns
@@ -30,6 +32,9 @@ from rouge_lab.stats.resampling import (
     divide,
     renumber,
 )
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _SHOWN = ("a", "b", "difference", "low", "high", "p", "p_adjusted", "wins", "ties", "losses")
 
@@ -63,6 +68,34 @@ class SystemComparison(Result):
     confidence: float
     signatures: tuple[str, ...]
     notes: tuple[str, ...]
+
+    def plot(
+        self,
+        kind: Literal["ranking", "significance"] = "ranking",
+        *,
+        group: Hashable = None,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draw the means with their intervals, or every pair's verdict, and return the Axes.
+
+        Parameters
+        ----------
+        kind : {"ranking", "significance"}
+            Which of the two to draw.
+        group : value of `by`, optional
+            Draw only this group. The matrix of verdicts needs one if there are several.
+        ax : Axes, optional
+            Where to draw; by default on a new figure.
+
+        Examples
+        --------
+        >>> import rouge_lab as rl
+        >>> rl.datasets.load("sample").rouge.score().rouge.compare_systems().plot().get_xlabel()
+        'Mean ROUGE-1 F with 95% interval (n = 48 documents)'
+        """
+        from rouge_lab.plot.systems import draw_systems
+
+        return draw_systems(self, kind, group, ax)
 
     def _view(self) -> View:
         pairs = self.pairs

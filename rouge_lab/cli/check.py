@@ -8,18 +8,18 @@ import pandas as pd
 from typer import Exit, Option
 
 from rouge_lab.analysis import Calibration
-from rouge_lab.analysis.groups import Groups
-from rouge_lab.analysis.inputs import chosen_scores, score_matrix
-from rouge_lab.analysis.signatures import Signatures, settings_of
+from rouge_lab.analysis.sample.columns import chosen_scores, score_matrix
+from rouge_lab.analysis.sample.groups import Groups
+from rouge_lab.analysis.sample.signatures import Signatures, settings_of
 from rouge_lab.cli.command import GATE_FAILED
 from rouge_lab.cli.console import Format, FormatOption, emit, emit_json
 from rouge_lab.cli.inputs import Input
 from rouge_lab.cli.scored import load_table, with_scores
 from rouge_lab.cli.scoring import Scoring
-from rouge_lab.datasets.tables.writer import output_suffix, write_table
 from rouge_lab.errors import RougeError, plural
 from rouge_lab.scoring.columns import SIGNATURE, score_columns
 from rouge_lab.stats.levels import passes
+from rouge_lab.tables.writer import output_suffix, write_table
 
 
 def check(

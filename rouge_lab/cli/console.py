@@ -12,8 +12,8 @@ from typing import Annotated, Any, TextIO
 import pandas as pd
 import typer
 
-from rouge_lab.datasets.tables.cells import plain
 from rouge_lab.errors import RougeError
+from rouge_lab.tables.cells import plain
 
 # The first branch passes over calls, such as the steps in a signature.
 _KEYWORD = re.compile(

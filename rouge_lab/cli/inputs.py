@@ -12,10 +12,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from rouge_lab.datasets.tables.names import Role, likely_columns
-from rouge_lab.datasets.tables.options import ReadOptions
-from rouge_lab.datasets.tables.reader import Table, open_aligned, open_table
 from rouge_lab.errors import RougeError, did_you_mean
+from rouge_lab.tables.names import Role, likely_columns
+from rouge_lab.tables.options import ReadOptions
+from rouge_lab.tables.reader import Table, open_aligned, open_table
 
 
 def column_option(help: str) -> object:

@@ -7,15 +7,15 @@ from typing import Annotated
 import pandas as pd
 from typer import Option
 
-from rouge_lab.analysis.inputs import one_score
+from rouge_lab.analysis.sample.columns import one_score
 from rouge_lab.atomic import atomic_path
 from rouge_lab.cli.console import emit, in_flags, tell
 from rouge_lab.cli.inputs import Input, column_option
 from rouge_lab.cli.scored import Resampling, document_options, load_table, with_scores
 from rouge_lab.cli.scoring import Scoring
 from rouge_lab.errors import RougeError
-from rouge_lab.plot.report.page import collecting, page, reproducible
-from rouge_lab.plot.report.sections import Sections
+from rouge_lab.report.page import collecting, page, reproducible
+from rouge_lab.report.sections import Sections
 from rouge_lab.scoring.columns import score_columns
 
 _FLAGS = [field.name for group in (Input, Scoring, Resampling) for field in fields(group)]

@@ -10,18 +10,18 @@ from tqdm import tqdm
 
 from rouge_lab.cli.inputs import Input, require_columns
 from rouge_lab.cli.totals import Totals
-from rouge_lab.datasets.tables import reader
-from rouge_lab.datasets.tables.cells import Batch, from_frame, row_count, stacked, to_frame
-from rouge_lab.datasets.tables.names import CATEGORICAL, Role
-from rouge_lab.datasets.tables.parquet import StoredTypes
-from rouge_lab.datasets.tables.reader import Survey, Table
-from rouge_lab.datasets.tables.source import BLOCK_BYTES
-from rouge_lab.datasets.tables.writer import DELIMITERS, open_writer, output_suffix
 from rouge_lab.errors import warn
 from rouge_lab.scoring.columns import NOTE, SCORE_COLUMN, SIGNATURE, TOKEN_COLUMNS
 from rouge_lab.scoring.findings import Findings
 from rouge_lab.scoring.frame import score_rows
 from rouge_lab.screen import LONG_JOB_SECONDS, is_watched
+from rouge_lab.tables import reader
+from rouge_lab.tables.cells import Batch, from_frame, row_count, stacked, to_frame
+from rouge_lab.tables.names import CATEGORICAL, Role
+from rouge_lab.tables.parquet import StoredTypes
+from rouge_lab.tables.reader import Survey, Table
+from rouge_lab.tables.source import BLOCK_BYTES
+from rouge_lab.tables.writer import DELIMITERS, open_writer, output_suffix
 
 _GATHERED_BYTES = 3 * BLOCK_BYTES
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.groups import Groups
-from rouge_lab.analysis.signatures import Signatures
-from rouge_lab.datasets.tables.cells import Batch, as_list, compact
-from rouge_lab.datasets.tables.reader import Table
+from rouge_lab.analysis.sample.groups import Groups
+from rouge_lab.analysis.sample.signatures import Signatures
 from rouge_lab.errors import RougeError
 from rouge_lab.scoring.columns import SIGNATURE, score_columns
+from rouge_lab.tables.cells import Batch, as_list, compact
+from rouge_lab.tables.reader import Table
 
 
 class Totals:

@@ -1,11 +1,11 @@
 """The plot of anchors: chance, baselines and the oracle, with the systems among them."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rouge_lab.analysis.anchors import Anchors
-from rouge_lab.analysis.results import draw, percent
+from rouge_lab.analysis.results import percent
 from rouge_lab.errors import plural, unknown
 from rouge_lab.plot.canvas import check_kind
 from rouge_lab.plot.forest import Row, forest
@@ -17,14 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@draw.register(Anchors)
-def draw_anchors(
-    result: Anchors,
-    kind: Literal["anchors", "systems"] = "anchors",
-    *,
-    score: str | None = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+def draw_anchors(result: Anchors, kind: str, score: str | None, ax: "Axes | None") -> "Axes":
     """Draw each group's anchors, with its systems in one row, or each named in its own."""
     check_kind(kind, ("anchors", "systems"))
     table, systems = result.table, result.systems

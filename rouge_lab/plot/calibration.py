@@ -1,12 +1,12 @@
 """The plots of a calibration: both classes around the threshold, and the ROC curve."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.calibration.gate import Calibration
-from rouge_lab.analysis.results import draw, percent
+from rouge_lab.analysis.results import percent
 from rouge_lab.errors import RougeError
 from rouge_lab.plot.canvas import Canvas, check_kind
 from rouge_lab.plot.labels import fitted, sample_size, score_name
@@ -24,10 +24,7 @@ _CLASSES = {
 _FEW = 200
 
 
-@draw.register(Calibration)
-def draw_calibration(
-    result: Calibration, kind: Literal["classes", "roc"] = "classes", *, ax: "Axes | None" = None
-) -> "Axes":
+def draw_calibration(result: Calibration, kind: str, ax: "Axes | None") -> "Axes":
     """Draw each group's two classes and its threshold, or its ROC curve."""
     check_kind(kind, ("classes", "roc"))
     parts = blocks(result.table, result.by)

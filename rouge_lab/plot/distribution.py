@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.anchors import Anchors
-from rouge_lab.analysis.inputs import Names, numbers, one_score
+from rouge_lab.analysis.sample.columns import Names, numbers, one_score
 from rouge_lab.errors import RougeError
 from rouge_lab.plot import overlays, shapes
 from rouge_lab.plot.canvas import Canvas, check_kind

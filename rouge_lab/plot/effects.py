@@ -1,13 +1,13 @@
 """The plots of what moves a score: preprocessing, and an output's length and copying."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from rouge_lab.analysis.bias import Bias
-from rouge_lab.analysis.inputs import Names, as_names
-from rouge_lab.analysis.pipelines import PipelineComparison, main_scores
-from rouge_lab.analysis.results import draw, percent
+from rouge_lab.analysis.pipelines.comparison import PipelineComparison, main_scores
+from rouge_lab.analysis.results import percent
+from rouge_lab.analysis.sample.columns import Names, as_names
 from rouge_lab.errors import RougeError, unknown
 from rouge_lab.plot.canvas import check_kind
 from rouge_lab.plot.forest import Row, forest
@@ -26,13 +26,8 @@ _FEATURES = {
 }
 
 
-@draw.register(PipelineComparison)
 def draw_pipelines(
-    result: PipelineComparison,
-    kind: Literal["scores", "agreement"] = "scores",
-    *,
-    score: Names | None = None,
-    ax: "Axes | None" = None,
+    result: PipelineComparison, kind: str, score: Names | None, ax: "Axes | None"
 ) -> "Axes":
     """Draw how each pipeline changes the mean scores, or their agreement with people."""
     check_kind(kind, ("scores", "agreement"))
@@ -63,8 +58,7 @@ def draw_pipelines(
     )
 
 
-@draw.register(Bias)
-def draw_bias(result: Bias, *, score: Names | None = None, ax: "Axes | None" = None) -> "Axes":
+def draw_bias(result: Bias, score: Names | None, ax: "Axes | None") -> "Axes":
     """Draw how closely scores follow each feature: by default the first metric's, and ratings."""
     every = list(result.table["score"].unique())
     ratings = [name for name in every if score_name(name) == name]

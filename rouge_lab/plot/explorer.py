@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.groups import Groups
-from rouge_lab.analysis.inputs import (
+from rouge_lab.analysis.sample.columns import (
     Names,
     as_names,
     chosen_scores,
@@ -16,7 +15,8 @@ from rouge_lab.analysis.inputs import (
     one_score,
     score_matrix,
 )
-from rouge_lab.analysis.signatures import settings_of
+from rouge_lab.analysis.sample.groups import Groups
+from rouge_lab.analysis.sample.signatures import settings_of
 from rouge_lab.errors import RougeError, import_extra, plural
 from rouge_lab.plot import markup, shapes
 from rouge_lab.plot.canvas import Canvas, image, offscreen

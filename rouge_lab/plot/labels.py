@@ -7,7 +7,7 @@ from functools import cache
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
-from rouge_lab.analysis.groups import spelling
+from rouge_lab.analysis.sample.groups import spelling
 from rouge_lab.errors import warn
 from rouge_lab.scoring.columns import SCORE_COLUMN
 

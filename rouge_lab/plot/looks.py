@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rouge_lab.analysis.groups import Key, spelling
+from rouge_lab.analysis.sample.groups import Key, spelling
 
 # Colours from Okabe and Ito's palette and from Paul Tol's, both made for colour-blind readers.
 BLUE, ORANGE, GREY = "#0072b2", "#e69f00", "#8c8c8c"

@@ -6,7 +6,7 @@ from html import escape
 
 import pandas as pd
 
-from rouge_lab.analysis.documents import texts_in
+from rouge_lab.analysis.sample.documents import texts_in
 
 # Control characters and lone surrogates, which HTML and UTF-8 cannot hold.
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff]")

@@ -8,10 +8,10 @@ import pandas as pd
 
 from rouge_lab.analysis.anchors import Anchors
 from rouge_lab.analysis.calibration.gate import Calibration
-from rouge_lab.analysis.groups import Groups, spelling
-from rouge_lab.analysis.inputs import finite, has_column
 from rouge_lab.analysis.results import listing
-from rouge_lab.analysis.signatures import difference, settings_of
+from rouge_lab.analysis.sample.columns import finite, has_column
+from rouge_lab.analysis.sample.groups import Groups, spelling
+from rouge_lab.analysis.sample.signatures import difference, settings_of
 from rouge_lab.errors import RougeError, warn
 from rouge_lab.plot.canvas import Canvas
 from rouge_lab.plot.labels import group_name

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.groups import Groups
-from rouge_lab.analysis.inputs import Names, chosen_scores, numbers, one_score, score_matrix
+from rouge_lab.analysis.sample.columns import Names, chosen_scores, numbers, one_score, score_matrix
+from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.errors import RougeError, unknown
 from rouge_lab.plot import shapes
 from rouge_lab.plot.canvas import Canvas

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.groups import Groups, Key
-from rouge_lab.analysis.inputs import Names, has_column
-from rouge_lab.analysis.signatures import Signatures
+from rouge_lab.analysis.sample.columns import Names, has_column
+from rouge_lab.analysis.sample.groups import Groups, Key
+from rouge_lab.analysis.sample.signatures import Signatures
 from rouge_lab.errors import RougeError
 from rouge_lab.plot.labels import group_name
 from rouge_lab.plot.looks import NEUTRAL, Look, looks_for

@@ -1,13 +1,13 @@
 """The plots of a comparison of systems: the ranking, and which differences are significant."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.groups import spelling
-from rouge_lab.analysis.results import draw, percent
+from rouge_lab.analysis.results import percent
+from rouge_lab.analysis.sample.groups import spelling
 from rouge_lab.analysis.systems import SystemComparison
 from rouge_lab.errors import RougeError, unknown
 from rouge_lab.plot.canvas import Canvas, check_kind
@@ -27,14 +27,7 @@ _VERDICTS = (
 )
 
 
-@draw.register(SystemComparison)
-def draw_systems(
-    result: SystemComparison,
-    kind: Literal["ranking", "significance"] = "ranking",
-    *,
-    group: Hashable = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+def draw_systems(result: SystemComparison, kind: str, group: Hashable, ax: "Axes | None") -> "Axes":
     """Draw the means with their intervals, or every pair's verdict, in all groups or in one."""
     check_kind(kind, ("ranking", "significance"))
     parts = blocks(result.ranking, result.by)

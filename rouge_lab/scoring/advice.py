@@ -9,9 +9,9 @@ import numpy as np
 import regex
 
 from rouge_lab.text import AsciiWords, Pipeline
-from rouge_lab.text.encoded import Utf8Texts
 from rouge_lab.text.pipeline import normalized
-from rouge_lab.text.steps import Custom, Step
+from rouge_lab.text.scanning.encoded import Utf8Texts
+from rouge_lab.text.steps.base import Custom, Step
 
 if TYPE_CHECKING:
     from rouge_lab.scoring.scorer import Scorer
@@ -38,7 +38,7 @@ def suspects(texts: Utf8Texts, *, foreign: bool, first_chunk: bool) -> list[int]
     These are the first with a marker or a bracket, those richest in letters outside ASCII, and
     the very first.
     """
-    from rouge_lab.text.scan_kernels import survey
+    from rouge_lab.text.scanning.kernels import survey
 
     data, starts = texts
     tags, letters = np.empty((2, len(starts) - 1), np.int64)

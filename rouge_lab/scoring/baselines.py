@@ -14,7 +14,7 @@ from rouge_lab.scoring.options import ScoringOptions, plan_scoring
 from rouge_lab.scoring.oracle import Document, best_extracts, goal_of
 from rouge_lab.scoring.texts import Texts
 from rouge_lab.text import Punctuation, Unwrap
-from rouge_lab.text.encoded import to_utf8
+from rouge_lab.text.scanning.encoded import to_utf8
 
 _BUDGETED = ("sentences", "words", "splitter")
 _OPTIONS = {

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.errors import RougeError, unknown
-from rouge_lab.scoring.batch import Run, score_batch
+from rouge_lab.scoring.batch.run import Run, score_batch
 from rouge_lab.scoring.columns import MEASURES, read_rows, row_namer
 from rouge_lab.scoring.findings import Findings, Note
 from rouge_lab.scoring.options import resolve_scorer

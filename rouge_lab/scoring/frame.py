@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.arrays import Ints
-from rouge_lab.scoring.batch import Outcome, Run, score_batch
+from rouge_lab.scoring.batch.run import Outcome, Run, score_batch
 from rouge_lab.scoring.columns import (
     MEASURES,
     NOTE,

@@ -11,13 +11,13 @@ from rouge_lab.arrays import starts_of
 from rouge_lab.core import oracle
 from rouge_lab.core.corpus import runs
 from rouge_lab.errors import unknown
-from rouge_lab.scoring import effort
+from rouge_lab.scoring.batch import effort
+from rouge_lab.scoring.batch.workers import default_threads, run_chunks
 from rouge_lab.scoring.columns import MEASURES
 from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.scoring.workers import default_threads, run_chunks
 from rouge_lab.screen import Progress
-from rouge_lab.text.encoded import Utf8Texts
-from rouge_lab.text.encoder import Encoder
+from rouge_lab.text.scanning.encoded import Utf8Texts
+from rouge_lab.text.scanning.encoder import Encoder
 
 _TARGETS = {f"rouge{n}_{name}": (n, k) for n in (1, 2) for k, name in enumerate(MEASURES)}
 

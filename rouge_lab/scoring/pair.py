@@ -7,7 +7,7 @@ from rouge_lab.arrays import starts_of
 from rouge_lab.core import formulas, plain
 from rouge_lab.errors import unknown, warn
 from rouge_lab.scoring.advice import advise, is_ordinary
-from rouge_lab.scoring.batch import Run, score_batch
+from rouge_lab.scoring.batch.run import Run, score_batch
 from rouge_lab.scoring.findings import Findings, Note, note_text
 from rouge_lab.scoring.options import ScoringOptions, remembered_scorer
 from rouge_lab.scoring.scorer import Scorer

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, get_args
 from rouge_lab.core.metrics import Metric, parse_metric
 from rouge_lab.core.rules import Combine, Rules
 from rouge_lab.errors import RougeError, unknown, warn
-from rouge_lab.scoring import effort
+from rouge_lab.scoring.batch import effort
 from rouge_lab.scoring.programs import NO_QUIRKS, Program, Quirks
 from rouge_lab.scoring.signature import Signature, engine_version
 from rouge_lab.text import Filter, Normalizer, Pipeline, Splitter, Tokenizer
 from rouge_lab.text.pipeline import Recipe, with_recipe
-from rouge_lab.text.rebuild import rebuild_steps
-from rouge_lab.text.steps import Step
+from rouge_lab.text.steps.base import Step
+from rouge_lab.text.steps.rebuild import rebuild_steps
 from rouge_lab.text.truncation import Limit
 
 if TYPE_CHECKING:

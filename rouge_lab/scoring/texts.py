@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from rouge_lab.arrays import Flags, Ints, spread, starts_of
 from rouge_lab.errors import RougeError
-from rouge_lab.text.encoded import PADDING, Utf8Texts, from_utf8, to_utf8
+from rouge_lab.text.scanning.encoded import PADDING, Utf8Texts, from_utf8, to_utf8
 
 Where: TypeAlias = Callable[[int], str]
 """Names the place of a position, for messages."""

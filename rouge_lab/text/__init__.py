@@ -1,21 +1,26 @@
 """Text to tokens: the pipeline and its steps. Nothing here knows of ROUGE."""
 
-from rouge_lab.text.casing import CaseFold, StripAccents, TransliterateUmlauts
 from rouge_lab.text.compounds import SplitCompounds
-from rouge_lab.text.layout import SentenceMarkers, Unwrap
-from rouge_lab.text.legislative import Legislative
-from rouge_lab.text.lemmas import Lemmas
-from rouge_lab.text.markup import StripHtml, StripMarkdown
-from rouge_lab.text.normalizers import ArabicLetters, DropInvisible, StripVowelMarks, UnicodeForm
+from rouge_lab.text.language.shortcuts import languages
 from rouge_lab.text.pipeline import Pipeline
-from rouge_lab.text.shortcuts import languages
-from rouge_lab.text.spacy_steps import SpacyLemmas, SpacyModel, SpacySentences, SpacyWords
-from rouge_lab.text.splitters import Lines, Punctuation
-from rouge_lab.text.stems import Cistem, Porter, Snowball
-from rouge_lab.text.steps import Filter, Normalizer, Splitter, Tokenizer, step
-from rouge_lab.text.stopwords import StopWords
-from rouge_lab.text.tokenizers import Characters, IcuWords, Regex
-from rouge_lab.text.words import AsciiWords, Whitespace, Words
+from rouge_lab.text.steps.base import Filter, Normalizer, Splitter, Tokenizer, step
+from rouge_lab.text.steps.casing import CaseFold, StripAccents, TransliterateUmlauts
+from rouge_lab.text.steps.layout import SentenceMarkers, Unwrap
+from rouge_lab.text.steps.legislative import Legislative
+from rouge_lab.text.steps.lemmas import Lemmas
+from rouge_lab.text.steps.markup import StripHtml, StripMarkdown
+from rouge_lab.text.steps.normalizers import (
+    ArabicLetters,
+    DropInvisible,
+    StripVowelMarks,
+    UnicodeForm,
+)
+from rouge_lab.text.steps.spacy_steps import SpacyLemmas, SpacyModel, SpacySentences, SpacyWords
+from rouge_lab.text.steps.splitters import Lines, Punctuation
+from rouge_lab.text.steps.stems import Cistem, Porter, Snowball
+from rouge_lab.text.steps.stopwords import StopWords
+from rouge_lab.text.steps.tokenizers import Characters, IcuWords, Regex
+from rouge_lab.text.steps.words import AsciiWords, Whitespace, Words
 
 __all__ = [
     "ArabicLetters",

@@ -10,13 +10,9 @@ from typing import Any, NamedTuple, TypeAlias, cast
 import numpy as np
 
 from rouge_lab.errors import RougeError, unknown
-from rouge_lab.text.casing import CaseFold
-from rouge_lab.text.language_table import resolve_language
-from rouge_lab.text.normalizers import DropInvisible, UnicodeForm
-from rouge_lab.text.order import check_order, inserted
-from rouge_lab.text.shortcuts import language_filters
-from rouge_lab.text.splitters import Lines, Punctuation
-from rouge_lab.text.steps import (
+from rouge_lab.text.language.shortcuts import language_filters
+from rouge_lab.text.language.table import resolve_language
+from rouge_lab.text.steps.base import (
     Custom,
     Filter,
     Normalizer,
@@ -26,8 +22,12 @@ from rouge_lab.text.steps import (
     as_step,
     checked_strings,
 )
+from rouge_lab.text.steps.casing import CaseFold
+from rouge_lab.text.steps.normalizers import DropInvisible, UnicodeForm
+from rouge_lab.text.steps.order import check_order, inserted
+from rouge_lab.text.steps.splitters import Lines, Punctuation
+from rouge_lab.text.steps.words import AsciiWords, Words, ascii_words
 from rouge_lab.text.tracing import Trace, TraceRow
-from rouge_lab.text.words import AsciiWords, Words, ascii_words
 
 StepLike: TypeAlias = Custom | Callable[[str], Any]
 

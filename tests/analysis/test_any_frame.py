@@ -9,7 +9,6 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import rouge_lab as rl
-from rouge_lab.analysis.results import Result, draw
 
 OF_SCORES = {
     "summary": lambda df, **kw: df.rouge.summary(**kw),
@@ -164,13 +163,3 @@ def test_results_show_names_literally_and_survive_pickling(sample):
         assert "<script>" not in result._repr_html_()
         assert "&lt;script&gt;$x$ &amp; {{y}}" in result._repr_html_()
         assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
-
-
-def test_plot_hands_its_arguments_to_the_drawer_of_the_results_class():
-    class Drawn(Result):
-        pass
-
-    with pytest.raises(rl.RougeError, match="no plot for Drawn"):
-        Drawn().plot()
-    draw.register(Drawn, lambda result, kind, *, ax, size: (kind, ax, size))
-    assert Drawn().plot("roc", ax="axes", size=2) == ("roc", "axes", 2)

@@ -34,8 +34,8 @@ def write_input(path, rows, growing):
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from rouge_lab.datasets.tables.parquet import StoredTypes
-    from rouge_lab.datasets.tables.writer import open_writer
+    from rouge_lab.tables.parquet import StoredTypes
+    from rouge_lab.tables.writer import open_writer
 
     random, step = np.random.default_rng(0), 20_000
     letters = list("abcdefghijklmnopqrstuvwxyz")

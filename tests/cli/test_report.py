@@ -7,8 +7,8 @@ import pytest
 
 import rouge_lab as rl
 from rouge_lab.cli import notebooks
-from rouge_lab.plot.report import sections
-from rouge_lab.plot.report.methods import scoring_sentence
+from rouge_lab.report import sections
+from rouge_lab.report.methods import scoring_sentence
 
 PAIRS = pd.DataFrame(
     {

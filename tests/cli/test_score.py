@@ -7,7 +7,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import rouge_lab as rl
-from rouge_lab.datasets.tables import reader, source
+from rouge_lab.tables import reader, source
 
 PAIRS = "prediction,reference\nI love to eat,I love to eat ice cream\nred,blue\n"
 FORMATS = ["csv", "jsonl", "parquet"]

@@ -13,7 +13,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import rouge_lab as rl
-from rouge_lab.datasets.tables import source
+from rouge_lab.tables import source
 
 HEADER = ["doc_id", "prediction", "reference", "human", "good"]
 ROWS = [

@@ -11,7 +11,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import rouge_lab as rl
-from rouge_lab.datasets.tables import source
+from rouge_lab.tables import source
 
 RECORDS = [
     {"prediction": "007", "reference": "a\u2028b é", "human": 1, "good": True},

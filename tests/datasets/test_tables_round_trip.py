@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 import rouge_lab as rl
-from rouge_lab.datasets.tables import delimited, source
+from rouge_lab.tables import delimited, source
 
 SUFFIXES = [".csv", ".tsv", ".json", ".jsonl", ".parquet", ".csv.gz"]
 PIECES = [

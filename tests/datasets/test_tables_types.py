@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import rouge_lab as rl
-from rouge_lab.datasets.tables import source
+from rouge_lab.tables import source
 
 
 @pytest.fixture(params=[5, source.BLOCK_BYTES], ids="blocks of {}".format)

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import rouge_lab as rl
-from rouge_lab.text.vocabulary import Numbering
+from rouge_lab.text.scanning.vocabulary import Numbering
 from tests.shared_data import ROOT
 
 posix_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and /proc")

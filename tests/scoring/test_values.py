@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rouge_lab as rl
-from rouge_lab.scoring import effort
+from rouge_lab.scoring.batch import effort
 from tests.shared_data import read_records
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*See rouge_note")
@@ -128,6 +128,6 @@ def test_chunks_threads_and_order_change_nothing(monkeypatch, chunk, threads):
     options = {"metrics": METRICS, "stem": True, "stopwords": True, "compiled": True}
     expected = frame.rouge.score(**options)
     monkeypatch.setattr(effort, "_CHUNK", chunk)
-    monkeypatch.setattr("rouge_lab.text.encoder._MOST_PIECES", 500)
+    monkeypatch.setattr("rouge_lab.text.scanning.encoder._MOST_PIECES", 500)
     scored = frame.sample(frac=1, random_state=0).rouge.score(threads=threads, **options)
     pd.testing.assert_frame_equal(scored.sort_index(), expected, check_exact=True)

@@ -18,7 +18,7 @@ from rouge_lab.text import (
     TransliterateUmlauts,
     Whitespace,
 )
-from rouge_lab.text.language_table import SNOWBALL
+from rouge_lab.text.language.table import SNOWBALL
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGU
 
 import rouge_lab as rl
 from rouge_lab.text import CaseFold, Lemmas, Snowball, SplitCompounds, StopWords, Words
-from rouge_lab.text.language_table import SIMPLEMMA, SNOWBALL, resolve_language
+from rouge_lab.text.language.table import SIMPLEMMA, SNOWBALL, resolve_language
 from tests.shared_data import ROOT
 
 OPTIONS = ["stem", "lemmatize", "stopwords", "compounds"]

@@ -7,7 +7,7 @@ import pytest
 
 import rouge_lab as rl
 from rouge_lab.text import CaseFold, Filter, Tokenizer, step
-from rouge_lab.text.rebuild import rebuild_steps
+from rouge_lab.text.steps.rebuild import rebuild_steps
 
 
 def halves(token):

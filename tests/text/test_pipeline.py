@@ -7,7 +7,7 @@ import pytest
 
 import rouge_lab as rl
 from rouge_lab import text as steps
-from rouge_lab.text.rebuild import rebuild_steps
+from rouge_lab.text.steps.rebuild import rebuild_steps
 
 KINDS = (steps.Normalizer, steps.Splitter, steps.Tokenizer, steps.Filter)
 EXAMPLES = [

@@ -4,8 +4,8 @@ import pytest
 
 import rouge_lab as rl
 from rouge_lab.text import IcuWords, SpacyWords, StopWords, Whitespace
-from rouge_lab.text.negations import negations
-from rouge_lab.text.stopwords import _spacy_list
+from rouge_lab.text.language.negations import negations
+from rouge_lab.text.steps.stopwords import _spacy_list
 
 OFFERED = list(rl.languages().query("stopwords").index)
 

@@ -21,7 +21,7 @@ from rouge_lab.text import (
     Whitespace,
     Words,
 )
-from rouge_lab.text.rebuild import rebuild_steps
+from rouge_lab.text.steps.rebuild import rebuild_steps
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,12 @@ import pandas as pd
 
 from rouge_lab.analysis.calibration.curves import histogram
 from rouge_lab.analysis.calibration.gate import Calibration
-from rouge_lab.analysis.documents import find_documents
-from rouge_lab.analysis.groups import Groups, join_notes
-from rouge_lab.analysis.inputs import Names, bounds, column, numbers, one_score
 from rouge_lab.analysis.rescoring import Texts, score_chance, with_metrics
 from rouge_lab.analysis.results import percent
-from rouge_lab.analysis.signatures import Signatures
+from rouge_lab.analysis.sample.columns import Names, bounds, column, numbers, one_score
+from rouge_lab.analysis.sample.documents import find_documents
+from rouge_lab.analysis.sample.groups import Groups, join_notes
+from rouge_lab.analysis.sample.signatures import Signatures
 from rouge_lab.errors import plural
 from rouge_lab.scoring.options import ScoringOptions
 from rouge_lab.stats.levels import passes

@@ -3,20 +3,23 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.calibration import storage
 from rouge_lab.analysis.calibration.wording import view_of
-from rouge_lab.analysis.groups import Groups, spelling
-from rouge_lab.analysis.inputs import chosen_scores, has_column, row_name, upper_values
 from rouge_lab.analysis.results import Result, View, listing
-from rouge_lab.analysis.signatures import Signatures, difference, languages_of, settings_of
+from rouge_lab.analysis.sample.columns import chosen_scores, has_column, row_name, upper_values
+from rouge_lab.analysis.sample.groups import Groups, spelling
+from rouge_lab.analysis.sample.signatures import Signatures, difference, languages_of, settings_of
 from rouge_lab.errors import RougeError, unknown, warn
 from rouge_lab.scoring.columns import SIGNATURE
 from rouge_lab.stats.levels import passes
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _UNSEEN = ("raise", "pooled", "missing")
 
@@ -118,6 +121,29 @@ class Calibration(Result):
             _check_settings(Signatures.of(frame, groups, scores[:, None]), rules)
         undecided = np.isnan(scores) | np.isnan(thresholds)
         return frame.assign(passed=pd.arrays.BooleanArray(passes(scores, thresholds), undecided))
+
+    def plot(
+        self, kind: Literal["classes", "roc"] = "classes", *, ax: "Axes | None" = None
+    ) -> "Axes":
+        """Draw each group's threshold, and return the Axes.
+
+        Parameters
+        ----------
+        kind : {"classes", "roc"}
+            Between the scores of the two classes or, with labels, on the ROC curve.
+        ax : Axes, optional
+            Where to draw; by default on a new figure.
+
+        Examples
+        --------
+        >>> import rouge_lab as rl
+        >>> scored = rl.datasets.load("sample").rouge.score()
+        >>> scored.rouge.calibrate(score="rouge1_f", label="human", cut=0.6).plot().get_xlabel()
+        'ROUGE-1 F (n = 240)'
+        """
+        from rouge_lab.plot.calibration import draw_calibration
+
+        return draw_calibration(self, kind, ax)
 
     def _check_columns(self, frame: pd.DataFrame) -> None:
         if absent := [name for name in self.by if not has_column(frame, name)]:

@@ -5,11 +5,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from rouge_lab.analysis.calibration.fit import RULE_OF_THUMB, Trial
 from rouge_lab.analysis.calibration.gate import Calibration
-from rouge_lab.analysis.calibration.trial import RULE_OF_THUMB, Trial
-from rouge_lab.analysis.documents import find_documents
-from rouge_lab.analysis.groups import Groups, join_notes
-from rouge_lab.analysis.inputs import (
+from rouge_lab.analysis.sample.columns import (
     Names,
     chosen_scores,
     finite,
@@ -17,7 +15,9 @@ from rouge_lab.analysis.inputs import (
     score_matrix,
     upper_values,
 )
-from rouge_lab.analysis.signatures import Signatures
+from rouge_lab.analysis.sample.documents import find_documents
+from rouge_lab.analysis.sample.groups import Groups, join_notes
+from rouge_lab.analysis.sample.signatures import Signatures
 from rouge_lab.errors import RougeError, plural, unknown
 from rouge_lab.stats.cutpoints import Criterion, deal_folds, performance
 from rouge_lab.stats.levels import passes

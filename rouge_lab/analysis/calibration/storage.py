@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.groups import keys_frame, spelling
-from rouge_lab.analysis.signatures import languages_of
+from rouge_lab.analysis.sample.groups import keys_frame, spelling
+from rouge_lab.analysis.sample.signatures import languages_of
 from rouge_lab.atomic import atomic_path
 from rouge_lab.errors import RougeError
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from rouge_lab.analysis.groups import describe
 from rouge_lab.analysis.results import Section, View, percent
+from rouge_lab.analysis.sample.groups import describe
 
 _CRITERIA = {
     "youden": "Youden's J",

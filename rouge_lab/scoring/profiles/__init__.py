@@ -8,7 +8,12 @@ from rouge_lab.scoring.profiles.perl_flags import perl
 from rouge_lab.scoring.programs import Program
 from rouge_lab.scoring.scorer import Scorer, flag
 from rouge_lab.text import AsciiWords, Filter, Lines, Pipeline
-from rouge_lab.text.published import FullStops, PublishedPorter, PyRougeStems, WhitespaceOrBlank
+from rouge_lab.text.steps.published import (
+    FullStops,
+    PublishedPorter,
+    PyRougeStems,
+    WhitespaceOrBlank,
+)
 from rouge_lab.text.truncation import Limit
 
 __all__ = ["PROFILES", "named", "perl", "pltrdy", "py_rouge", "rouge_score"]

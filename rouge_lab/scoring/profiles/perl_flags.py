@@ -11,7 +11,7 @@ from rouge_lab.errors import RougeError
 from rouge_lab.scoring.programs import Program
 from rouge_lab.scoring.scorer import Scorer, flag
 from rouge_lab.text import AsciiWords, Filter, Lines, Pipeline
-from rouge_lab.text.published import PublishedPorter, SmartStopWords
+from rouge_lab.text.steps.published import PublishedPorter, SmartStopWords
 from rouge_lab.text.truncation import Limit
 
 _GRAMMAR = "msn:w:2:uUxl:b:f:p:e:ac:r:dt:"

@@ -12,8 +12,8 @@ from rouge_lab.text.compounds import grammar
 from rouge_lab.text.compounds.lexicon import Lexicon, read_simplemma
 from rouge_lab.text.compounds.parts import Parts
 from rouge_lab.text.compounds.search import LONGEST_COMPOUND, Search, Seen
-from rouge_lab.text.language_table import COMPOUNDS, resolve_language, supported
-from rouge_lab.text.steps import Filter
+from rouge_lab.text.language.table import COMPOUNDS, resolve_language, supported
+from rouge_lab.text.steps.base import Filter
 
 _HYPHEN = re.compile("[-\u2010\u2011]")
 _LOADING = threading.Lock()

@@ -1,0 +1,1 @@
+"""Set ways of preprocessing against each other, on the same rows."""

@@ -1,0 +1,98 @@
+"""The ways of scoring that `compare_pipelines` sets against each other."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple, TypeAlias
+
+import pandas as pd
+
+from rouge_lab.analysis.sample.columns import Names, as_names
+from rouge_lab.errors import RougeError
+from rouge_lab.scoring.frame import score_rows, score_with_each
+from rouge_lab.scoring.options import ScoringOptions, plan_scoring, resolve_scorer
+from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.stats.resampling import Ints
+from rouge_lab.text import Pipeline
+
+Choice: TypeAlias = Pipeline | Scorer | str | ScoringOptions
+Grid: TypeAlias = Sequence[str] | Mapping[str, Iterable[Any]]
+
+
+class Variant(NamedTuple):
+    """A frame scored one way, the scorers used, and which of them scored each row."""
+
+    scored: pd.DataFrame
+    scorers: Sequence[Scorer]
+    scorer_of: Ints | None
+
+    def pipeline_of(self, row: int) -> Pipeline:
+        """Return the pipeline that scored the row at a position."""
+        return self.scorers[0 if self.scorer_of is None else self.scorer_of[row]].pipeline
+
+
+def variant_options(
+    pipelines: Mapping[str, Choice] | None, grid: Grid | None, shared: Mapping[str, Any]
+) -> dict[str, dict[str, Any]]:
+    """Return the scoring options of each named variant."""
+    if (pipelines is None) == (grid is None) or not isinstance(pipelines, Mapping | None):
+        raise RougeError(
+            "Give either a dict of names and pipelines, such as {'plain': rl.Pipeline(), 'stem': "
+            "{'stem': True}}, or a grid, such as grid=['stem', 'stopwords']."
+        )
+    own = (
+        _grid(grid)
+        if grid is not None
+        else {k: _options(k, v) for k, v in (pipelines or {}).items()}
+    )
+    if len(own) < 2:
+        raise RougeError("Comparing needs two or more pipelines. The first is the baseline.")
+    for name, options in own.items():
+        if twice := sorted(options.keys() & shared.keys()):
+            raise RougeError(f"{twice[0]} is set both for {name!r} and for all. Set it once.")
+    return {name: {**shared, **options} for name, options in own.items()}
+
+
+def score_variants(
+    frame: pd.DataFrame, variants: Iterable[Mapping[str, Any]], prediction: str, reference: Names
+) -> list[Variant]:
+    """Score the frame each way, with the first variant's metrics unless one names its own."""
+    first, *others = variants
+    if not any(options.get("language_column") for options in (first, *others)):
+        scorers = [base := resolve_scorer(first)]
+        scorers += [resolve_scorer({"metrics": base.metrics, **options}) for options in others]
+        scored = score_with_each(frame, scorers, prediction=prediction, reference=reference)
+        return [Variant(one, [scorer], None) for one, scorer in zip(scored, scorers, strict=True)]
+    found, findings = [], []
+    for options in (first, *others):
+        scored_one, noted = score_rows(frame, prediction=prediction, reference=reference, **options)
+        found.append(Variant(scored_one, *plan_scoring(frame, options)))
+        findings.append(noted)
+    for noted in {repr(noted): noted for noted in findings}.values():
+        noted.warn()
+    return found
+
+
+def _options(name: str, choice: Choice) -> dict[str, Any]:
+    if isinstance(choice, Mapping):
+        return dict(choice)
+    if isinstance(choice, Pipeline | Scorer | str):
+        return {"pipeline" if isinstance(choice, Pipeline) else "scorer": choice}
+    raise RougeError(
+        f"{name!r} must be a Pipeline, a Scorer, a profile's name or a dict of scoring options, "
+        f"not {choice!r:.60}."
+    )
+
+
+def _grid(grid: Grid) -> dict[str, dict[str, Any]]:
+    axes = grid if isinstance(grid, Mapping) else dict.fromkeys(as_names(grid), (False, True))
+    if single := [
+        option for option, values in axes.items() if not pd.api.types.is_list_like(values)
+    ]:
+        raise RougeError(f"Give a list of values for {single[0]!r} in the grid.")
+    cells = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+    return {_name(cell): cell for cell in cells}
+
+
+def _name(options: Mapping[str, Any]) -> str:
+    words = (k if v is True else f"{k}={v}" for k, v in options.items() if v is not False)
+    return "+".join(words) or "plain"

@@ -1,0 +1,1 @@
+"""What every analysis starts from: scores, groups, documents and signatures, checked once."""

@@ -1,0 +1,235 @@
+"""The account of one pair: each metric's matches and arithmetic, and what a reader should know."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rouge_lab.core import formulas, plain
+from rouge_lab.core.metrics import Metric
+from rouge_lab.core.rules import Rules
+from rouge_lab.errors import plural
+from rouge_lab.explanation import arithmetic, limits
+from rouge_lab.explanation.alignment import Span
+from rouge_lab.explanation.arithmetic import Equation
+from rouge_lab.explanation.credit import Credit, credit
+from rouge_lab.explanation.matches import Match, Side, find_matches
+from rouge_lab.explanation.negation import find_negations, language_of
+from rouge_lab.explanation.spans import Reading, read
+from rouge_lab.scoring.pair import Score, Scores, score_as_batch
+from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.texts import reference_list
+
+
+class Passage(NamedTuple):
+    """One text, as a metric reads it. A missing text is read as an empty one."""
+
+    name: str
+    reading: Reading
+    missing: bool
+    negations: tuple[Span, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """One metric on the prediction and one reference."""
+
+    prediction: Passage
+    reference: Passage
+    counts: plain.Counts
+    score: Score
+    matches: tuple[Match, ...]
+    credit: Credit
+    counted: bool
+    """Whether this reference entered the score."""
+
+
+@dataclass(frozen=True, repr=False)
+class MetricAccount:
+    """How one metric came by its score."""
+
+    metric: Metric
+    rules: Rules
+    score: Score
+    comparisons: tuple[Comparison, ...]
+    equations: tuple[Equation, ...]
+    remarks: tuple[str, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Account:
+    """How every metric came by its score."""
+
+    scorer: Scorer
+    scores: Scores
+    metrics: tuple[MetricAccount, ...]
+    notes: tuple[str, ...]
+
+
+class _Text(NamedTuple):
+    passage: Passage
+    side: Side
+
+
+def account_for(
+    scorer: Scorer, prediction: object, reference: object, assumed_english: bool = False
+) -> Account:
+    """Score a pair and account for the scores. What scoring would warn of is in the notes."""
+    references = reference_list(reference)
+    limits.check_characters([prediction, *references])
+    names = ["reference"]
+    if len(references) > 1:
+        names = [f"reference {number + 1}" for number in range(len(references))]
+    ours = _read(scorer, "prediction", prediction)
+    theirs = [_read(scorer, name, text) for name, text in zip(names, references, strict=True)]
+    limits.check_work(scorer, ours.side, [text.side for text in theirs])
+
+    scores, findings = score_as_batch(scorer, prediction, references, assumed_english)
+    usable = [
+        not passage.missing and (scorer._quirks.scores_empty or bool(passage.reading.words))
+        for passage, _ in theirs
+    ]
+    metrics = tuple(
+        _metric_account(metric, scorer, ours, theirs, usable, scores[metric.name])
+        for metric in scorer._metrics
+    )
+    passages = [text.passage for text in theirs]
+    notes = (
+        *_negation_notes(ours.passage, passages),
+        *_text_notes(scorer, ours.passage, passages, usable),
+        *findings.advice.values(),
+    )
+    return Account(scorer, scores, metrics, notes)
+
+
+def _read(scorer: Scorer, name: str, cell: object) -> _Text:
+    text, limit = str(cell) if isinstance(cell, str) else "", scorer._limit
+    scorer.pipeline.normalize(text)  # for its error, should a user's step return no text
+    reading = by_sentence = read(scorer.pipeline, text, limit.cut(text)[0] if limit else None)
+    if limit and limit.cuts_sentences_apart and scorer._needs_sentences:
+        by_sentence = read(scorer.pipeline, text, limit.cut(text, for_sentences=True)[0])
+    negations = tuple(find_negations(text, language_of(scorer.pipeline)))
+    passage = Passage(name, reading, not isinstance(cell, str), negations)
+    return _Text(passage, Side(reading, by_sentence))
+
+
+def _metric_account(
+    metric: Metric,
+    scorer: Scorer,
+    ours: _Text,
+    theirs: Sequence[_Text],
+    usable: list[bool],
+    score: Score,
+) -> MetricAccount:
+    rules = scorer._rules
+    counts = [plain.count(metric, ours.side.tokens, text.side.tokens, rules) for text in theirs]
+    alone = formulas.combined_scores(
+        metric, np.array(counts, float).T, np.arange(len(counts) + 1), np.array(usable), rules
+    )
+    each = list(map(Score._make, alone.T.tolist()))
+    counted = [i for i in range(len(theirs)) if usable[i] and not math.isnan(score.f)]
+    if counted and rules.combine.startswith("best"):
+        # The winner is read off the score, so that the rule for ties is not written twice.
+        counted = [min(counted, key=lambda i: round(math.dist(each[i], score), 13))]
+
+    comparisons = []
+    for i, (passage, side) in enumerate(theirs):
+        matches = tuple(find_matches(metric, ours.side, side, rules))
+        if rules.needs_sentences(metric):
+            passage = passage._replace(reading=side.by_sentence)
+        owed = credit(matches, scorer.pipeline, ours.passage.reading.text, passage.reading.text)
+        comparisons.append(
+            Comparison(ours.passage, passage, counts[i], each[i], matches, owed, i in counted)
+        )
+    chosen = [comparisons[i] for i in counted]
+    remarks = [*_combining(metric, scorer, comparisons), *arithmetic.departures(metric, scorer)]
+    if any(usable) and not chosen:
+        remarks.insert(0, "The program stops at a reference with no tokens, so the score is NaN.")
+    equations = tuple(_equations(metric, scorer, chosen, score))
+    return MetricAccount(metric, rules, score, tuple(comparisons), equations, tuple(remarks))
+
+
+def _equations(
+    metric: Metric, scorer: Scorer, chosen: Sequence[Comparison], score: Score
+) -> Iterator[Equation]:
+    def derive(comparisons: Iterable[Comparison], result: Score) -> Iterator[Equation]:
+        runs = [len(match.reference) for one in comparisons for match in one.matches]
+        counts = [one.counts for one in comparisons]
+        return arithmetic.equations(metric, scorer, counts, runs, result)
+
+    if len(chosen) > 1 and scorer.combine == "mean":
+        for one in chosen:
+            for equation in derive([one], one.score):
+                yield equation._replace(name=f"{equation.name} ({one.reference.name})")
+        yield from arithmetic.mean_equations([one.score for one in chosen], score, scorer._rules)
+    elif chosen:
+        yield from derive(chosen, score)
+
+
+def _combining(metric: Metric, scorer: Scorer, comparisons: list[Comparison]) -> Iterator[str]:
+    chosen = [one for one in comparisons if one.counted]
+    if len(comparisons) == 1 or not chosen:
+        return
+    if scorer.combine == "mean":
+        yield f"P, R and F are each the mean over {plural(len(chosen), 'reference')}."
+    elif scorer.combine == "pooled":
+        yield (
+            f"The counts of {plural(len(chosen), 'reference')} are pooled: added up before "
+            "dividing, with the prediction counted once for each."
+        )
+    else:
+        merit, column = ("F", 2) if scorer.combine == "best_f" else ("recall", 1)
+        values = ", ".join(arithmetic.written(c.score[column], scorer._rules) for c in comparisons)
+        winner = f"{chosen[0].reference.name.capitalize()} wins, as the first with the best {merit}"
+        if merit == "recall" and metric.family == "W" and scorer._rules.weighted_union:
+            yield f"{winner} before the reference's length is weighted a second time."
+        else:
+            yield f"{winner} (in order: {values})."
+
+
+def _text_notes(
+    scorer: Scorer, ours: Passage, theirs: Sequence[Passage], usable: list[bool]
+) -> Iterator[str]:
+    for passage, used in zip([ours, *theirs], [True, *usable], strict=True):
+        reading, name = passage.reading, _called(passage).capitalize()
+        if reading.end < len(reading.text):
+            lost = plural(len(reading.text) - reading.end, "character")
+            yield f"{name} is cut at {scorer._limit}, which leaves {lost} unscored."
+        if not reading.words:
+            if passage is ours:
+                outcome = "it scores 0" if any(usable) else "it matches nothing"
+            elif used:
+                outcome = "nothing can match it; this profile scores it anyway"
+            else:
+                outcome = "it is left out" if any(usable) else "there is no score (NaN)"
+            yield f"{name} {'is missing' if passage.missing else 'has no tokens'}, so {outcome}."
+        elif any(word.token.isspace() for word in reading.words):
+            yield f"{name} has a sentence of white space alone, which counts as a token."
+
+
+def _negation_notes(ours: Passage, theirs: Sequence[Passage]) -> Iterator[str]:
+    others: dict[tuple[str, str], list[str]] = {}
+    for passage in theirs:
+        both = ours.reading.text.strip() and passage.reading.text.strip()
+        if both and len(passage.negations) != len(ours.negations):
+            kind = "on one side only" if not (ours.negations and passage.negations) else "differs"
+            others.setdefault((kind, _negations(passage)), []).append(_called(passage))
+    for (kind, negations), names in others.items():
+        yield (
+            f"Negation {kind}: the prediction has {_negations(ours)}, but {' and '.join(names)} "
+            f"{'has' if len(names) == 1 else 'have'} {negations}. The texts may disagree, and "
+            "ROUGE cannot tell."
+        )
+
+
+def _negations(passage: Passage) -> str:
+    words = [f"“{passage.reading.text[start:end]}”" for start, end in passage.negations]
+    if len(words) < 2:
+        return words[0] if words else "none"
+    return f"{len(words):,} ({', '.join(list(dict.fromkeys(words))[:5])})"
+
+
+def _called(passage: Passage) -> str:
+    return passage.name if " " in passage.name else f"the {passage.name}"

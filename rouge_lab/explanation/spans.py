@@ -1,0 +1,240 @@
+"""Run a pipeline, and keep track of where in the original text each token came from."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, groupby, islice
+from typing import NamedTuple
+
+import regex
+
+from rouge_lab.explanation.alignment import Span, origins
+from rouge_lab.text.pipeline import Pipeline, apply_filter, run_filters
+from rouge_lab.text.steps.base import Filter, Normalizer, Tokenizer
+from rouge_lab.text.steps.casing import Respelling
+from rouge_lab.text.steps.normalizers import (
+    ArabicLetters,
+    DropInvisible,
+    StripVowelMarks,
+    UnicodeForm,
+)
+from rouge_lab.text.steps.tokenizers import Regex, is_word
+from rouge_lab.text.steps.words import AsciiWords
+
+_GRAPHEME = regex.compile(r"\X")
+_LETTERS = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
+_ASCII_WORD = regex.compile("[A-Za-z0-9]+")
+_LETTER_BY_LETTER = (ArabicLetters, DropInvisible, StripVowelMarks, UnicodeForm)
+
+
+class Word(NamedTuple):
+    """A token as it is scored, and the characters ``start:end`` of the text that gave it."""
+
+    token: str
+    start: int
+    end: int
+    whole: Span
+    """The span of the tokenizer's token, of which a filter may have made several."""
+    forms: tuple[str, ...]
+    """The token before any filter and after each of `rewriting_filters`, spelling aside."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A text as a pipeline reads it."""
+
+    text: str
+    sentences: tuple[tuple[Word, ...], ...]
+    ignored: tuple[Span, ...]
+    """Words that give no token, such as stop words and markup."""
+    end: int
+    """Where a length limit cut the text, or else its length."""
+
+    @cached_property
+    def words(self) -> tuple[Word, ...]:
+        """The words of every sentence."""
+        return tuple(chain.from_iterable(self.sentences))
+
+
+class _Piece(NamedTuple):
+    """Some text, with the span of the original that each of its characters stands for."""
+
+    text: str
+    spans: list[Span]
+
+    @property
+    def span(self) -> Span:
+        return (self.spans[0][0], self.spans[-1][1]) if self.spans else (0, 0)
+
+    def part(self, start: int, end: int) -> "_Piece":
+        return _Piece(self.text[start:end], self.spans[start:end])
+
+    def becomes(self, text: str) -> "_Piece":
+        """Follow any change, by comparing the two texts."""
+        if text == self.text:
+            return self
+        edges = [*(start for start, _ in self.spans), self.span[1]]
+        spans = [
+            (edges[start], self.spans[end - 1][1] if end > start else edges[start])
+            for start, end in origins(self.text, text)
+        ]
+        return _Piece(text, spans)
+
+    def respelt(self, respell: Callable[[str], str]) -> "_Piece":
+        """Follow a change that treats each letter, with its marks, on its own."""
+        text, spans = [], []
+        for letter in _GRAPHEME.finditer(self.text):
+            text.append(respell(letter[0]))
+            spans += [self.part(*letter.span()).span] * len(text[-1])
+        return _Piece("".join(text), spans)
+
+    def split_into(self, texts: list[str]) -> list["_Piece"]:
+        """Find the sentences, tokens or parts that a step made of this piece."""
+        pieces, done = [], 0
+        for text in texts:
+            start = self.text.find(text, done)
+            if start < 0 or is_word(self.text[done:start]):
+                break
+            pieces.append(self.part(start, done := start + len(text)))
+        else:
+            if not is_word(self.text[done:]):
+                return pieces
+        joined, pieces, done = self.becomes(" ".join(texts)), [], 0
+        for text in texts:
+            pieces.append(joined.part(done, done + len(text)))
+            done += len(text) + 1
+        return pieces
+
+
+class _Token(NamedTuple):
+    text: str
+    place: _Piece
+    whole: Span
+    sentence: int
+    forms: tuple[str, ...]
+
+
+def rewriting_filters(pipeline: Pipeline) -> list[Filter]:
+    """List the filters that do more than unify case and accents."""
+    return [step for step in pipeline.filters if not isinstance(step, Respelling)]
+
+
+def read(pipeline: Pipeline, text: str, kept: str | None = None) -> Reading:
+    """Tokenize as `Pipeline.tokenize_sentences` does, and place each token in the text.
+
+    `kept` is what a length limit left of the text. The tokens are always exact. Their places
+    are a best guess where a user's step reorders or rewrites whole phrases.
+
+    Examples
+    --------
+    >>> [word[:3] for word in read(Pipeline(), "ﬁve CATS").words]
+    [('five', 0, 3), ('cats', 4, 8)]
+    """
+    piece = _Piece(text, _graphemes(text))
+    end = len(text) if kept is None else _end_of(kept, text)
+    if kept is not None:
+        piece = piece.part(0, end).becomes(kept)
+    for normalizer in pipeline.normalizers:
+        piece = _normalized(piece, normalizer)
+    tokens = [
+        _Token(token.text, token, token.span, number, (token.text,))
+        for number, sentence in enumerate(piece.split_into(pipeline.splitter(piece.text)))
+        for token in _tokenized(sentence, pipeline.tokenizer)
+    ]
+    ignored = _uncovered(text[:end], [token.whole for token in tokens])
+    for step in pipeline.filters:
+        tokens = list(_filtered(tokens, step, ignored))
+
+    respellings = [step for step in pipeline.filters if isinstance(step, Respelling)]
+    forms = {form for token in tokens for form in token.forms}
+    spelt = {form: "".join(run_filters(respellings, [form])) for form in forms}
+    sentences = tuple(
+        tuple(
+            Word(token.text, *token.place.span, token.whole, tuple(spelt[f] for f in token.forms))
+            for token in sentence
+        )
+        for _, sentence in groupby(tokens, lambda token: token.sentence)
+    )
+    return Reading(text, sentences, tuple(sorted(ignored)), end)
+
+
+def _graphemes(text: str) -> list[Span]:
+    """Give each character the span of its grapheme, so that no mark is parted from its letter."""
+    return [letter.span() for letter in _GRAPHEME.finditer(text) for _ in letter[0]]
+
+
+def _end_of(kept: str, text: str) -> int:
+    """Find where the kept text ends. A limit changes white space, and breaks the odd character."""
+    end = 0
+    for piece in regex.findall(r"[^\s\ufffd]+", kept):
+        end = max(text.find(piece, end), end) + len(piece)
+    return end if text[end:].strip() else len(text)
+
+
+def _normalized(piece: _Piece, normalizer: Normalizer) -> _Piece:
+    text = normalizer(piece.text)
+    if text != piece.text and isinstance(normalizer, _LETTER_BY_LETTER):
+        piece = piece.respelt(normalizer)
+    return piece.becomes(text)
+
+
+def _tokenized(sentence: _Piece, tokenizer: Tokenizer) -> list[_Piece]:
+    tokens = tokenizer(sentence.text)
+    # These two skip letters, among which a search for the token might find it too early.
+    if isinstance(tokenizer, AsciiWords):
+        sentence = sentence.respelt(str.lower) if tokenizer.unicode_case else sentence
+        found = list(_ASCII_WORD.finditer(sentence.text))
+    elif isinstance(tokenizer, Regex):
+        found = [match for match in regex.finditer(tokenizer.pattern, sentence.text) if match[0]]
+    else:
+        return sentence.split_into(tokens)
+    return [
+        _Piece(token, sentence.spans[slice(*match.span())])
+        for token, match in zip(tokens, found, strict=True)
+    ]
+
+
+def _filtered(tokens: list[_Token], step: Filter, dropped: list[Span]) -> Iterator[_Token]:
+    distinct = list(dict.fromkeys(token.text for token in tokens))
+    flat, counts = apply_filter(step, distinct) if distinct else ([], None)
+    outputs = iter(flat)
+    results = {
+        text: list(islice(outputs, count))
+        for text, count in zip(distinct, counts or [1] * len(distinct), strict=True)
+    }
+    for token in tokens:
+        texts = results[token.text]
+        if not texts:
+            dropped.append(token.place.span)
+        for text, place in zip(texts, _places(token, texts), strict=True):
+            forms = token.forms if isinstance(step, Respelling) else (*token.forms, text)
+            yield token._replace(text=text, place=place, forms=forms)
+
+
+def _places(token: _Token, texts: list[str]) -> list[_Piece]:
+    """Place the parts of a split token inside it. What is not found there gets all of it."""
+    whole = token.place
+    if len(texts) < 2:
+        return [whole] * len(texts)
+    letters = whole.respelt(str.casefold)
+    places, done = [], 0
+    for text in texts:
+        # A part may have got back an ending that the compound lacks: Schule in Schulhof.
+        part = text.casefold()
+        tried = (part[:size] for size in range(len(part), max(len(part) - 3, 1), -1))
+        stem = next((stem for stem in tried if letters.text.find(stem, done) >= 0), None)
+        if stem is None or text == token.text:
+            places.append(whole)
+        else:
+            start = letters.text.find(stem, done)
+            places.append(letters.part(start, done := start + len(stem)))
+    return places
+
+
+def _uncovered(text: str, covered: list[Span]) -> list[Span]:
+    gaps, done = [], 0
+    for start, end in [*sorted(covered), (len(text), len(text))]:
+        if start > done:
+            gaps += [match.span() for match in _LETTERS.finditer(text, done, start)]
+        done = max(done, end)
+    return gaps

@@ -1,0 +1,112 @@
+"""Put a report's sections on one page, under every warning that was given on the way."""
+
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.analysis.sample.columns import score_matrix
+from rouge_lab.errors import RougeError, RougeWarning, plural, warn
+from rouge_lab.plot import markup
+from rouge_lab.report.parts import paragraph
+from rouge_lab.report.sections import Sections
+from rouge_lab.scoring.columns import NOTE, SIGNATURE, score_columns, scored_metrics
+from rouge_lab.scoring.frame import score_rows
+
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+# A saved file may keep only four decimals.
+_ROUNDING = 6e-5
+
+
+@contextmanager
+def collecting() -> Iterator[list[str]]:
+    """Yield a list that gains each `RougeWarning` of the block. They are still shown as usual."""
+    heard: list[str] = []
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", RougeWarning)
+        show = warnings.showwarning
+
+        def keep(message: Warning | str, category: type[Warning], *rest: Any, **more: Any) -> None:
+            if issubclass(category, RougeWarning) and str(message) not in heard:
+                heard.append(str(message))
+            show(message, category, *rest, **more)
+
+        warnings.showwarning = keep
+        yield heard
+
+
+def reproducible(frame: pd.DataFrame, texts: Mapping[str, Any]) -> bool:
+    """Tell whether the scores that a file came with follow from its texts and its signature.
+
+    Scoring again also brings back the warnings that the first scoring gave.
+    """
+    if SIGNATURE not in frame.columns:
+        warn(f"The file's scores have no {SIGNATURE}, so how they were made is not known.")
+        return False
+    try:
+        again, findings = score_rows(frame, **texts, metrics=scored_metrics(frame), first_row=1)
+    except RougeError as error:
+        warn(f"The file's scores are shown unchecked, as they cannot be made again. {error}")
+        return False
+    names = score_columns(frame)
+    old, new = score_matrix(frame, names), score_matrix(again, names)
+    if len(stale := np.flatnonzero(~np.isclose(old, new, 0, _ROUNDING, equal_nan=True).all(1))):
+        warn(
+            f"The file's scores differ from what its texts score now, in "
+            f"{plural(len(stale), 'row')} (first: row {stale[0] + 1}). The report shows the "
+            "file's. To score anew, name the texts with prediction= and reference=."
+        )
+        return False
+    findings.warn()
+    return True
+
+
+def page(sections: Sections, title: str, heard: list[str], reword: Callable[[str], str]) -> str:
+    """Return the whole page. `heard` comes from `collecting`, and may grow meanwhile."""
+    bodies = {
+        "Scores": sections.scores(),
+        "Systems": sections.systems(),
+        "Anchors": sections.anchors(),
+        "Best and worst rows": sections.extremes(),
+    }
+    bodies = {"Methods": sections.methods(), **bodies}
+    if said := [*map(reword, heard), *_row_notes(sections.frame)]:
+        items = "".join(f"<li>{markup.text(words)}</li>" for words in said)
+        bodies = {"Warnings": f'<ul class="warnings">{items}</ul>', **bodies}
+    ids = {heading: heading.split()[0].lower() for heading in bodies}
+    links = " ".join(f'<a href="#{ids[heading]}">{heading}</a>' for heading in bodies)
+    main = "\n".join(
+        f'<section id="{ids[heading]}"><h2>{heading}</h2>\n{body}</section>'
+        for heading, body in bodies.items()
+    )
+    style = (files(__package__) / "style.css").read_text(encoding="utf-8")
+    return markup.writable(f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>ROUGE report: {markup.text(title)}</title>
+<style>{style}</style>
+</head>
+<body class="tex2jax_ignore mathjax_ignore">
+<header><h1>ROUGE report</h1>
+{paragraph(f"{title}, {plural(len(sections.frame), 'row')}", "soft")}<nav>{links}</nav></header>
+<main>
+{main}
+</main>
+</body>
+</html>
+""")
+
+
+def _row_notes(frame: pd.DataFrame) -> list[str]:
+    if NOTE not in frame.columns:
+        return []
+    counted = frame[NOTE].value_counts()
+    notes = [f"{note} ({plural(n, 'row')})" for note, n in counted.items() if n and note != ""]
+    return [f"In {NOTE}: {', '.join(notes)}."] if notes else []

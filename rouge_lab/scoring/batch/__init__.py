@@ -1,0 +1,1 @@
+"""The fast path: many rows at once, in chunks, on threads."""

@@ -1,1 +1,0 @@
-"""The evaluations that the BillSum and DebateSum papers define."""

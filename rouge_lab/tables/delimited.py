@@ -1,0 +1,212 @@
+"""Read and write CSV and TSV."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import reduce
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rouge_lab.errors import RougeError, plural, warn
+from rouge_lab.tables.cells import TEXT, Batch, Cells, as_list, compact, is_text, row_count
+from rouge_lab.tables.escapes import decode_cells, guard, guard_cells, unguard
+from rouge_lab.tables.formats import Format
+from rouge_lab.tables.header import filled, warn_of_table_above
+from rouge_lab.tables.layout import NEEDS_QUOTES, find_layout
+from rouge_lab.tables.names import Names, Role
+from rouge_lab.tables.options import ReadOptions, option
+from rouge_lab.tables.records import BrokenQuoteError, Row, split_regular, split_rows
+from rouge_lab.tables.rendering import concatenate, json_text, scalar_texts, text_bytes
+from rouge_lab.tables.source import Text
+
+_NULL = pa.scalar(None, TEXT)
+
+
+class DelimitedFile(Format):
+    """Comma-, semicolon- or tab-separated text."""
+
+    untyped = True
+
+    def __init__(self, text: Text, options: ReadOptions, names: Names) -> None:
+        if "\0" in re.split("[\r\n]", text.head, maxsplit=1)[0]:
+            raise RougeError(
+                f"{text.name} is not text, Parquet, Excel or gzip. Unpack it, or save it as CSV. "
+                f"If it is text, name its encoding, as in {option('encoding', 'utf-16')}."
+            )
+        self._text, self._names = text, names
+        self._layout = layout = find_layout(text, options, names)
+        if layout.titled:
+            where = f"{text.name}, line {text.line_at(layout.header.start)}"
+            warn_of_table_above(layout.above, layout.header.cells, where)
+        self._header = [unguard(cell or "") for cell in layout.header.cells]
+        self._columns = names.spell(self._header, text.name)
+        self.text_columns = frozenset(
+            name for place, name in enumerate(self._columns) if place in layout.quoted_columns
+        )
+        self.usual_decimal = "," if layout.dialect.delimiter == ";" else None
+
+    def batches(self) -> Iterator[Batch]:
+        # The header is split again, so that a broken quote in it is reported like any other.
+        start = self._layout.header.start
+        data, offset, enough = b"", 0, 0
+        for block in self._text.blocks():
+            skipped = min(max(start - offset, 0), len(block))
+            offset += skipped
+            data += block[skipped:]
+            if len(data) > enough:
+                batch, used = self._split(data, offset, final=False)
+                data, offset = data[used:], offset + used
+                enough = 2 * len(data)  # Or one huge row would be scanned again for each block.
+                if row_count(batch):
+                    yield batch
+        yield self._split(data + b"\n", offset, final=True)[0]
+
+    def _split(self, data: bytes, offset: int, *, final: bool) -> tuple[Batch, int]:
+        """Return the complete rows of `data`, and how many bytes they take."""
+        dialect, width = self._layout.dialect, len(self._columns)
+        used, rows = 0, []
+        try:
+            if offset == self._layout.header.start:
+                header = next(split_rows(data, dialect, final=final), None)
+                if header is None:
+                    return {}, 0
+                used = header.end
+            base, rest = used, data[used:]
+            regular = split_regular(rest, dialect, width)
+            if regular and (regular[1] == len(rest) or not final):
+                return self._decode(regular[0]), used + regular[1]
+            offset += base
+            for row in split_rows(rest, dialect, final=final):
+                used = base + row.end
+                if len(row.cells) == width:
+                    rows.append(row.cells)
+                elif filled(row.cells):
+                    rows.append(self._fit(row, offset))
+        except BrokenQuoteError as error:
+            raise RougeError(
+                f"{self._text.name}, line {self._text.line_at(offset + error.offset)}: a cell "
+                'opens with a quote that does not close at its end. Write a quote in a cell as "", '
+                f"or if this file does not quote its cells, use {option('quoting', False)}."
+            ) from None
+        columns = [pa.array([row[place] for row in rows], TEXT) for place in range(width)]
+        return self._decode(columns), used
+
+    def _fit(self, row: Row, offset: int) -> list[str | None]:
+        """Allow for delimiters that trail the header or the row, and for nothing else."""
+        width, count = len(self._header), len(row.cells)
+        if not filled(row.cells[width:]) and not filled(self._header[count:]):
+            return (row.cells + [None] * width)[:width]
+        line, header_line = map(self._text.line_at, (offset + row.start, self._layout.header.start))
+        delimiter = self._layout.dialect.delimiter
+        raise RougeError(
+            f"{self._text.name}, line {line}: the row has {plural(count, 'cell')}, but the header "
+            f"on line {header_line} has {width}. Put quotes around a text that holds {delimiter!r} "
+            "or a line break. If the delimiter or the header is another, say so with --delimiter "
+            "or --header-line (in Python, delimiter= or header_line=)."
+        )
+
+    def _decode(self, columns: list[Cells]) -> Batch:
+        if self._layout.quotes_everything:
+            columns = [pc.if_else(pc.equal(cells, ""), _NULL, cells) for cells in columns]
+        if all(cells.null_count for cells in columns):
+            not_blank = reduce(pc.or_, map(pc.is_valid, columns))
+            columns = [cells.filter(not_blank) for cells in columns]
+        if (line_end := self._layout.line_end) != "\n":
+            # Tools that convert a file's line ends convert those inside its cells too.
+            columns = [pc.replace_substring(cells, "\r\n", "\n") for cells in columns]
+            if line_end == "\r":
+                columns = [pc.replace_substring(cells, "\r", "\n") for cells in columns]
+        if len(columns) > 1:
+            self._warn_of_repeated_header(columns)
+            self._warn_of_swallowed_rows(columns)
+        return {
+            name: decode_cells(cells, lists=self._names.role(name) is not Role.TEXT)
+            for name, cells in zip(self._columns, columns, strict=True)
+        }
+
+    def _warn_of_repeated_header(self, columns: list[Cells]) -> None:
+        rest_alike = reduce(pc.and_, map(pc.equal, columns[1:], self._header[1:]))
+        # Joining files leaves each one's byte-order mark in its first cell.
+        firsts = {(cell or "").strip('\ufeff"') for cell in as_list(columns[0].filter(rest_alike))}
+        if self._header[0] in firsts:
+            warn(
+                f"{self._text.name} repeats its header as a row, which is read as data. Remove it."
+            )
+
+    def _warn_of_swallowed_rows(self, columns: list[Cells]) -> None:
+        """In a log that never quotes, two stray quotes make one cell of the rows between them."""
+        layout = self._layout
+        if layout.dialect.delimiter != "\t" or layout.quotes_everything or self.text_columns:
+            return
+        for name, cells in zip(self._columns, columns, strict=True):
+            for cell in as_list(cells.filter(pc.match_substring_regex(cells, r"\t"))):
+                whole_rows = cell.count("\t") == cell.count("\n") * (len(columns) - 1)
+                if whole_rows and re.search(r"\w \w", cell):
+                    warn(
+                        f"Column {name!r} of {self._text.name} has a quoted cell that looks like "
+                        f"several rows: {cell[:40]!r}. If this file does not quote its cells, use "
+                        f"{option('quoting', False)}."
+                    )
+                    return
+
+
+class DelimitedWriter:
+    """Writes text in quotes and other values bare, which tells the reader "1" from 1.
+
+    The `as_typed` columns hold cells copied from an untyped file. They are quoted only where
+    they must be, so they read back as they did from that file.
+    """
+
+    def __init__(self, stream: IO[bytes], delimiter: str, as_typed: Collection[str]) -> None:
+        self._stream, self._delimiter, self._as_typed = stream, delimiter, as_typed
+        self._started = False
+
+    def write(self, batch: Batch) -> None:
+        if not self._started:
+            self._started = True
+            header = _quote_where_needed(pa.array(map(guard, batch), TEXT))
+            self._stream.write(f"{self._delimiter.join(as_list(header))}\n".encode())
+        if not row_count(batch):
+            return
+        columns = [self._render(name, cells) for name, cells in batch.items()]
+        if all(cells.null_count for cells in columns):
+            # A row of missing values must not look like a blank line.
+            blank = reduce(pc.and_, map(pc.is_null, columns))
+            columns[0] = pc.if_else(blank, pa.scalar('""', TEXT), columns[0])
+        pieces = [piece for cells in columns for piece in (cells.fill_null(""), self._delimiter)]
+        self._stream.write(text_bytes(concatenate(*pieces[:-1], "\n")))
+
+    def finish(self) -> None:
+        pass
+
+    def _render(self, name: str, cells: Cells) -> Cells:
+        as_typed = name in self._as_typed
+        if is_text(cells):
+            guarded = guard_cells(cells.cast(TEXT), except_numbers=as_typed)
+            return _quote_where_needed(guarded) if as_typed else _quote(guarded)
+        if (texts := scalar_texts(cells)) is not None:
+            return texts
+        values = as_list(cells)
+        texts = compact([_render_value(value) for value in values])
+        if isinstance(texts, list):
+            raise UnicodeError(name)
+        is_string = pa.array([isinstance(value, str) for value in values], pa.bool_())
+        return pc.if_else(is_string, _quote(texts), _quote_where_needed(texts))
+
+
+def _render_value(value: object) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, list | dict):
+        return json_text(value)
+    return str(value) if isinstance(value, int | float) else guard(str(value))
+
+
+def _quote(cells: Cells) -> Cells:
+    return concatenate('"', pc.replace_substring(cells, '"', '""'), '"')
+
+
+def _quote_where_needed(cells: Cells) -> Cells:
+    needed = pc.match_substring_regex(cells, f"{NEEDS_QUOTES}|^$")
+    return pc.if_else(needed, _quote(cells), cells) if pc.any(needed).as_py() else cells

@@ -1,0 +1,170 @@
+"""Read and write JSON and JSON Lines."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rouge_lab.errors import RougeError
+from rouge_lab.tables.cells import (
+    TEXT,
+    Batch,
+    Cells,
+    as_list,
+    compact,
+    require_distinct,
+    row_count,
+)
+from rouge_lab.tables.formats import Format
+from rouge_lab.tables.json_shapes import Record, unpack
+from rouge_lab.tables.names import Names
+from rouge_lab.tables.rendering import concatenate, json_text, scalar_texts, text_bytes
+from rouge_lab.tables.source import Text
+
+LINES_SUFFIXES = (".jsonl", ".ndjson")
+_BETWEEN_ROWS = re.compile(r"[\s,\ufeff]*")
+# pandas and Python write a missing value as NaN, which is not JSON.
+_DECODER = json.JSONDecoder(parse_constant=lambda word: None if word == "NaN" else float(word))
+
+
+def is_json(text: Text) -> bool:
+    """Tell JSON by its first characters, or by its name if its first row is broken."""
+    if text.source.suffix in (".json", *LINES_SUFFIXES):
+        return not text.head.strip() or bool(re.search(r"^\s*[{\[]", text.head, re.MULTILINE))
+    return bool(re.match(r'\s*(\{\s*["}]|\[\s*(\{|\]\s*$))', text.head))
+
+
+class JsonFile(Format):
+    """Objects, one after another or in an array, or one object that holds a whole table."""
+
+    def __init__(self, text: Text, names: Names) -> None:
+        self._text, self._names = text, names
+        self._is_array = bool(re.match(r"\s*\[", text.head))
+
+    def batches(self) -> Iterator[Batch]:
+        groups = _with_keys(self._records())
+        first, second = next(groups, []), next(groups, [])
+        is_lines = self._text.source.suffix in LINES_SUFFIXES
+        if len(first) == 1 and not (second or self._is_array or is_lines):
+            first = unpack(first[0], self._names, self._text.name)
+        yield self._batch(first)
+        yield from map(self._batch, chain([second] if second else [], groups))
+
+    def _records(self) -> Iterator[list[Record]]:
+        """Yield the objects in groups, reading no further ahead than one block."""
+        data, offset, enough = "", 0, 0
+        awaited = "[" if self._is_array else ""
+        checked = False
+        for block in chain(self._text.blocks(), [b""]):
+            data += block.decode()
+            if block and len(data) < enough:
+                continue
+            records, position = [], 0
+            while (position := _skip(data, position)) < len(data):
+                if data[position] == awaited:
+                    awaited, position = "]" if awaited == "[" else "[", position + 1
+                    continue
+                if not (found := self._parse(data, position, offset, final=not block)):
+                    break
+                if not checked:
+                    checked = True
+                    pairs = json.loads(data[position : found[1]], object_pairs_hook=list)
+                    require_distinct((key for key, _ in pairs), self._text.name)
+                records.append(found[0])
+                position = found[1]
+            offset += position if data.isascii() else len(data[:position].encode())
+            data = data[position:]
+            enough = 2 * len(data)
+            if records:
+                yield records
+        if awaited == "]":
+            raise self._broken(offset, "the file ends before its closing ]")
+
+    def _parse(self, data: str, start: int, offset: int, final: bool) -> tuple[Record, int] | None:
+        """Return the object at `start` and its end, or None if it goes on in the next block."""
+        cause = 'expected an object such as {"prediction": "...", "reference": "..."}'
+        if data[start] == "[":
+            cause += ", not a list, whose cells have no names"
+        try:
+            if data[start] == "{":
+                return _DECODER.raw_decode(data, start)
+        except json.JSONDecodeError as error:
+            cut_short = error.msg.startswith("Unterminated") or error.pos > len(data) - 16
+            if cut_short and not final:
+                return None
+            excerpt = data[max(start, error.pos - 20) : error.pos + 10]
+            cause = f"not valid JSON ({error.msg.removesuffix(' at')} near {excerpt!r})"
+        except (ValueError, RecursionError) as error:
+            cause = f"this JSON cannot be read ({error})"
+        raise self._broken(offset + len(data[:start].encode()), cause)
+
+    def _broken(self, offset: int, cause: str) -> RougeError:
+        line = self._text.line_at(offset)
+        return RougeError(f"{self._text.name}, line {line}: {cause}. Mend or remove that row.")
+
+    def _batch(self, records: list[Record]) -> Batch:
+        keys = list(dict.fromkeys(chain.from_iterable(records)))
+        alone = [self._names.spell([key], self._text.name)[0] for key in keys]
+        if len(set(alone)) < len(alone):
+            # Rows may spell one key differently, or one row may hold both spellings.
+            records = [
+                dict(zip(self._names.spell(list(row), self._text.name), row.values(), strict=True))
+                for row in records
+            ]
+            keys = alone = list(dict.fromkeys(chain.from_iterable(records)))
+        return {
+            name: compact([record.get(key) for record in records])
+            for key, name in zip(keys, alone, strict=True)
+        }
+
+
+def _with_keys(groups: Iterator[list[Record]]) -> Iterator[list[Record]]:
+    """Join a group of only {} to its neighbour, as a batch without columns has no rows."""
+    held: list[Record] = []
+    for group in groups:
+        if any(held) and any(group):
+            yield held
+            held = []
+        held += group
+    yield held
+
+
+def _skip(data: str, position: int) -> int:
+    found = _BETWEEN_ROWS.match(data, position)
+    return found.end() if found else position
+
+
+class JsonWriter:
+    """Writes one object a line: bare for JSON Lines, or inside an array."""
+
+    def __init__(self, stream: IO[bytes], *, array: bool) -> None:
+        self._stream, self._array = stream, array
+        self._started = False
+
+    def write(self, batch: Batch) -> None:
+        if not row_count(batch):
+            return
+        pieces: list[Cells | str] = []
+        for name, cells in batch.items():
+            pieces += [f"{', ' if pieces else '{'}{json_text(name)}: ", _render(cells)]
+        if not self._array:
+            self._stream.write(text_bytes(concatenate(*pieces, "}\n")))
+            return
+        self._stream.write(b"," if self._started else b"[")
+        self._stream.write(text_bytes(concatenate("\n", *pieces, "},"))[:-1])
+        self._started = True
+
+    def finish(self) -> None:
+        if self._array:
+            self._stream.write(b"\n]\n" if self._started else b"[]\n")
+
+
+def _render(cells: Cells) -> Cells:
+    if (texts := scalar_texts(cells)) is None:
+        return pa.array(map(json_text, as_list(cells)), TEXT)
+    # JSON has no infinity, but every parser reads this number as it.
+    return pc.replace_substring(texts, "inf", "1e999").fill_null("null")

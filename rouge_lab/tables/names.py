@@ -1,0 +1,114 @@
+"""What a column's name says: how it is spelled here, and what its cells are."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum, auto
+
+from rouge_lab.tables.cells import require_distinct
+
+
+class Role(Enum):
+    """How far the text in a column's cells may be interpreted."""
+
+    TEXT = auto()  # Never.
+    TEXTS = auto()  # Only as a list of texts.
+    NAME = auto()  # Only as an integer, and only if that loses nothing.
+    RATING = auto()  # As numbers or booleans, with "NA" for a gap.
+    LABEL = auto()  # Likewise, and 1/0 are booleans.
+    SCORE = auto()  # As floats.
+    OTHER = auto()  # As numbers or booleans if every cell is one.
+
+
+CATEGORICAL = ("rouge_note", "rouge_signature")
+_STANDARD = (
+    *("prediction", "reference", "source", "doc_id", "system", "domain", "human", "language"),
+    *("label", "good", "passed", "prediction_tokens", "reference_tokens", *CATEGORICAL),
+)
+_SCORE = re.compile(r"rouge([1-9]|l|lsum|w|su?\d*)_(precision|recall|f)")
+
+_PREDICTIONS = "prediction pred candidate cand hypothesis hyp output generated generation response"
+_REFERENCES = "reference ref gold target truth highlight abstract extract expected"
+LIKELY = {
+    "prediction": [*_PREDICTIONS.split(), "predicted", "decoded", "completion", "summary"],
+    "reference": [*_REFERENCES.split(), "answer", "summary"],
+}
+_WORDS = {
+    Role.TEXTS: f"{_PREDICTIONS} {_REFERENCES} summary summaries answer completion decoded text "
+    "source document article title prompt question note comment",
+    Role.NAME: "id key name system model domain language lang version code",
+    Role.RATING: "human rating score grade quality coherence consistency fluency relevance "
+    "faithfulness focus coverage",
+    Role.LABEL: "label good ok passed correct acceptable accepted faithful",
+}
+_MEASURES = ("n", "num", "count", "chars", "words", "tokens", "len", "length", "mean")
+_ROLE_OF_WORD = {word: role for role, words in _WORDS.items() for word in words.split()}
+
+
+def words_of(name: str) -> list[str]:
+    """Split "modelOutput_2" into "model" and "output"."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def role_of(name: str) -> Role:
+    """Judge a column by its name's last word: "human_summary" is text, "summary_score" is not."""
+    if name in ("prediction", "source", *CATEGORICAL):
+        return Role.TEXT
+    if _SCORE.fullmatch(name.casefold()):
+        return Role.SCORE
+    words = words_of(name) or [""]
+    if len(words) > 1 and words[0] in ("is", "has"):
+        return Role.LABEL
+    if words[0] in _MEASURES:
+        return Role.OTHER
+    last = words[-2] if len(words) > 1 and len(words[-1]) == 1 else words[-1]
+    return _ROLE_OF_WORD.get(last) or _ROLE_OF_WORD.get(last.removesuffix("s"), Role.OTHER)
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name).casefold() or name
+
+
+class Names:
+    """Spells the standard columns and those asked for alike, however the file writes them."""
+
+    def __init__(self, asked: Mapping[str, Role | None]) -> None:
+        self.asked = dict(asked)
+        self._spelling = {_folded(name): name for name in (*_STANDARD, *asked)}
+
+    def role(self, name: str) -> Role:
+        return self.asked.get(name) or role_of(name)
+
+    def count_known(self, cells: Iterable[str]) -> int:
+        return len({_folded(cell) for cell in cells if len(cell) < 100} & self._spelling.keys())
+
+    def spell(self, header: Sequence[str], owner: str) -> list[str]:
+        """Return the names to use for a header. A name is kept if respelling it would clash."""
+        names = [name.strip() or unnamed(place) for place, name in enumerate(header)]
+        require_distinct(names, owner)
+        wanted = [self._respell(name) for name in names]
+        return [
+            new if wanted.count(new) == 1 else old for old, new in zip(names, wanted, strict=True)
+        ]
+
+    def _respell(self, name: str) -> str:
+        if name in self.asked:
+            return name
+        if score := _SCORE.fullmatch(name.casefold()):
+            return f"rouge{score[1].upper().replace('LSUM', 'Lsum')}_{score[2]}"
+        return self._spelling.get(_folded(name), name)
+
+
+def unnamed(place: int) -> str:
+    """Name a column that has no header, as pandas does."""
+    return f"Unnamed: {place}"
+
+
+def likely_columns(purpose: str, columns: Iterable[str]) -> list[str]:
+    """Return the columns that might hold the "prediction" or the "reference", best first."""
+    ranks = {}
+    for column in columns:
+        words = {word.removesuffix("s") for word in words_of(column)}
+        found = [rank for rank, word in enumerate(LIKELY[purpose]) if word in words]
+        if found and role_of(column) in (Role.TEXT, Role.TEXTS, Role.OTHER):
+            ranks[column] = (role_of(column) is Role.OTHER, found[0])
+    return sorted(ranks, key=ranks.__getitem__)

@@ -1,0 +1,1 @@
+"""The fast way from bytes to token ids, for many texts at once."""

@@ -1,0 +1,155 @@
+"""Turn chunks of texts into token ids, for one pipeline or for several that share work."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from rouge_lab.arrays import starts_of
+from rouge_lab.text.pipeline import (
+    Pipeline,
+    apply_filter,
+    normalizes_characters,
+    splits_between_tokens,
+)
+from rouge_lab.text.scanning.encoded import Encoded, Utf8Texts
+from rouge_lab.text.scanning.pieces import PieceTokenizer
+from rouge_lab.text.scanning.vocabulary import Expansion, Layer, Numbering
+from rouge_lab.text.steps.base import Filter
+from rouge_lab.text.steps.splitters import Lines, Punctuation
+from rouge_lab.text.steps.words import AsciiWords, Whitespace, Words
+
+_MOST_PIECES = 400_000
+
+
+def front_of(pipeline: Pipeline) -> tuple[Any, ...]:
+    """Return the steps before the filters. Pipelines that agree in them can share an `Encoder`."""
+    return pipeline.normalizers, pipeline.splitter, pipeline.tokenizer
+
+
+class Encoder:
+    """Encodes chunks from any number of threads. Ids can be compared within a chunk only.
+
+    Steps run under one lock, so a user's step need not be thread-safe.
+    """
+
+    def __init__(
+        self,
+        pipelines: Sequence[Pipeline],
+        *,
+        sentences: bool,
+        compiled: bool,
+        lock: threading.Lock,
+    ) -> None:
+        self._pipelines, self._sentences = pipelines, sentences
+        self._front = front = pipelines[0]
+        self._splits = sentences or not splits_between_tokens(front)
+        self._scans = compiled and type(front.tokenizer) in (Words, AsciiWords, Whitespace)
+        self._reads_bytes = (
+            self._scans
+            and normalizes_characters(front)
+            and type(front.splitter) in (Lines, Punctuation)
+        )
+        # Whether a full stop ends a sentence can be told from its word, up to the next space.
+        self._punctuates = self._reads_bytes and self._splits and type(front.splitter) is not Lines
+        self._lock = lock
+        self._memory = self._empty_memory()
+
+    def encode(self, texts: Utf8Texts) -> Iterator[Encoded]:
+        """Yield the texts' ids under each pipeline."""
+        with self._lock:
+            if self._memory.is_full():
+                self._memory = self._empty_memory()
+            memory = self._memory
+        return self._scan(texts, memory) if self._scans else self._tokenize(texts, memory)
+
+    def _empty_memory(self) -> "_Memory":
+        pieces = Numbering()
+        start: Layer | Numbering = pieces
+        if self._scans:
+            reading = self._reads_bytes, self._punctuates, self._sentences
+            start = Layer(PieceTokenizer(self._front, *reading), pieces)
+        layers: list[tuple[Filter, Layer | Numbering, Layer]] = []
+        ends = []
+        for pipeline in self._pipelines:
+            end = start
+            for step in pipeline.filters:
+                shared = [layer for s, before, layer in layers if before is end and s == step]
+                if not shared:
+                    shared = [Layer(partial(apply_filter, step), end)]
+                    layers.append((step, end, shared[0]))
+                end = shared[0]
+            ends.append(end)
+        return _Memory(pieces, ends)
+
+    def _sentences_of(self, text: str) -> list[str]:
+        normalized = self._front.normalize(text)
+        return self._front.splitter(normalized) if self._splits else [normalized]
+
+    def _tokenize(self, texts: Utf8Texts, memory: "_Memory") -> Iterator[Encoded]:
+        """Run the tokenizer on each text, for one that needs context or for a small job."""
+        with self._lock:
+            split = [
+                list(map(self._front.tokenizer, self._sentences_of(text))) if text else []
+                for text in texts.strings()
+            ]
+            sentences = list(chain.from_iterable(split))
+            pieces = memory.pieces.number(chain.from_iterable(sentences))
+        piece_starts = starts_of(list(map(len, sentences)))
+        firsts = starts_of(list(map(len, split)))
+        for end in memory.ends:
+            with self._lock:
+                tokens, widths = end.resolve(pieces) if isinstance(end, Layer) else (pieces, None)
+                size = len(end.strings if isinstance(end, Layer) else end)
+            bounds = piece_starts if widths is None else starts_of(widths)[piece_starts]
+            starts, kept = bounds[firsts], np.unique(bounds)
+            yield Encoded(tokens, starts, kept, np.searchsorted(kept, starts), size)
+
+    def _scan(self, texts: Utf8Texts, memory: "_Memory") -> Iterator[Encoded]:
+        from rouge_lab.text.scanning.scanner import Scanner, translate
+
+        if not self._reads_bytes:
+            with self._lock:
+                texts = Utf8Texts.of(
+                    "\n".join(
+                        [sentence.replace("\n", " ") for sentence in self._sentences_of(text)]
+                    )
+                    if text
+                    else ""
+                    for text in texts.strings()
+                )
+        own = memory.per_thread
+        if not hasattr(own, "scanner"):
+            only_at_spaces = self._punctuates or type(self._front.tokenizer) is Whitespace
+            with self._lock:
+                own.scanner = Scanner(only_at_spaces=only_at_spaces, lines=self._sentences)
+            own.tables = [Expansion() for _ in memory.ends]
+        pieces, firsts = own.scanner.scan(texts)
+        new = own.scanner.new_pieces()
+        sizes = []
+        with self._lock:
+            shared = memory.pieces.number(new)
+            memory.characters += sum(map(len, new))
+            for end, table in zip(memory.ends, own.tables, strict=True):
+                assert isinstance(end, Layer)
+                if new:
+                    table.append(*end.resolve(shared))
+                sizes.append(len(end.strings))
+        for table, size in zip(own.tables, sizes, strict=True):
+            yield translate(pieces, firsts, table, size, self._sentences)
+
+
+class _Memory:
+    """What an encoder has learned: the pieces, and the last layer of each pipeline."""
+
+    def __init__(self, pieces: Numbering, ends: list[Layer | Numbering]) -> None:
+        self.pieces, self.ends = pieces, ends
+        self.per_thread = threading.local()
+        self.characters = 0
+
+    def is_full(self) -> bool:
+        """Tell whether it is time to start afresh: memory must not grow with the vocabulary."""
+        return len(self.pieces) > _MOST_PIECES or self.characters > 50 * _MOST_PIECES

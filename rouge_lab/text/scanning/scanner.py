@@ -1,0 +1,113 @@
+"""Cut texts into pieces straight from their bytes.
+
+A piece is a stretch of text that the pipeline treats alike wherever it stands: most often a word,
+but also "don’t" or "5%の". The real normalizers and tokenizer then run once per distinct piece.
+Leaving two words in one piece is always safe, so the scanner cuts only where it is sure.
+"""
+
+from functools import cache
+
+import numpy as np
+import regex
+
+from rouge_lab.arrays import Bytes, Ids, Ints
+from rouge_lab.text.scanning import kernels
+from rouge_lab.text.scanning.encoded import Encoded, Utf8Texts
+from rouge_lab.text.scanning.vocabulary import Expansion
+from rouge_lab.text.steps.normalizers import DropInvisible, UnicodeForm
+from rouge_lab.text.steps.words import IDEOGRAPH
+
+_ALNUM = np.array([[48, 57], [65, 90], [97, 122], [128, 255]], np.uint8)
+_NOT_SPACE = np.array([[0, 8], [11, 27], [33, 255]], np.uint8)
+_FIRST_LOOKED_UP = 0x2000
+
+
+@cache
+def _word_classes() -> Bytes:
+    """Class the characters that stay what they are under `UnicodeForm` and `DropInvisible`."""
+    codes = np.arange(0x10000, dtype="<u4")
+    characters = codes.tobytes().decode("utf-32-le", "surrogatepass")
+    classes = np.full(len(codes), kernels.JOINS, np.uint8)
+    for run in regex.finditer(f"{IDEOGRAPH}+", characters, regex.VERSION1, _FIRST_LOOKED_UP):
+        classes[run.start() : run.end()] = kernels.BEGINS
+    no_word = regex.compile(r"[\p{P}\p{S}\p{Z}]+")
+    normalize, drop = UnicodeForm("NFKD"), DropInvisible()
+    for run in no_word.finditer(characters, _FIRST_LOOKED_UP):
+        for character in run.group():
+            if no_word.fullmatch(drop(normalize(character))):  # not ™, which turns into TM
+                classes[ord(character)] = kernels.SEPARATES
+    return classes
+
+
+class Scanner:
+    """One thread's table of the pieces that it has seen, numbered from 1."""
+
+    def __init__(self, *, only_at_spaces: bool, lines: bool) -> None:
+        if only_at_spaces:
+            self._alphabet = _NOT_SPACE, np.full(0x10000, kernels.JOINS, np.uint8)
+        else:
+            self._alphabet = _ALNUM, _word_classes()
+        self._lines = lines
+        self._reported = 0
+        self._batch = np.empty(3 * kernels.BATCH, np.uint64)
+        self._allocate(1 << 17, 1 << 20)
+
+    def _allocate(self, entries: int, spelling: int) -> None:
+        words = np.zeros(4 * entries + 4, np.uint64)
+        aligned = -words.ctypes.data % 32 // 8  # so that no entry straddles two cache lines
+        self._table = words[aligned : aligned + 4 * entries]
+        self._spelled = np.zeros(spelling, np.uint8)
+        self._used = np.zeros(2, np.int64)
+
+    def scan(self, texts: Utf8Texts) -> tuple[Ids, Ints]:
+        """Return the number of every piece, and where each text's pieces start."""
+        edges = np.empty((2, texts.starts[-1] // 64 + 1), np.uint64)
+        firsts = np.empty_like(texts.starts)
+        kernels.mark_pieces(*texts, *self._alphabet, self._lines, edges, firsts)
+        opens, closes = np.empty((2, firsts[-1] + 16), np.uint32)
+        kernels.list_bits(edges[0], opens)
+        kernels.list_bits(edges[1], closes)
+        pieces = np.empty(firsts[-1], np.uint32)
+        done = self._number(texts.data, opens, closes, pieces)
+        while done < len(pieces):
+            self._grow(int(closes[done] - opens[done]))
+            done += self._number(texts.data, opens[done:], closes[done:], pieces[done:])
+        return pieces, firsts
+
+    def _number(self, data: Bytes, opens: Ids, closes: Ids, pieces: Ids) -> int:
+        table = self._table, self._spelled, self._used, self._batch
+        return kernels.number_pieces(data, opens, closes, *table, pieces)
+
+    def _grow(self, next_length: int) -> None:
+        """Make room, and number the known pieces again in their order."""
+        known, length = self._used
+        spelled = np.append(self._spelled[:length], np.zeros(16, np.uint8))
+        closes = np.flatnonzero(spelled == 0xFF).astype(np.uint32)
+        opens = np.append(0, closes[:-1] + 1).astype(np.uint32)
+        entries = len(self._table) // 4
+        self._allocate(
+            entries * (4 if 4 * known > entries else 1), 2 * len(self._spelled) + next_length
+        )
+        self._number(spelled, opens, closes, np.empty(known, np.uint32))
+
+    def new_pieces(self) -> list[str]:
+        """Spell the pieces that were numbered since the last call."""
+        spelled = self._spelled[self._reported : self._used[1]].tobytes()
+        self._reported += len(spelled)
+        if b"\0" not in spelled:  # one decoding for all is several times faster
+            return spelled.replace(b"\xff", b"\0").decode("utf-8", "surrogatepass").split("\0")[:-1]
+        return [part.decode("utf-8", "surrogatepass") for part in spelled.split(b"\xff")[:-1]]
+
+
+def translate(pieces: Ids, firsts: Ints, table: Expansion, size: int, sentences: bool) -> Encoded:
+    """Replace pieces by tokens, on the compiled path."""
+    starts = np.empty_like(firsts)
+    tokens = np.empty(len(pieces) + len(pieces) // 4 + 1, np.uint32)
+    while not kernels.translate(pieces, firsts, *table.arrays(), tokens, starts):
+        tokens = np.empty(4 * len(tokens), np.uint32)
+    if not sentences:
+        return Encoded(tokens[: starts[-1]], starts, starts, np.arange(len(starts)), size)
+    sentence_starts, first_sentences = np.empty(starts[-1] + 1, np.int64), np.empty_like(starts)
+    kernels.cut_sentences(tokens, starts, sentence_starts, first_sentences)
+    sentence_starts = sentence_starts[: first_sentences[-1] + 1]
+    return Encoded(tokens[: starts[-1]], starts, sentence_starts, first_sentences, size)

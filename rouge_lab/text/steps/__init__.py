@@ -1,0 +1,1 @@
+"""The steps that a pipeline is built of: normalizers, splitters, tokenizers and filters."""
