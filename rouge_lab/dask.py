@@ -11,19 +11,12 @@ from rouge_lab.analysis.sample.columns import Names, as_names
 from rouge_lab.analysis.sample.documents import text_digests
 from rouge_lab.analysis.summary import summary
 from rouge_lab.errors import RougeError, RougeWarning, import_extra
+from rouge_lab.schema import NOTE, SIGNATURE, TOKEN_COLUMNS
 from rouge_lab.scoring.advice import PRINTED_LIST
-from rouge_lab.scoring.columns import (
-    NOTE,
-    SIGNATURE,
-    TOKEN_COLUMNS,
-    reference_names,
-    require_column,
-    row_namer,
-    score_columns,
-)
+from rouge_lab.scoring.columns import reference_names, require_column, row_namer, score_columns
 from rouge_lab.scoring.frame import score_rows
 from rouge_lab.scoring.options import ScoringOptions
-from rouge_lab.scoring.scorer import metric_names
+from rouge_lab.scoring.settings import metric_names
 
 _dd: Any = import_extra("dask.dataframe", "dask", "rouge_lab.dask")
 

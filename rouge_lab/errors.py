@@ -1,29 +1,52 @@
 """The package's error and warning, and the helpers that keep their wording alike."""
 
+import inspect
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from functools import wraps
 from importlib import import_module
 from types import FrameType, ModuleType
+from typing import NamedTuple, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_OTHER_TOOLS_OPTIONS = {"use_stemmer": "stem", "rouge_types": "metrics", "lang": "language"}
 
 
-class RougeError(ValueError):
+class Fix(NamedTuple):
+    """What to do about a problem, where that is another thing in Python than in a shell."""
+
+    python: str
+    shell: str
+
+
+class Problem(Exception):
+    """A cause and its fix. It reads as it should in Python, and `in_shell` on the command line."""
+
+    def __init__(self, cause: str = "", fix: Fix | None = None) -> None:
+        super().__init__(cause if fix is None else f"{cause} {fix.python}")
+        self.in_shell = cause if fix is None else f"{cause} {fix.shell}"
+
+
+class RougeError(Problem, ValueError):
     """Input or options that cannot be used. The message names the cause and the fix."""
 
 
-class RougeWarning(UserWarning):
+class RougeWarning(Problem, UserWarning):
     """A result was produced, but something about it needs a look."""
 
 
-def warn(message: str) -> None:
+def warn(problem: str | RougeWarning) -> None:
     """Issue a `RougeWarning` that points at the first caller outside the package."""
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "rouge_lab":
         frame = frame.f_back
         level += 1
-    warnings.warn(message, RougeWarning, stacklevel=level)
+    warnings.warn(problem, RougeWarning, stacklevel=level)
 
 
 def did_you_mean(name: object, valid: Iterable[object]) -> str:
@@ -38,6 +61,32 @@ def unknown(kind: str, name: object, valid: Iterable[object]) -> RougeError:
     options = list(valid)
     listed = ", ".join(map(repr, options)) or "none"
     return RougeError(f"Unknown {kind} {name!r}.{did_you_mean(name, options)} Available: {listed}.")
+
+
+def unknown_option(name: str, valid: Iterable[str]) -> RougeError:
+    """Build the error for an option that is misspelt, or named as in another tool."""
+    options = list(valid)
+    if _OTHER_TOOLS_OPTIONS.get(name) in options:
+        return RougeError(f"Unknown option {name!r}. Did you mean {_OTHER_TOOLS_OPTIONS[name]!r}?")
+    return unknown("option", name, options)
+
+
+def suggests_options(function: Callable[P, R]) -> Callable[P, R]:
+    """Make a function answer an unknown keyword with the nearest one that it has."""
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            return function(*args, **kwargs)
+        except TypeError:
+            valid = [
+                n for n in inspect.signature(function).parameters if n not in ("self", "frame")
+            ]
+            if strange := [name for name in kwargs if name not in valid]:
+                raise unknown_option(strange[0], valid) from None
+            raise
+
+    return call
 
 
 def plural(count: int, noun: str) -> str:

@@ -34,7 +34,7 @@ _MEANING = (
 )
 
 
-class Anchors(Result, pd.DataFrame):  # type: ignore[misc]
+class Anchors(Result, pd.DataFrame):
     """The result of ``df.rouge.anchors``: a DataFrame that also has `systems` and its own `plot`.
 
     It has a row for each group, `score` and `anchor` ("chance", "source", "lead", "oracle",

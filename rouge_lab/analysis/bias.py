@@ -19,7 +19,7 @@ from rouge_lab.analysis.sample.columns import (
 from rouge_lab.analysis.sample.documents import find_documents, text_codes, texts_in
 from rouge_lab.analysis.sample.groups import Groups, join_notes
 from rouge_lab.analysis.sample.signatures import Signatures
-from rouge_lab.scoring.columns import SIGNATURE
+from rouge_lab.schema import SIGNATURE
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.stats.fragments import Copying, Source
 from rouge_lab.stats.resampling import Resampler

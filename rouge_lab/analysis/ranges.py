@@ -8,13 +8,12 @@ from rouge_lab.analysis.sample.groups import Groups, join_notes
 from rouge_lab.analysis.sample.signatures import Signatures
 from rouge_lab.errors import RougeError, unknown, warn
 from rouge_lab.resources import bundled
-from rouge_lab.scoring.columns import SIGNATURE
+from rouge_lab.schema import SIGNATURE
 from rouge_lab.scoring.signature import Signature
 from rouge_lab.stats.resampling import TOLERANCE, Floats
 
 PERCENTILES = {f"p{n}": n / 100 for n in (0, 1, *range(5, 100, 5), 99, 100)}
 _DECIMALS = 4
-_NAMES_ONLY = ("language", "shortcuts", "engines")
 
 
 def reference_ranges() -> pd.DataFrame:
@@ -122,20 +121,14 @@ def _measured_alike(
 ) -> pd.DataFrame:
     chosen = ranges["settings"] == "default"
     for signature in filter(None, signatures):
-        steps = _steps(signature)
-        chosen = pd.Series([_steps(other) == steps for other in ranges["signature"]], ranges.index)
+        effect = Signature.parse(signature).effect
+        chosen = ranges["signature"].map(lambda other: Signature.parse(other).effect) == effect
         if not chosen.any():
             raise RougeError(
                 f"No range was measured with the settings of {where}, and scores made otherwise "
                 f"are not comparable. Score with one of: {', '.join(ranges['settings'].unique())}."
             )
     return ranges[chosen]
-
-
-def _steps(signature: str) -> dict[str, str]:
-    """Return what decides the scores: language="en" alone has the default's steps, and ranges."""
-    fields = Signature.parse(signature).fields
-    return {name: value for name, value in fields.items() if name not in _NAMES_ONLY}
 
 
 def _share_below(value: float, percentiles: Floats) -> float:

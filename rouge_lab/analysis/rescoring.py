@@ -19,7 +19,8 @@ from rouge_lab.analysis.sample.columns import (
 from rouge_lab.analysis.sample.documents import text_codes, texts_in
 from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.errors import RougeError, plural, warn
-from rouge_lab.scoring.columns import MEASURES, SIGNATURE, score_columns
+from rouge_lab.schema import MEASURES, SIGNATURE
+from rouge_lab.scoring.columns import score_columns
 from rouge_lab.scoring.frame import score_rows
 from rouge_lab.scoring.options import plan_scoring
 from rouge_lab.scoring.scorer import Scorer

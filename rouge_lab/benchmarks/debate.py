@@ -10,8 +10,8 @@ import pandas as pd
 from rouge_lab.benchmarks.evaluation import Evaluation, evaluate
 from rouge_lab.benchmarks.underlining import underlined_tokens
 from rouge_lab.errors import RougeError, did_you_mean
-from rouge_lab.scoring.pair import Score
 from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.scores import Score
 from rouge_lab.scoring.sequences import items, parallel_frame, require_equal_lengths
 
 _LABELS: dict[Any, bool] = {"underlined": True, "not-underlined": False, 1: True, 0: False}

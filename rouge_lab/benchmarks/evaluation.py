@@ -7,7 +7,8 @@ from html import escape
 import pandas as pd
 
 from rouge_lab.errors import RougeError, plural
-from rouge_lab.scoring.columns import SIGNATURE, scored_metrics
+from rouge_lab.schema import SIGNATURE
+from rouge_lab.scoring.columns import scored_metrics
 from rouge_lab.scoring.findings import Note
 from rouge_lab.scoring.frame import score_rows
 from rouge_lab.scoring.options import resolve_scorer
@@ -108,7 +109,7 @@ def evaluate(
     remarks, truncated = [], 0
     if left_out := int(table["left_out"].sum()):
         remarks.append(f"{plural(left_out, 'row')} without a reference left out.")
-    if limit := resolved._limit:
+    if limit := resolved.limit:
         sides = (frame[side].explode().dropna() for side in ("prediction", "reference"))
         predictions, references = (sum(limit.cut(text)[1] for text in side) for side in sides)
         truncated = predictions + references

@@ -17,7 +17,8 @@ from rouge_lab.cli.inputs import Input
 from rouge_lab.cli.scored import load_table, with_scores
 from rouge_lab.cli.scoring import Scoring
 from rouge_lab.errors import RougeError, plural
-from rouge_lab.scoring.columns import SIGNATURE, score_columns
+from rouge_lab.schema import SIGNATURE
+from rouge_lab.scoring.columns import score_columns
 from rouge_lab.stats.levels import passes
 from rouge_lab.tables.writer import output_suffix, write_table
 

@@ -59,7 +59,7 @@ def _reporting(options: list[str]) -> Iterator[None]:
     def show(message: Warning | str, *_: object, **__: object) -> None:
         if str(message) not in shown:
             shown.add(str(message))
-            tell(f"Warning: {in_flags(str(message), options)}")
+            tell(f"Warning: {in_flags(message, options)}")
 
     try:
         with warnings.catch_warnings(), _unwinding_when_terminated():
@@ -67,7 +67,7 @@ def _reporting(options: list[str]) -> Iterator[None]:
             warnings.showwarning = show
             yield
     except (RougeError, OSError) as error:
-        tell(f"Error: {in_flags(str(error), options)}")
+        tell(f"Error: {in_flags(error, options)}")
         raise typer.Exit(BAD_INPUT) from None
     except KeyboardInterrupt:
         tell("Interrupted.")

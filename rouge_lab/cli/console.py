@@ -12,7 +12,7 @@ from typing import Annotated, Any, TextIO
 import pandas as pd
 import typer
 
-from rouge_lab.errors import RougeError
+from rouge_lab.errors import Problem, RougeError
 from rouge_lab.tables.cells import plain
 
 # The first branch passes over calls, such as the steps in a signature.
@@ -70,7 +70,7 @@ def _write(stream: TextIO | None, text: str) -> None:
         raise
 
 
-def in_flags(message: str, options: Collection[str]) -> str:
+def in_flags(problem: object, options: Collection[str]) -> str:
     """Reword the library's advice for a shell: "pass stem=True" becomes "pass --stem"."""
 
     def flag(found: re.Match[str]) -> str:
@@ -80,6 +80,7 @@ def in_flags(message: str, options: Collection[str]) -> str:
         dashed = "--" + name.replace("_", "-")
         return dashed if value in (None, "True") else f"{dashed} {value}"
 
+    message = problem.in_shell if isinstance(problem, Problem) else str(problem)
     message = re.sub(
         r" \(in Python, .*?\)(?=[.:]|$)| \(--[a-z-]+ on the command line\)", "", message
     )

@@ -10,7 +10,7 @@ from rouge_lab.cli.inputs import ByOption, Input
 from rouge_lab.cli.scoring import Scoring
 from rouge_lab.cli.stream import score_stream
 from rouge_lab.errors import plural
-from rouge_lab.scoring.columns import MEASURES
+from rouge_lab.schema import MEASURES
 
 
 def score(

@@ -10,10 +10,11 @@ from typer import Option
 from rouge_lab.cli.inputs import Input, column_option, require_columns
 from rouge_lab.cli.scoring import Scoring
 from rouge_lab.errors import RougeError, did_you_mean, plural
-from rouge_lab.scoring.columns import MEASURES, SIGNATURE, score_columns, scored_metrics
+from rouge_lab.schema import MEASURES, SIGNATURE
+from rouge_lab.scoring.columns import score_columns, scored_metrics
 from rouge_lab.scoring.frame import score_rows
 from rouge_lab.scoring.options import resolve_scorer
-from rouge_lab.scoring.scorer import DEFAULT_METRICS, metric_names
+from rouge_lab.scoring.settings import DEFAULT_METRICS, metric_names
 from rouge_lab.tables.names import Role
 
 _ROLES: dict[str, Role | None] = {"--label": Role.LABEL, "--language-column": Role.TEXT}

@@ -11,13 +11,14 @@ from tqdm import tqdm
 from rouge_lab.cli.inputs import Input, require_columns
 from rouge_lab.cli.totals import Totals
 from rouge_lab.errors import warn
-from rouge_lab.scoring.columns import NOTE, SCORE_COLUMN, SIGNATURE, TOKEN_COLUMNS
+from rouge_lab.schema import CATEGORICAL, NOTE, SIGNATURE, TOKEN_COLUMNS
+from rouge_lab.scoring.columns import SCORE_COLUMN
 from rouge_lab.scoring.findings import Findings
 from rouge_lab.scoring.frame import score_rows
 from rouge_lab.screen import LONG_JOB_SECONDS, is_watched
 from rouge_lab.tables import reader
 from rouge_lab.tables.cells import Batch, from_frame, row_count, stacked, to_frame
-from rouge_lab.tables.names import CATEGORICAL, Role
+from rouge_lab.tables.names import Role
 from rouge_lab.tables.parquet import StoredTypes
 from rouge_lab.tables.reader import Survey, Table
 from rouge_lab.tables.source import BLOCK_BYTES
@@ -84,7 +85,7 @@ def _results(scored: pd.DataFrame) -> Batch:
     results = from_frame(scored[[name for name in scored.columns if _is_result(name)]])
     # pandas picks the width of the codes batch by batch, and Parquet needs one type.
     kind = pa.dictionary(pa.int32(), pa.string())
-    return results | {name: results[name].cast(kind) for name in CATEGORICAL}
+    return results | {name: results[name].cast(kind) for name in CATEGORICAL if name in results}
 
 
 @contextmanager

@@ -9,7 +9,8 @@ import pandas as pd
 from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.analysis.sample.signatures import Signatures
 from rouge_lab.errors import RougeError
-from rouge_lab.scoring.columns import SIGNATURE, score_columns
+from rouge_lab.schema import SIGNATURE
+from rouge_lab.scoring.columns import score_columns
 from rouge_lab.tables.cells import Batch, as_list, compact
 from rouge_lab.tables.reader import Table
 

@@ -7,8 +7,8 @@ from rouge_lab.compat.rouge_scorer import SCORED_IN_SILENCE, scorers_for
 from rouge_lab.errors import RougeError
 from rouge_lab.scoring.findings import Findings
 from rouge_lab.scoring.frame import score_rows
-from rouge_lab.scoring.scorer import metric_names
 from rouge_lab.scoring.sequences import parallel_frame
+from rouge_lab.scoring.settings import metric_names
 
 
 def compute(

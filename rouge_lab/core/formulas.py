@@ -13,16 +13,21 @@ from rouge_lab.core.rules import Rules
 
 N = TypeVar("N", float, Floats)
 
+_NEARLY_ONE = 1 - 1e-12
+
 
 def scores(
     metric: Metric, hits: float, prediction_size: float, reference_size: float, rules: Rules
 ) -> tuple[float, float, float]:
     """Return precision, recall and F of one pair."""
-    if rules.exact_f and metric.family != "W":  # the usual case, without the detours
+    if not rules.rounds_or_smooths and metric.family != "W":  # the usual case, without detours
         if not hits:
             return 0.0, 0.0, 0.0
         precision, recall, alpha = hits / prediction_size, hits / reference_size, rules.alpha
-        return precision, recall, precision * recall / ((1 - alpha) * precision + alpha * recall)
+        if rules.f_from_ratios:
+            f = precision * recall / ((1 - alpha) * precision + alpha * recall)
+            return precision, recall, f
+        return precision, recall, _f_from_counts(hits, prediction_size, reference_size, rules)
     return _finish(metric, hits, prediction_size, _weighted(metric, reference_size, rules), rules)
 
 
@@ -46,15 +51,19 @@ def combined_scores(
     if single or rules.combine == "pooled":
         sums = total(hits), total(prediction_size), total(reference_size)
         result = np.array(_finish(metric, *sums, rules))
+    elif rules.combine == "mean":
+        # In extended precision, so that the mean too is rounded only once.
+        exact = _has_exact_f(metric, rules)
+        sizes = np.array([hits, prediction_size, reference_size], np.longdouble if exact else float)
+        each = np.array(_finish(metric, sizes[0], sizes[1], sizes[2], rules))
+        result = (total(each) / np.maximum(references, 1)).astype(np.float64)
     else:
         each = np.array(_finish(metric, hits, prediction_size, reference_size, rules))
-        if rules.combine == "mean":
-            result = total(each) / np.maximum(references, 1)
-        else:
-            merit = each[2] if rules.combine == "best_f" else each[1]
-            if rules.combine == "best_recall" and rules.needs_sentences(metric):
-                merit = _sentence_recall(metric, hits, unweighted_size, rules)
-            result = each[:, _first_best(np.where(usable, merit, -np.inf), row_starts)]
+        precision, recall, f = each
+        if rules.combine == "best_recall" and rules.needs_sentences(metric):
+            recall = _sentence_recall(metric, hits, unweighted_size, rules)
+        merits = [f, recall, precision] if rules.combine == "best_f" else [recall, precision]
+        result = each[:, _best(merits[:1] if rules.first_on_tie else merits, usable, row_starts)]
     undefined = references == 0
     if metric.family == "W" and rules.weighted_union:
         undefined |= total(reference_size == 0) > 0
@@ -73,16 +82,32 @@ def _finish(
     if rules.adaptive_beta and metric.family == "Lsum":
         beta = precision / (recall + 1e-12)
         f = (1 + beta * beta) * recall * precision / (recall + beta * beta * precision + 1e-12)
+    elif _has_exact_f(metric, rules):
+        f = _f_from_counts(hits, prediction_size, reference_size, rules)
     else:
         blend = (1 - rules.alpha) * precision + rules.alpha * recall
         f = _ratio(precision * recall, blend + rules.f_smoothing / 2)
     return precision, recall, f if rules.decimals is None else _rounded(f, rules.decimals)
 
 
+def _has_exact_f(metric: Metric, rules: Rules) -> bool:
+    """ROUGE-W has none, as its precision and recall are roots."""
+    return not rules.f_from_ratios and metric.family != "W"
+
+
+def _f_from_counts(hits: N, prediction_size: N, reference_size: N, rules: Rules) -> N:
+    """Return F by one division, so that two fifths is the very float that 0.4 is."""
+    square = rules.beta * rules.beta
+    if square > 1e100:  # F is the recall by now, and the products could overflow
+        return _ratio(hits, reference_size)
+    return _ratio((1 + square) * hits, prediction_size + square * reference_size)
+
+
 def _ratio(part: N, whole: N) -> N:
     """Divide, with 0 for a whole of 0. Adding 0.0 turns -0.0 into 0.0."""
-    ratio: N = part / (whole + (whole == 0)) * (whole != 0) + 0.0
-    return ratio
+    if not isinstance(whole, np.ndarray):
+        return part / whole + 0.0 if whole else 0.0
+    return np.divide(part, whole, out=np.zeros_like(whole), where=whole != 0) + 0.0
 
 
 def _weighted(metric: Metric, reference_size: N, rules: Rules) -> N:
@@ -96,7 +121,9 @@ def _unweighted(ratio: N, rules: Rules) -> N:
     if rules.weighted_union:
         return root  # type: ignore[no-any-return]
     # The table sums differences of powers, which for identical texts may miss 1 by rounding.
-    return root + (1 - root) * (root > 1 - 1e-12)  # type: ignore[no-any-return]
+    if isinstance(ratio, np.ndarray):
+        return np.where(root > _NEARLY_ONE, 1.0, root)
+    return 1.0 if root > _NEARLY_ONE else float(root)
 
 
 def _rounded(value: N, decimals: int) -> N:
@@ -118,7 +145,12 @@ def _sentence_recall(metric: Metric, hits: Floats, reference_size: Floats, rules
     return np.array([value ** (1 / rules.weight) for value in recall.tolist()])
 
 
-def _first_best(merit: Floats, row_starts: Ints) -> Ints:
-    best = np.repeat(np.maximum.reduceat(merit, row_starts[:-1]), np.diff(row_starts))
-    winners = np.flatnonzero(merit == best)
-    return winners[np.searchsorted(winners, row_starts[:-1])]
+def _best(merits: list[Floats], usable: Flags, row_starts: Ints) -> Ints:
+    """Return each row's best reference. A later merit settles ties, and at last the order."""
+    firsts, counts = row_starts[:-1], np.diff(row_starts)
+    leading = np.ones(len(usable), bool)
+    for merit in merits:
+        merit = np.where(leading & usable, merit, -np.inf)
+        leading = merit == np.repeat(np.maximum.reduceat(merit, firsts), counts)
+    winners = np.flatnonzero(leading)
+    return winners[np.searchsorted(winners, firsts)]

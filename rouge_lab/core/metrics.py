@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from rouge_lab.errors import RougeError, did_you_mean
+from rouge_lab.schema import METRIC_PATTERN
 
 Family = Literal["N", "L", "Lsum", "W", "S", "SU"]
 
-NAME_PATTERN = r"rouge(?:[1-9]|L|Lsum|W|SU?(?:0|[1-9][0-9]{0,5})?)"
 _COMMON = ["rouge1", "rouge2", "rougeL", "rougeLsum", "rougeW", "rougeS", "rougeSU", "rougeSU4"]
 _WIDE_GAP = 100
 
@@ -34,7 +34,7 @@ class Metric(NamedTuple):
 @lru_cache(maxsize=256)
 def parse_metric(name: str) -> Metric:
     """Return the metric of that name."""
-    if not re.fullmatch(NAME_PATTERN, name):
+    if not re.fullmatch(METRIC_PATTERN, name):
         tidied = re.sub(r"_(precision|recall|f)$|[-_ ]", "", name)
         tidied = tidied if tidied.lower().startswith("r") else f"rouge{tidied}"
         digits = [f"rouge{kind}{digit}" for kind in ("", "S", "SU") for digit in range(1, 10)]

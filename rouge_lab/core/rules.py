@@ -16,10 +16,15 @@ class Rules:
     distinct: bool = False
     """Count each n-gram or skip-bigram once, instead of clipping repeats."""
     combine: Combine = "best_f"
+    beta: float = 1.0
     alpha: float = 0.5
     """The weight of precision in F: 1 / (1 + beta²)."""
     weight: float = 1.2
 
+    f_from_ratios: bool = False
+    """F is taken from P and R as floats, so that 0.4 may come out as 0.39999999999999997."""
+    first_on_tie: bool = False
+    """Of references that are equally good, the first counts."""
     union_of_types: bool = False
     """Lsum counts distinct words, and settles LCS ties by dropping from the prediction."""
     weighted_union: bool = False
@@ -36,9 +41,9 @@ class Rules:
     """Lsum's F takes beta = P / R."""
 
     @cached_property
-    def exact_f(self) -> bool:
-        """Whether P, R and F are the plain ratios and their mean, with no quirk."""
-        return self.decimals is None and not (self.f_smoothing or self.adaptive_beta)
+    def rounds_or_smooths(self) -> bool:
+        """Whether P, R and F are anything but the plain ratios and their harmonic mean."""
+        return self.decimals is not None or bool(self.f_smoothing) or self.adaptive_beta
 
     def needs_sentences(self, metric: Metric) -> bool:
         """Tell whether the metric depends on where sentences end."""

@@ -18,8 +18,8 @@ from rouge_lab.explanation.credit import Credit, credit
 from rouge_lab.explanation.matches import Match, Side, find_matches
 from rouge_lab.explanation.negation import find_negations, language_of
 from rouge_lab.explanation.spans import Reading, read
-from rouge_lab.scoring.pair import Score, Scores, score_as_batch
 from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.scores import Score, Scores, score_as_batch
 from rouge_lab.scoring.texts import reference_list
 
 
@@ -88,12 +88,12 @@ def account_for(
 
     scores, findings = score_as_batch(scorer, prediction, references, assumed_english)
     usable = [
-        not passage.missing and (scorer._quirks.scores_empty or bool(passage.reading.words))
+        not passage.missing and (scorer.quirks.scores_empty or bool(passage.reading.words))
         for passage, _ in theirs
     ]
     metrics = tuple(
         _metric_account(metric, scorer, ours, theirs, usable, scores[metric.name])
-        for metric in scorer._metrics
+        for metric in scorer.parsed_metrics
     )
     passages = [text.passage for text in theirs]
     notes = (
@@ -105,10 +105,10 @@ def account_for(
 
 
 def _read(scorer: Scorer, name: str, cell: object) -> _Text:
-    text, limit = str(cell) if isinstance(cell, str) else "", scorer._limit
+    text, limit = str(cell) if isinstance(cell, str) else "", scorer.limit
     scorer.pipeline.normalize(text)  # for its error, should a user's step return no text
     reading = by_sentence = read(scorer.pipeline, text, limit.cut(text)[0] if limit else None)
-    if limit and limit.cuts_sentences_apart and scorer._needs_sentences:
+    if limit and limit.cuts_sentences_apart and scorer.needs_sentences:
         by_sentence = read(scorer.pipeline, text, limit.cut(text, for_sentences=True)[0])
     negations = tuple(find_negations(text, language_of(scorer.pipeline)))
     passage = Passage(name, reading, not isinstance(cell, str), negations)
@@ -123,7 +123,7 @@ def _metric_account(
     usable: list[bool],
     score: Score,
 ) -> MetricAccount:
-    rules = scorer._rules
+    rules = scorer.rules
     counts = [plain.count(metric, ours.side.tokens, text.side.tokens, rules) for text in theirs]
     alone = formulas.combined_scores(
         metric, np.array(counts, float).T, np.arange(len(counts) + 1), np.array(usable), rules
@@ -163,7 +163,7 @@ def _equations(
         for one in chosen:
             for equation in derive([one], one.score):
                 yield equation._replace(name=f"{equation.name} ({one.reference.name})")
-        yield from arithmetic.mean_equations([one.score for one in chosen], score, scorer._rules)
+        yield from arithmetic.mean_equations([one.score for one in chosen], score, scorer.rules)
     elif chosen:
         yield from derive(chosen, score)
 
@@ -181,9 +181,9 @@ def _combining(metric: Metric, scorer: Scorer, comparisons: list[Comparison]) ->
         )
     else:
         merit, column = ("F", 2) if scorer.combine == "best_f" else ("recall", 1)
-        values = ", ".join(arithmetic.written(c.score[column], scorer._rules) for c in comparisons)
+        values = ", ".join(arithmetic.written(c.score[column], scorer.rules) for c in comparisons)
         winner = f"{chosen[0].reference.name.capitalize()} wins, as the first with the best {merit}"
-        if merit == "recall" and metric.family == "W" and scorer._rules.weighted_union:
+        if merit == "recall" and metric.family == "W" and scorer.rules.weighted_union:
             yield f"{winner} before the reference's length is weighted a second time."
         else:
             yield f"{winner} (in order: {values})."
@@ -196,7 +196,7 @@ def _text_notes(
         reading, name = passage.reading, _called(passage).capitalize()
         if reading.end < len(reading.text):
             lost = plural(len(reading.text) - reading.end, "character")
-            yield f"{name} is cut at {scorer._limit}, which leaves {lost} unscored."
+            yield f"{name} is cut at {scorer.limit}, which leaves {lost} unscored."
         if not reading.words:
             if passage is ours:
                 outcome = "it scores 0" if any(usable) else "it matches nothing"

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from rouge_lab.core.metrics import Metric
 from rouge_lab.core.plain import Counts
 from rouge_lab.core.rules import Rules
-from rouge_lab.scoring.pair import Score
 from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.scores import Score
 
 
 class Equation(NamedTuple):
@@ -45,7 +45,7 @@ def equations(
 
     `runs` holds the length of each match, which only ROUGE-W needs.
     """
-    rules = scorer._rules
+    rules = scorer.rules
     hits, ours, theirs = ([_number(n) for n in column] for column in zip(*counts, strict=True))
     shared = {"L": "LCS", "Lsum": "union LCS"}.get(metric.family, "matches")
     precision, recall = (f"{shared} / {side} {unit(metric, rules)}" for side in _SIDES)
@@ -84,7 +84,7 @@ def mean_equations(each: Sequence[Score], score: Score, rules: Rules) -> Iterato
 
 
 def _f_equations(metric: Metric, scorer: Scorer, score: Score) -> Iterator[Equation]:
-    rules = scorer._rules
+    rules = scorer.rules
     p, r = written(score.precision, rules), written(score.recall, rules)
     if rules.adaptive_beta and metric.family == "Lsum":
         beta = _number(score.precision / score.recall if score.recall else 0)
@@ -108,7 +108,7 @@ def departures(metric: Metric, scorer: Scorer) -> Iterator[str]:
     """Say where the imitated program departs from the definition of a metric."""
     if scorer.program is None:
         return
-    rules, name = scorer._rules, scorer.program.name
+    rules, name = scorer.rules, scorer.program.name
     if metric.family == "Lsum" and rules.union_of_types:
         yield f"{name} counts distinct tokens in its LCS, so a repeated word counts once."
     if metric.family == "Lsum" and rules.adaptive_beta:
@@ -122,7 +122,7 @@ def departures(metric: Metric, scorer: Scorer) -> Iterator[str]:
         yield f"{name} leaves each text's last token out of the single tokens."
     if metric.family == "N" and metric.order > 1 and rules.negative_sizes:
         yield f"{name} takes a text to have tokens - {metric.order - 1} n-grams, even below zero."
-    if rules.needs_sentences(metric) and scorer._limit and scorer._limit.cuts_sentences_apart:
+    if rules.needs_sentences(metric) and scorer.limit and scorer.limit.cuts_sentences_apart:
         yield (
             f"{name} holds each line, not the whole text, to the byte limit when it aligns "
             "sentences, so this metric may read more of the reference than the others do."

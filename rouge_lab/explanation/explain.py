@@ -15,7 +15,7 @@ from rouge_lab.explanation.html import as_html
 from rouge_lab.explanation.plain_text import as_text
 from rouge_lab.explanation.rows import account_for_row, find_row
 from rouge_lab.scoring.options import ScoringOptions, assumes_english, resolve_scorer
-from rouge_lab.scoring.pair import Scores
+from rouge_lab.scoring.scores import Scores
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -33,7 +33,7 @@ def check_work(scorer: Scorer, prediction: Side, references: Sequence[Side]) -> 
     sizes = f"the prediction has {ours:,} tokens, against {sum(theirs):,}"
     if cells > _MOST_BITS:
         raise RougeError(f"These texts are too long to explain: {sizes}. {_FIX}")
-    for metric in scorer._metrics:
+    for metric in scorer.parsed_metrics:
         too_long = cells > _MOST_CELLS.get(metric.family, cells)
         if metric.family in ("S", "SU"):
             lengths = [*theirs, *[ours] * len(theirs)]

@@ -11,7 +11,8 @@ import pandas as pd
 
 from rouge_lab.errors import RougeError, plural
 from rouge_lab.explanation.account import Account, account_for
-from rouge_lab.scoring.columns import MEASURES, SIGNATURE, read_rows, reference_names, row_namer
+from rouge_lab.schema import MEASURES, SIGNATURE
+from rouge_lab.scoring.columns import read_rows, reference_names, row_namer
 from rouge_lab.scoring.options import assumes_english, plan_scoring
 from rouge_lab.scoring.texts import reference_list
 

@@ -49,31 +49,30 @@ def scoring_sentence(signature: str | None, metrics: Sequence[str], *, several: 
     names = joined([metric_name(metric) for metric in metrics])
     verb = "was" if len(metrics) == 1 else "were"
     try:
-        fields = Signature.parse(signature).fields
+        parsed = Signature.parse(signature)
     except RougeError:
         said = f"as {signature!r}, which rouge-lab cannot read" if signature else "nowhere"
         return f"{names} {verb} read from the file; the settings are recorded {said}."
-    program = fields.get("program")
+    program = parsed.program
     imitating = f", reproducing {_PROGRAMS.get(program, program)}" if program else ""
-    language = f" for the language {fields['language']}" if "language" in fields else ""
+    language = f" for the language {parsed.language}" if parsed.language else ""
     by_sentence = "rougeLsum" in metrics or (program == "perl" and "rougeW" in metrics)
-    slots = ("normalize", *["split"] * by_sentence, "tokenize", "filter")
-    steps = [step for slot in slots for step in re.split(r"(?<=\)),", fields[slot]) if step]
+    steps = parsed.steps(splitter=by_sentence)
     phrases = list(map(_phrase, steps))
     choices = [phrase or step for phrase, step in zip(phrases, steps, strict=True)]
     if all(phrases) and not re.search("stemming|lemmatization", " ".join(choices)):
         choices.append("no stemming")
-    if "limit" in fields:
-        choices.append(f"a length limit of {fields['limit']}")
-    if fields["ngrams"] == "distinct":
+    if parsed.limit:
+        choices.append(f"a length limit of {parsed.limit}")
+    if parsed.ngrams == "distinct":
         choices.append("each distinct n-gram counted once")
     if "rougeW" in metrics:
-        choices.append(f"a ROUGE-W weight of {fields['weight']}")
-    if "alpha" in fields:
-        choices.append(f"F weighted by α = {fields['alpha']}")
-    elif fields["beta"] != "1":
-        choices.append(f"F weighted by β = {fields['beta']}")
-    rule = _REFERENCES.get(fields["references"], fields["references"])
+        choices.append(f"a ROUGE-W weight of {parsed.weight}")
+    if parsed.alpha:
+        choices.append(f"F weighted by α = {parsed.alpha}")
+    elif parsed.beta != "1":
+        choices.append(f"F weighted by β = {parsed.beta}")
+    rule = _REFERENCES.get(parsed.references, parsed.references)
     return (
         f"{names} {verb} computed with rouge-lab{language}{imitating}, using {joined(choices)}"
         f"{f'; of several references, {rule}' * several} (signature: {signature})."

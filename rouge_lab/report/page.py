@@ -14,7 +14,8 @@ from rouge_lab.errors import RougeError, RougeWarning, plural, warn
 from rouge_lab.plot import markup
 from rouge_lab.report.parts import paragraph
 from rouge_lab.report.sections import Sections
-from rouge_lab.scoring.columns import NOTE, SIGNATURE, score_columns, scored_metrics
+from rouge_lab.schema import NOTE, SIGNATURE
+from rouge_lab.scoring.columns import score_columns, scored_metrics
 from rouge_lab.scoring.frame import score_rows
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

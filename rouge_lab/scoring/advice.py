@@ -3,18 +3,15 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 import regex
 
+from rouge_lab.scoring.settings import Settings
 from rouge_lab.text import AsciiWords, Pipeline
 from rouge_lab.text.pipeline import normalized
 from rouge_lab.text.scanning.encoded import Utf8Texts
 from rouge_lab.text.steps.base import Custom, Step
-
-if TYPE_CHECKING:
-    from rouge_lab.scoring.scorer import Scorer
 
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _ITEM = rf"(?:{_QUOTED}|np\.str_\({_QUOTED}\)|None|nan|null|<NA>)"
@@ -55,7 +52,7 @@ def suspects(texts: Utf8Texts, *, foreign: bool, first_chunk: bool) -> list[int]
     return sorted(set(picked))
 
 
-def is_ordinary(scorer: "Scorer", text: str) -> bool:
+def is_ordinary(scorer: Settings, text: str) -> bool:
     """Tell at a glance that a text needs no advice."""
     tokenizer = scorer.pipeline.tokenizer
     harmless = text.isascii() and "<" not in text and text[:1] != "["
@@ -63,7 +60,7 @@ def is_ordinary(scorer: "Scorer", text: str) -> bool:
 
 
 def advise(
-    scorer: "Scorer", texts: Iterable[tuple[int, str]], where: Callable[[int], str], english: bool
+    scorer: Settings, texts: Iterable[tuple[int, str]], where: Callable[[int], str], english: bool
 ) -> dict[str, str]:
     """Return a warning for each kind of trouble in some texts, each given with its row.
 
@@ -76,7 +73,7 @@ def advise(
     return advice
 
 
-def _troubles(scorer: "Scorer", text: str, english: bool) -> Iterator[tuple[str, str]]:
+def _troubles(scorer: Settings, text: str, english: bool) -> Iterator[tuple[str, str]]:
     pipeline = scorer.pipeline
     if "<" in text and (marker := _MARKER.search(pipeline.normalize(text))):
         fix = (

@@ -9,15 +9,11 @@ import pandas as pd
 import pyarrow as pa
 
 from rouge_lab.arrays import starts_of
-from rouge_lab.core.metrics import NAME_PATTERN
 from rouge_lab.errors import RougeError, did_you_mean
+from rouge_lab.schema import MEASURES, METRIC_PATTERN
 from rouge_lab.scoring.texts import TextRows, Texts, Where, read_references
 
-MEASURES = ("precision", "recall", "f")
-SIGNATURE = "rouge_signature"
-NOTE = "rouge_note"
-TOKEN_COLUMNS = ("prediction_tokens", "reference_tokens")
-SCORE_COLUMN = re.compile(rf"({NAME_PATTERN})_({'|'.join(MEASURES)})")
+SCORE_COLUMN = re.compile(rf"({METRIC_PATTERN})_({'|'.join(MEASURES)})")
 
 
 def score_columns(frame: pd.DataFrame) -> list[str]:

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.errors import RougeError, unknown
+from rouge_lab.schema import MEASURES
 from rouge_lab.scoring.batch.run import Run, score_batch
-from rouge_lab.scoring.columns import MEASURES, read_rows, row_namer
+from rouge_lab.scoring.columns import read_rows, row_namer
 from rouge_lab.scoring.findings import Findings, Note
 from rouge_lab.scoring.options import resolve_scorer
 from rouge_lab.scoring.profiles import PROFILES
-from rouge_lab.scoring.scorer import Scorer, metric_names
+from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.settings import metric_names
 
 
 def compare_scorers(
@@ -69,7 +71,7 @@ def compare_scorers(
             if len(offered) == len(names)
             else f"has no {', '.join(m for m in names if m not in offered)}"
         )
-        if several and not scorer._quirks.several_references:
+        if several and not scorer.quirks.several_references:
             offered, note = [], "takes one reference only"
         means = {f"{metric}_{measure}": np.nan for metric in names}
         counts = {"n": 0, "truncated": 0}

@@ -7,16 +7,9 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.arrays import Ints
+from rouge_lab.schema import MEASURES, NOTE, SIGNATURE, TOKEN_COLUMNS
 from rouge_lab.scoring.batch.run import Outcome, Run, score_batch
-from rouge_lab.scoring.columns import (
-    MEASURES,
-    NOTE,
-    SIGNATURE,
-    TOKEN_COLUMNS,
-    read_rows,
-    row_namer,
-    score_columns,
-)
+from rouge_lab.scoring.columns import read_rows, row_namer, score_columns
 from rouge_lab.scoring.findings import Findings, note_column
 from rouge_lab.scoring.options import ScoringOptions, assumes_english, plan_scoring
 from rouge_lab.scoring.scorer import Scorer

@@ -11,9 +11,11 @@ import pandas as pd
 from rouge_lab.arrays import Ints
 from rouge_lab.core.rules import Combine
 from rouge_lab.errors import RougeError, unknown
+from rouge_lab.schema import SIGNATURE
 from rouge_lab.scoring import profiles
-from rouge_lab.scoring.columns import SIGNATURE, require_column, row_namer, scored_metrics
-from rouge_lab.scoring.scorer import Scorer, flag, metric_names
+from rouge_lab.scoring.columns import require_column, row_namer, scored_metrics
+from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.settings import flag, metric_names
 from rouge_lab.scoring.signature import Signature
 from rouge_lab.scoring.texts import Where
 from rouge_lab.text import Pipeline

@@ -11,10 +11,10 @@ from rouge_lab.arrays import starts_of
 from rouge_lab.core import oracle
 from rouge_lab.core.corpus import runs
 from rouge_lab.errors import unknown
+from rouge_lab.schema import MEASURES
 from rouge_lab.scoring.batch import effort
 from rouge_lab.scoring.batch.workers import default_threads, run_chunks
-from rouge_lab.scoring.columns import MEASURES
-from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.settings import Settings
 from rouge_lab.screen import Progress
 from rouge_lab.text.scanning.encoded import Utf8Texts
 from rouge_lab.text.scanning.encoder import Encoder
@@ -30,18 +30,18 @@ class Document(NamedTuple):
     references: Sequence[str]
 
 
-def goal_of(score: str | Sequence[str], scorer: Scorer, budget: int | None) -> oracle.Goal:
+def goal_of(score: str | Sequence[str], scorer: Settings, budget: int | None) -> oracle.Goal:
     """Return the goal that names one score column or several."""
     names = [score] if isinstance(score, str) or not score else list(score)
     for name in names:
         if not isinstance(name, str) or name not in _TARGETS:
             raise unknown("score for the oracle to maximize", name, _TARGETS)
     orders, measures = zip(*(_TARGETS[str(name)] for name in names), strict=True)
-    return oracle.Goal(orders, measures, scorer._rules.alpha, budget or 2**62)
+    return oracle.Goal(orders, measures, scorer.rules.alpha, budget or 2**62)
 
 
 def best_extracts(
-    documents: Sequence[Document], scorer: Scorer, goal: oracle.Goal, compiled: bool | None
+    documents: Sequence[Document], scorer: Settings, goal: oracle.Goal, compiled: bool | None
 ) -> list[list[int]]:
     """Return each document's chosen units. Of several references, the best served one decides."""
     seconds = np.array([_plain_seconds(document) for document in documents])

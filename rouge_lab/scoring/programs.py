@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 from rouge_lab.core.rules import Rules
 from rouge_lab.errors import RougeError, unknown
@@ -20,18 +21,20 @@ class Quirks:
     several_references: bool = True
 
 
+# Every program takes F from P and R, and keeps the first of equally good references.
+_rules = partial(Rules, f_from_ratios=True, first_on_tie=True)
 _PLTRDY = {"scores_empty": False, "several_references": False}
 _QUIRKS = {
-    "rouge-score": Quirks(Rules(), r"rouge(\d|L|Lsum)"),
+    "rouge-score": Quirks(_rules(), r"rouge(\d|L|Lsum)"),
     "perl": Quirks(
-        Rules(weighted_union=True, last_unigram=False, decimals=5), r"rouge(\d|Lsum|W|SU?\d*)"
+        _rules(weighted_union=True, last_unigram=False, decimals=5), r"rouge(\d|Lsum|W|SU?\d*)"
     ),
-    "py-rouge": Quirks(Rules(negative_sizes=True), r"rouge(\d|Lsum)"),
+    "py-rouge": Quirks(_rules(negative_sizes=True), r"rouge(\d|Lsum)"),
     "pltrdy-1.0.1": Quirks(
-        Rules(union_of_types=True, f_smoothing=1e-8), r"rouge([1-5]|Lsum)", **_PLTRDY
+        _rules(union_of_types=True, f_smoothing=1e-8), r"rouge([1-5]|Lsum)", **_PLTRDY
     ),
     "pltrdy-0.3.2": Quirks(
-        Rules(union_of_types=True, f_smoothing=1e-8, adaptive_beta=True),
+        _rules(union_of_types=True, f_smoothing=1e-8, adaptive_beta=True),
         r"rouge([12]|Lsum)",
         **_PLTRDY,
     ),

@@ -1,19 +1,26 @@
 """The signature: one line that holds every choice able to change a score."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache, lru_cache
+import re
+from collections.abc import Iterable
+from dataclasses import MISSING, asdict, dataclass, fields, replace
+from functools import cache, cached_property, lru_cache
 from importlib.metadata import PackageNotFoundError, version
+from typing import Any
 
 from rouge_lab.errors import RougeError
+from rouge_lab.scoring.programs import Program
+from rouge_lab.scoring.settings import DEFAULT_METRICS, Settings
+from rouge_lab.text import Filter, Normalizer, Pipeline, Splitter, Tokenizer
+from rouge_lab.text.pipeline import Recipe, with_recipe
+from rouge_lab.text.steps.base import Step
+from rouge_lab.text.steps.rebuild import rebuild_steps
+from rouge_lab.text.truncation import Limit
 
 SCORING_VERSION = 1
 """Raised only when unchanged settings would give other scores."""
 
 _NAME = "rouge-lab"
-_PIPELINE_FIELDS = ("normalize", "split", "tokenize", "filter")
-_REQUIRED = (*_PIPELINE_FIELDS, "ngrams", "references", "beta", "weight")
-_OPTIONAL = ("program", "limit", "alpha", "language", "shortcuts", "engines")
+_SLOTS = ("normalize", "split", "tokenize", "filter")
 
 
 @cache
@@ -25,16 +32,46 @@ def engine_version(distribution: str) -> str:
         return "absent"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Signature:
-    """A signature taken apart into its ``name:value`` fields."""
+    """The ``name:value`` fields of a signature, in their order. None stands for an absent one."""
 
-    fields: Mapping[str, str]
+    program: str | None = None
+    limit: str | None = None
+    alpha: str | None = None
+    language: str | None = None
+    shortcuts: str | None = None
+    normalize: str
+    split: str
+    tokenize: str
+    filter: str
+    ngrams: str
+    references: str
+    beta: str
+    weight: str
+    engines: str | None = None
 
     @classmethod
-    def of(cls, fields: Mapping[str, str]) -> "Signature":
-        """Return the signature with these fields under the current scoring version."""
-        return cls({_NAME: str(SCORING_VERSION), **fields})
+    def of(cls, settings: Settings) -> "Signature":
+        """Describe a scorer."""
+        program, pipeline, recipe = settings.program, settings.pipeline, settings.pipeline.recipe
+        engines = sorted({name for step in pipeline.steps for name in step.engines()})
+        return cls(
+            program=program.name if program else None,
+            limit=str(settings.limit) if settings.limit else None,
+            alpha=_written(program.alpha) if program and program.alpha is not None else None,
+            language=recipe.language if recipe else None,
+            shortcuts=",".join(recipe.shortcuts) if recipe and recipe.shortcuts else None,
+            normalize=_described(pipeline.normalizers),
+            split=pipeline.splitter.describe(),
+            tokenize=pipeline.tokenizer.describe(),
+            filter=_described(pipeline.filters),
+            ngrams="distinct" if settings.distinct else "clipped",
+            references=settings.combine,
+            beta=_written(settings.beta),
+            weight=_written(settings.weight),
+            engines=",".join(f"{name}={engine_version(name)}" for name in engines) or None,
+        )
 
     @staticmethod
     def parse(text: object) -> "Signature":
@@ -49,65 +86,121 @@ class Signature:
         return isinstance(text, str) and text.lstrip().startswith(f"{_NAME}:")
 
     def __str__(self) -> str:
-        return self._without()
+        written = (f"{name}:{value}" for name, value in asdict(self).items() if value is not None)
+        return " | ".join([f"{_NAME}:{SCORING_VERSION}", *written])
 
-    def _without(self, *names: str) -> str:
-        return " | ".join(f"{k}:{value}" for k, value in self.fields.items() if k not in names)
+    def pipeline(self, own_steps: Iterable[Any] = ()) -> Pipeline:
+        """Rebuild the pipeline. `own_steps` are the user's, which a description cannot rebuild."""
+        own = list(own_steps)
+        splitters = rebuild_steps(self.split, Splitter, own)
+        tokenizers = rebuild_steps(self.tokenize, Tokenizer, own)
+        if len(splitters) != 1 or len(tokenizers) != 1:
+            raise self._damaged("it needs one splitter and one tokenizer")
+        pipeline = Pipeline(
+            normalizers=rebuild_steps(self.normalize, Normalizer, own),
+            splitter=splitters[0],
+            tokenizer=tokenizers[0],
+            filters=rebuild_steps(self.filter, Filter, own),
+        )
+        if self.language is None:
+            return pipeline
+        shortcuts = self.shortcuts.split(",") if self.shortcuts else []
+        return with_recipe(pipeline, Recipe(self.language, tuple(shortcuts)))
+
+    def counting(self) -> dict[str, Any]:
+        """Return the arguments of `Scorer` other than the pipeline and the metrics."""
+        try:
+            return {
+                "beta": float(self.beta),
+                "weight": float(self.weight),
+                "distinct": {"distinct": True, "clipped": False}[self.ngrams],
+                "combine": self.references,
+                "program": self._program(),
+            }
+        except RougeError:
+            raise
+        except (KeyError, ValueError) as error:
+            raise self._damaged(error) from None
+
+    def _program(self) -> Program | None:
+        if self.program is None:
+            if self.limit or self.alpha:
+                raise self._damaged("it names no program")
+            return None
+        size, _, unit = (self.limit or "").partition(" ")
+        limit = Limit(int(size), unit) if size else None  # type: ignore[arg-type]
+        return Program(self.program, limit, None if self.alpha is None else float(self.alpha))
+
+    def _damaged(self, cause: object) -> RougeError:
+        return RougeError(f"The signature is damaged ({cause}): {self!s:.300}")
 
     @property
-    def settings(self) -> str:
+    def usual_metrics(self) -> tuple[str, ...]:
+        """ROUGE-1, 2 and L, or Lsum for a program that has no L."""
+        has_l = self.program is None or Program(self.program).prints("rougeL")
+        return DEFAULT_METRICS if has_l else ("rouge1", "rouge2", "rougeLsum")
+
+    def steps(self, *, splitter: bool = True) -> list[str]:
+        """List the descriptions of the steps, in running order."""
+        slots = [slot for slot in _SLOTS if splitter or slot != "split"]
+        described = (re.split(r"(?<=\)),", getattr(self, slot)) for slot in slots)
+        return [step for steps in described for step in steps if step]
+
+    @cached_property
+    def settings(self) -> "Signature":
         """All but the versions of the engines."""
-        return self._without("engines")
+        return replace(self, engines=None)
 
-    @property
-    def engines(self) -> dict[str, str]:
-        """The version of each library that can change a score."""
-        pairs = (engine.partition("=") for engine in self.fields.get("engines", "").split(","))
-        return {name: number for name, _, number in pairs if name}
+    @cached_property
+    def effect(self) -> "Signature":
+        """What decides the scores: language="en" alone has the steps of the default."""
+        return replace(self.settings, language=None, shortcuts=None)
 
-    @property
-    def language(self) -> str | None:
-        """The language that the pipeline was built for, if any."""
-        return self.fields.get("language")
-
-    @property
-    def family(self) -> str:
+    @cached_property
+    def family(self) -> "Signature":
         """What signatures share that differ only in their language and their engines."""
         if self.language is None:
             return self.settings
-        return self._without("engines", "language", *_PIPELINE_FIELDS)
+        default = Signature.of(Settings())
+        return replace(self.settings, language=None, **{s: getattr(default, s) for s in _SLOTS})
 
     def differences(self, other: "Signature") -> str:
         """Say in which fields two signatures differ, less those that other steps imply."""
-        names = [
-            name
-            for name in {**self.fields, **other.fields}
-            if self.fields.get(name) != other.fields.get(name)
-        ]
-        implied = ("shortcuts", "engines") if set(names) & set(_PIPELINE_FIELDS) else ()
+        these, those = asdict(self), asdict(other)
+        names = [name for name in these if these[name] != those[name]]
+        implied = ("shortcuts", "engines") if set(names) & set(_SLOTS) else ()
         return "; ".join(
-            f"{name} {self.fields.get(name) or 'none'} against {other.fields.get(name) or 'none'}"
+            f"{name} {these[name] or 'none'} against {those[name] or 'none'}"
             for name in names
             if name not in implied
         )
 
 
+def _written(number: float) -> str:
+    return repr(number).removesuffix(".0")
+
+
+def _described(steps: Iterable[Step]) -> str:
+    return ",".join(step.describe() for step in steps)
+
+
 @lru_cache(maxsize=256)
 def _parse(text: str) -> Signature:
     parts = [part.strip().partition(":") for part in text.split("|")]
-    fields = {name: value for name, _, value in parts}
-    if fields[_NAME] != str(SCORING_VERSION):
+    values = {name: value for name, _, value in parts}
+    if len(values) < len(parts):
+        raise RougeError(f"The signature names a field twice: {text:.200}")
+    if (written := values.pop(_NAME)) != str(SCORING_VERSION):
         raise RougeError(
-            f"This signature has scoring version {fields[_NAME]!r:.20}, and this rouge-lab knows "
+            f"This signature has scoring version {written!r:.20}, and this rouge-lab knows "
             f"version {SCORING_VERSION}. Upgrade rouge-lab."
         )
-    if absent := [name for name in _REQUIRED if name not in fields]:
+    required = [field.name for field in fields(Signature) if field.default is MISSING]
+    if absent := [name for name in required if name not in values]:
         raise RougeError(f"The signature lacks {', '.join(absent)}: was it cut short? {text:.200}")
-    if strange := [name for name in fields if name not in (_NAME, *_REQUIRED, *_OPTIONAL)]:
+    if strange := sorted(values.keys() - {field.name for field in fields(Signature)}):
         raise RougeError(
             f"The signature has an unknown field {strange[0]!r:.40}. It is damaged, or was made by "
             "a newer rouge-lab."
         )
-    if len(fields) < len(parts):
-        raise RougeError(f"The signature names a field twice: {text:.200}")
-    return Signature(fields)
+    return Signature(**values)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 
+from rouge_lab.schema import CATEGORICAL, TOKEN_COLUMNS, folded
 from rouge_lab.tables.cells import require_distinct
 
 
@@ -19,10 +20,9 @@ class Role(Enum):
     OTHER = auto()  # As numbers or booleans if every cell is one.
 
 
-CATEGORICAL = ("rouge_note", "rouge_signature")
 _STANDARD = (
     *("prediction", "reference", "source", "doc_id", "system", "domain", "human", "language"),
-    *("label", "good", "passed", "prediction_tokens", "reference_tokens", *CATEGORICAL),
+    *("label", "good", "passed", *TOKEN_COLUMNS, *CATEGORICAL),
 )
 _SCORE = re.compile(r"rouge([1-9]|l|lsum|w|su?\d*)_(precision|recall|f)")
 
@@ -64,22 +64,18 @@ def role_of(name: str) -> Role:
     return _ROLE_OF_WORD.get(last) or _ROLE_OF_WORD.get(last.removesuffix("s"), Role.OTHER)
 
 
-def _folded(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).casefold() or name
-
-
 class Names:
     """Spells the standard columns and those asked for alike, however the file writes them."""
 
     def __init__(self, asked: Mapping[str, Role | None]) -> None:
         self.asked = dict(asked)
-        self._spelling = {_folded(name): name for name in (*_STANDARD, *asked)}
+        self._spelling = {folded(name): name for name in (*_STANDARD, *asked)}
 
     def role(self, name: str) -> Role:
         return self.asked.get(name) or role_of(name)
 
     def count_known(self, cells: Iterable[str]) -> int:
-        return len({_folded(cell) for cell in cells if len(cell) < 100} & self._spelling.keys())
+        return len({folded(cell) for cell in cells if len(cell) < 100} & self._spelling.keys())
 
     def spell(self, header: Sequence[str], owner: str) -> list[str]:
         """Return the names to use for a header. A name is kept if respelling it would clash."""
@@ -95,7 +91,7 @@ class Names:
             return name
         if score := _SCORE.fullmatch(name.casefold()):
             return f"rouge{score[1].upper().replace('LSUM', 'Lsum')}_{score[2]}"
-        return self._spelling.get(_folded(name), name)
+        return self._spelling.get(folded(name), name)
 
 
 def unnamed(place: int) -> str:

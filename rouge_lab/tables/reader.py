@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from rouge_lab.errors import unknown, warn
+from rouge_lab.schema import CATEGORICAL
 from rouge_lab.tables.aligned import AlignedFiles
 from rouge_lab.tables.cells import (
     TEXT,
@@ -25,7 +26,7 @@ from rouge_lab.tables.excel import ExcelFile
 from rouge_lab.tables.formats import Format
 from rouge_lab.tables.json_rows import JsonFile, is_json
 from rouge_lab.tables.kinds import Column
-from rouge_lab.tables.names import CATEGORICAL, Names, Role
+from rouge_lab.tables.names import Names, Role
 from rouge_lab.tables.options import ReadOptions, option
 from rouge_lab.tables.parquet import ParquetFile
 from rouge_lab.tables.source import Source, Text

@@ -41,7 +41,7 @@ def test_every_shared_case_is_among_them(shared):
     ("options", "expected"),
     [
         ({}, (2 / 3, 1, 0.8)),
-        ({"combine": "best_recall"}, (1 / 3, 1, 0.5)),
+        ({"combine": "best_recall"}, (2 / 3, 1, 0.8)),  # of two with recall 1, the better F
         ({"combine": "pooled"}, (6 / 9, 6 / 9, 6 / 9)),
         ({"combine": "mean"}, (2 / 3, 2.5 / 3, (0.5 + 0.8 + 2 / 3) / 3)),
     ],

@@ -15,7 +15,7 @@ from rouge_lab.analysis.sample.columns import chosen_scores, has_column, row_nam
 from rouge_lab.analysis.sample.groups import Groups, spelling
 from rouge_lab.analysis.sample.signatures import Signatures, difference, languages_of, settings_of
 from rouge_lab.errors import RougeError, unknown, warn
-from rouge_lab.scoring.columns import SIGNATURE
+from rouge_lab.schema import SIGNATURE
 from rouge_lab.stats.levels import passes
 
 if TYPE_CHECKING:

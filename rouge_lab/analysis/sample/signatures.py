@@ -10,7 +10,7 @@ import pandas as pd
 
 from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.errors import RougeError, warn
-from rouge_lab.scoring.columns import SIGNATURE
+from rouge_lab.schema import SIGNATURE
 from rouge_lab.scoring.signature import Signature
 from rouge_lab.stats.resampling import Floats
 
@@ -30,7 +30,7 @@ def settings_of(signature: str | None) -> Settings:
         parsed = Signature.parse(signature or "")
     except RougeError:
         return Settings(signature, signature, None)
-    return Settings(parsed.settings, parsed.family, parsed.language)
+    return Settings(str(parsed.settings), str(parsed.family), parsed.language)
 
 
 def difference(first: str | None, second: str | None) -> str:

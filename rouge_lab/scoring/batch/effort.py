@@ -2,7 +2,8 @@
 
 import sys
 from bisect import bisect
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ from rouge_lab.core.rules import Rules
 N = TypeVar("N", float, Floats)
 
 _BYTES_PER_TOKEN = 5
+_SURELY_TINY = 200
 _PER_SENTENCE_PAIR = 2e-6
 _WORTH_THREADS = 0.003
 _WORTH_LOADING = 1.5
@@ -37,8 +39,14 @@ def plain_seconds(metrics: Iterable[Metric], prediction_bytes: N, reference_byte
     return 1e-6 * (cost + per_square * (ours * ours + theirs * theirs) if per_square else cost)
 
 
-def longest_tiny_text(metrics: Sequence[Metric]) -> int:
-    """Return up to what size a pair is done plainly before the batch path has got going."""
+def is_tiny(metrics: tuple[Metric, ...], prediction: str, reference: str) -> bool:
+    """Tell whether a pair is done plainly before the batch path has got going."""
+    size = max(len(prediction), len(reference))
+    return size < _SURELY_TINY or size < _longest_tiny_text(metrics)
+
+
+@lru_cache(maxsize=64)
+def _longest_tiny_text(metrics: tuple[Metric, ...]) -> int:
     sizes = range(100_000)
     return bisect(sizes, _WORTH_THREADS, key=lambda n: plain_seconds(metrics, float(n), float(n)))
 

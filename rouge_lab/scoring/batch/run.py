@@ -14,7 +14,7 @@ from rouge_lab.scoring.batch import effort
 from rouge_lab.scoring.batch.tally import Counting, Tally
 from rouge_lab.scoring.batch.workers import default_threads, run_chunks
 from rouge_lab.scoring.findings import Note
-from rouge_lab.scoring.scorer import Scorer, flag
+from rouge_lab.scoring.settings import Settings, flag
 from rouge_lab.scoring.texts import TextRows
 from rouge_lab.screen import Progress
 from rouge_lab.text.scanning.encoder import front_of
@@ -48,14 +48,14 @@ class Outcome(NamedTuple):
     advice: dict[str, str]
 
 
-def score_batch(jobs: Sequence[tuple[Scorer, TextRows]], run: Run) -> list[Outcome]:
+def score_batch(jobs: Sequence[tuple[Settings, TextRows]], run: Run) -> list[Outcome]:
     """Score rows. Scorers of the same rows whose pipelines begin alike share that work."""
     groups: list[tuple[Any, TextRows, list[Tally]]] = []
     tallies = []
     for scorer, rows in jobs:
         _check_references(scorer, rows)
         tallies.append(Tally(scorer, rows))
-        key = id(rows), front_of(scorer.pipeline), scorer._limit
+        key = id(rows), front_of(scorer.pipeline), scorer.limit
         if all(key != known for known, _, _ in groups):
             groups.append((key, rows, []))
         next(members for known, _, members in groups if known == key).append(tallies[-1])
@@ -82,17 +82,17 @@ def score_batch(jobs: Sequence[tuple[Scorer, TextRows]], run: Run) -> list[Outco
     return [_outcome(tally, rows) for tally, (_, rows) in zip(tallies, jobs, strict=True)]
 
 
-def _row_seconds(scorer: Scorer, rows: TextRows) -> Floats:
+def _row_seconds(scorer: Settings, rows: TextRows) -> Floats:
     sizes = rows.predictions.sizes[rows.owners].astype(float), rows.references.sizes.astype(float)
-    return _per_row(np.add, effort.plain_seconds(scorer._metrics, *sizes), rows)  # type: ignore[no-any-return]
+    return _per_row(np.add, effort.plain_seconds(scorer.parsed_metrics, *sizes), rows)  # type: ignore[no-any-return]
 
 
 def _per_row(operation: np.ufunc, values: Any, rows: TextRows) -> Any:
     return values if len(values) == len(rows) else operation.reduceat(values, rows.starts[:-1])
 
 
-def _check_references(scorer: Scorer, rows: TextRows) -> None:
-    if scorer.program is None or scorer._quirks.several_references:
+def _check_references(scorer: Settings, rows: TextRows) -> None:
+    if scorer.program is None or scorer.quirks.several_references:
         return
     counts = _per_row(np.add, (~rows.references.missing).astype(np.int64), rows)
     if len(several := np.flatnonzero(counts > 1)):
@@ -105,10 +105,10 @@ def _check_references(scorer: Scorer, rows: TextRows) -> None:
 def _outcome(tally: Tally, rows: TextRows) -> Outcome:
     scorer = tally.scorer
     present, empty = ~rows.references.missing, tally.reference_tokens == 0
-    usable = present if scorer._quirks.scores_empty else present & ~empty
+    usable = present if scorer.quirks.scores_empty else present & ~empty
     scores = np.empty((len(scorer.metrics), 3, len(rows)))
-    for metric, counts, out in zip(scorer._metrics, tally.counts, scores, strict=True):
-        out[:] = combined_scores(metric, counts, rows.starts, usable, scorer._rules)
+    for metric, counts, out in zip(scorer.parsed_metrics, tally.counts, scores, strict=True):
+        out[:] = combined_scores(metric, counts, rows.starts, usable, scorer.rules)
 
     def some(values: Any) -> Any:
         return _per_row(np.logical_or, values, rows)

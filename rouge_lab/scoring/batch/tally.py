@@ -13,7 +13,7 @@ from rouge_lab.core.rules import Rules
 from rouge_lab.errors import RougeError
 from rouge_lab.scoring.advice import advise, may_lose_letters, suspects
 from rouge_lab.scoring.batch.effort import proves_heavy
-from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.settings import Settings
 from rouge_lab.scoring.texts import TextRows
 from rouge_lab.text.scanning.encoded import Encoded, Utf8Texts
 from rouge_lab.text.scanning.encoder import Encoder
@@ -23,7 +23,7 @@ from rouge_lab.text.truncation import Limit
 class Tally:
     """One scorer's counts. Each chunk fills its own part, from any thread."""
 
-    def __init__(self, scorer: Scorer, rows: TextRows) -> None:
+    def __init__(self, scorer: Settings, rows: TextRows) -> None:
         self.scorer = scorer
         self.counts = np.empty((len(scorer.metrics), 3, len(rows.references)))
         self.prediction_tokens = np.empty(len(rows), np.int64)
@@ -49,8 +49,8 @@ class Counting:
     ) -> None:
         self._rows, self._tallies, self._english = rows, tallies, assumed_english
         scorers = [tally.scorer for tally in tallies]
-        self._limit = scorers[0]._limit
-        self._sentences = any(scorer._needs_sentences for scorer in scorers)
+        self._limit = scorers[0].limit
+        self._sentences = any(scorer.needs_sentences for scorer in scorers)
         pipelines = [scorer.pipeline for scorer in scorers]
         self._steps_lock = threading.Lock()
         self._encoder = Encoder(
@@ -84,8 +84,8 @@ class Counting:
             lengths = np.diff(corpus.starts)[: size + len(owners)]
             tally.prediction_tokens[first:last] = lengths[:size]
             tally.reference_tokens[references] = lengths[size:]
-            for metric, counts in zip(tally.scorer._metrics, tally.counts, strict=True):
-                counts[:, references] = self._count(metric, corpus, pairs, tally.scorer._rules)
+            for metric, counts in zip(tally.scorer.parsed_metrics, tally.counts, strict=True):
+                counts[:, references] = self._count(metric, corpus, pairs, tally.scorer.rules)
 
     def _count(self, metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> Floats:
         job = metric, corpus, pairs, rules
@@ -134,7 +134,7 @@ class Counting:
         return Utf8Texts.of(kept)
 
     def _check_lengths(
-        self, scorer: Scorer, lengths: Ints, count: int, first: int, last: int
+        self, scorer: Settings, lengths: Ints, count: int, first: int, last: int
     ) -> None:
         most, what = _token_limit(scorer)
         if lengths.max() > most:
@@ -148,10 +148,12 @@ class Counting:
             )
 
 
-def _token_limit(scorer: Scorer) -> tuple[int, str]:
+def _token_limit(scorer: Settings) -> tuple[int, str]:
     if scorer.max_tokens is not None:
         return scorer.max_tokens, "max_tokens"
-    return min((metric.token_limit, f"the limit for {metric.name}") for metric in scorer._metrics)
+    return min(
+        (metric.token_limit, f"the limit for {metric.name}") for metric in scorer.parsed_metrics
+    )
 
 
 def _corpus(encoded: Encoded, count: int) -> Corpus:

@@ -6,7 +6,8 @@ from functools import partial
 from rouge_lab.errors import unknown
 from rouge_lab.scoring.profiles.perl_flags import perl
 from rouge_lab.scoring.programs import Program
-from rouge_lab.scoring.scorer import Scorer, flag
+from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.settings import flag
 from rouge_lab.text import AsciiWords, Filter, Lines, Pipeline
 from rouge_lab.text.steps.published import (
     FullStops,

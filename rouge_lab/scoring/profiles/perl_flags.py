@@ -9,7 +9,8 @@ from pathlib import Path
 
 from rouge_lab.errors import RougeError
 from rouge_lab.scoring.programs import Program
-from rouge_lab.scoring.scorer import Scorer, flag
+from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.settings import flag
 from rouge_lab.text import AsciiWords, Filter, Lines, Pipeline
 from rouge_lab.text.steps.published import PublishedPorter, SmartStopWords
 from rouge_lab.text.truncation import Limit

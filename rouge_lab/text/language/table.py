@@ -72,6 +72,20 @@ def resolve_language(name: str) -> str:
     """
     if not isinstance(name, str):
         raise RougeError(f'A language is a code or a name, such as "de", not {name!r:.60}.')
+    if (code := find_language(name)) is None:
+        well_known = (known for known, its_code in _names().items() if len(its_code) == 2)
+        raise RougeError(
+            f"Unknown language {name!r:.60}.{did_you_mean(name, well_known)} Give an ISO 639 code "
+            'or an English name, such as "de", "de-AT", "deu" or "german". rl.languages() lists '
+            "the steps available for each. Without a language, the default rules suit any script."
+        )
+    return code
+
+
+def find_language(name: object) -> str | None:
+    """Return what `resolve_language` does, or None for what names no language."""
+    if not isinstance(name, str):
+        return None
     return str(name) if name in SIMPLEMMA or name in SNOWBALL else _look_up(str(name))
 
 
@@ -94,21 +108,13 @@ def supported(language: str, what: str, available: Collection[str], advice: str 
 
 
 @lru_cache(maxsize=1024)
-def _look_up(name: str) -> str:
+def _look_up(name: str) -> str | None:
     lower = unicodedata.normalize("NFC", name).replace("İ", "i").lower().replace("_", "-").strip()
     key = "-".join(lower.split())
     tag = _TAG.fullmatch(lower)
     code = _codes().get(tag["language"]) if tag and _is_script(tag["script"]) else None
     # A short name is more often a slip for a code than one of the few such languages.
-    code = code or (_names().get(key) if len(key) > 3 or not key.isascii() else None)
-    if code is None:
-        well_known = (known for known, its_code in _names().items() if len(its_code) == 2)
-        raise RougeError(
-            f"Unknown language {name!r:.60}.{did_you_mean(name, well_known)} Give an ISO 639 code "
-            'or an English name, such as "de", "de-AT", "deu" or "german". rl.languages() lists '
-            "the steps available for each. Without a language, the default rules suit any script."
-        )
-    return code
+    return code or (_names().get(key) if len(key) > 3 or not key.isascii() else None)
 
 
 def _is_script(subtag: str | None) -> bool:
