@@ -16,6 +16,7 @@ from rouge_lab.analysis.pipelines.comparison import compare_pipelines
 from rouge_lab.analysis.ranges import compare_to_ranges
 from rouge_lab.analysis.summary import summary
 from rouge_lab.analysis.systems import compare_systems
+from rouge_lab.errors import suggests_options
 from rouge_lab.explanation.explain import explain_row
 from rouge_lab.plot import scatter
 from rouge_lab.plot.distribution import distribution
@@ -45,7 +46,7 @@ def method(
     def bound(self: OnFrame, /, *args: P.args, **kwargs: P.kwargs) -> R:
         return function(self._frame, *args, **kwargs)
 
-    return bound
+    return suggests_options(bound)
 
 
 class Plots(OnFrame):

@@ -1,8 +1,9 @@
 """``ddf.rouge`` for Dask DataFrames. Importing this module registers it."""
 
 import warnings
-from collections.abc import Hashable, Sequence
-from typing import Any, Unpack
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,15 +11,21 @@ import pandas as pd
 from rouge_lab.analysis.sample.columns import Names, as_names
 from rouge_lab.analysis.sample.documents import text_digests
 from rouge_lab.analysis.summary import summary
-from rouge_lab.errors import RougeError, RougeWarning, import_extra
-from rouge_lab.schema import NOTE, SIGNATURE, TOKEN_COLUMNS
+from rouge_lab.core.rules import Combine
+from rouge_lab.errors import RougeError, RougeWarning, import_extra, suggests_options
+from rouge_lab.schema import CATEGORICAL, SIGNATURE, TEXT_COLUMNS, TOKEN_COLUMNS, scores_among
 from rouge_lab.scoring.advice import PRINTED_LIST
-from rouge_lab.scoring.columns import reference_names, require_column, row_namer, score_columns
-from rouge_lab.scoring.frame import score_rows
-from rouge_lab.scoring.options import ScoringOptions
-from rouge_lab.scoring.settings import metric_names
+from rouge_lab.scoring.batch.effort import Run
+from rouge_lab.scoring.columns import References, TextColumns, column, column_names
+from rouge_lab.scoring.frame import score_plan
+from rouge_lab.scoring.options import Options, options_among
+from rouge_lab.scoring.plan import ScoringPlan
+from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.text import Pipeline
 
 _dd: Any = import_extra("dask.dataframe", "dask", "rouge_lab.dask")
+
+_DIGEST = "rouge_reference_digest"
 
 __all__ = ["DaskRougeAccessor"]
 
@@ -29,21 +36,36 @@ class DaskRougeAccessor:
     def __init__(self, frame: Any) -> None:
         self._frame = frame
 
+    @suggests_options
     def score(
         self,
         *,
-        prediction: Hashable = "prediction",
-        reference: Hashable | Sequence[Hashable] = "reference",
+        prediction: Hashable = None,
+        reference: References = None,
+        metrics: str | Iterable[str] | None = None,
+        language: str | None = None,
+        language_column: Hashable = None,
+        stem: bool | None = None,
+        lemmatize: bool | None = None,
+        compounds: bool | None = None,
+        stopwords: bool | None = None,
+        skip_missing: bool | None = None,
+        pipeline: Pipeline | None = None,
+        scorer: Scorer | str | None = None,
+        beta: float | None = None,
+        weight: float | None = None,
+        distinct: bool | None = None,
+        combine: Combine | None = None,
+        max_tokens: int | None = None,
         threads: int | None = None,
         progress: bool | None = None,
         compiled: bool | None = None,
-        **options: Unpack[ScoringOptions],
     ) -> Any:
         """Score each partition as `df.rouge.score` does. Bad options raise at once.
 
         Parameters
         ----------
-        prediction, reference, compiled, **options
+        prediction, reference, metrics, language, stem, ...
             As in `df.rouge.score`.
         threads : int, optional
             Per partition; one by default, since Dask already runs one partition per core.
@@ -62,27 +84,29 @@ class DaskRougeAccessor:
         >>> len(ddf.rouge.score(stem=True)["rouge1_f"].compute())
         240
         """
+        options = options_among(locals())
         if progress:
             raise RougeError(
                 "Workers draw no progress bar. Leave progress= out, and use Dask's dashboard or "
                 "dask.diagnostics.ProgressBar."
             )
-        threads = 1 if threads is None else threads
-        if (metrics := options.get("metrics")) is not None:
-            options["metrics"] = metric_names(metrics)  # an iterator would be used up here
-        columns = {"prediction": prediction, "reference": reference}
-        job = _ScorePartition({**columns, "threads": threads, "compiled": compiled, **options})
-        meta = _dd.utils.clear_known_categories(job(self._frame._meta), cols=[NOTE, SIGNATURE])
+        run = Run(1 if threads is None else threads, False, compiled)
+        job = _ScorePartition(options, prediction, reference, run)
+        meta = job(self._frame._meta)
+        meta = _dd.utils.clear_known_categories(meta, cols=[n for n in CATEGORICAL if n in meta])
         return self._frame.map_partitions(job, meta=meta)
 
+    @suggests_options
     def summary(
         self,
         *,
         by: Names | None = None,
         score: Names | None = None,
         doc_id: str | None = None,
-        reference: Names | None = None,
-        **options: Any,
+        reference: References = None,
+        confidence: float = 0.95,
+        resamples: int = 2_000,
+        seed: int = 0,
     ) -> pd.DataFrame:
         """Compute what `df.rouge.summary` gives for the whole frame.
 
@@ -90,7 +114,7 @@ class DaskRougeAccessor:
 
         Parameters
         ----------
-        by, score, doc_id, reference, **options
+        by, score, doc_id, reference, confidence, resamples, seed
             As in `df.rouge.summary`.
 
         Returns
@@ -106,63 +130,79 @@ class DaskRougeAccessor:
         """
         meta = self._frame._meta
         named = {"by": as_names(by), "score": as_names(score), "doc_id": as_names(doc_id)}
-        texts = as_names(reference) or [name for name in ["reference"] if name in meta.columns]
-        for option, names in {**named, "reference": texts}.items():
+        for option, names in named.items():
             for name in names:
-                require_column(meta, name, option)
+                column(meta, name, option)
         usual = ["doc_id", "domain", "system", SIGNATURE, *TOKEN_COLUMNS]
-        wanted = [*named["by"], *(named["score"] or score_columns(meta)), *named["doc_id"], *usual]
-        kept = [name for name in dict.fromkeys(wanted) if name in meta.columns]
-        slim = self._frame.map_partitions(
-            _without_text, kept, texts, meta=_without_text(meta, kept, texts)
-        )
-        stand_in = _DIGEST if texts else None
+        scores = named["score"] or scores_among(column_names(meta))
+        wanted = dict.fromkeys([*named["by"], *scores, *named["doc_id"], *usual])
+        job = _WithoutText([name for name in wanted if name in meta.columns], reference)
+        slim = self._frame.map_partitions(job, meta=job(meta)).compute()
         return summary(
-            slim.compute(), by=by, score=score, doc_id=doc_id, reference=stand_in, **options
+            slim,
+            by=by,
+            score=score,
+            doc_id=doc_id,
+            reference=_DIGEST if _DIGEST in slim else None,
+            confidence=confidence,
+            resamples=resamples,
+            seed=seed,
         )
 
 
 _dd.extensions.register_dataframe_accessor("rouge")(DaskRougeAccessor)
-_DIGEST = "rouge_reference_digest"
 
 
-def _without_text(partition: pd.DataFrame, kept: list[str], texts: list[str]) -> pd.DataFrame:
-    digests = text_digests([partition[name] for name in texts], np.arange(len(partition)))
-    return partition[kept].assign(**{_DIGEST: pd.arrays.IntegerArray(digests, digests == 0)})
+# The jobs are objects, so that Dask does not take lists and tuples among their options for tasks.
+@dataclass(frozen=True)
+class _WithoutText:
+    kept: list[str]
+    reference: References
+
+    def __call__(self, partition: pd.DataFrame) -> pd.DataFrame:
+        """Keep some columns, and in the place of the references a number that stands for them."""
+        references = TextColumns.of(partition, reference=self.reference).known_references
+        if not references and TEXT_COLUMNS not in partition:
+            return partition[self.kept]
+        digests = text_digests(references, np.arange(len(partition)))
+        return partition[self.kept].assign(
+            **{_DIGEST: pd.arrays.IntegerArray(digests, digests == 0)}
+        )
 
 
+@dataclass(frozen=True)
 class _ScorePartition:
-    """Holds the options, so that Dask does not take lists and tuples among them for tasks."""
-
-    def __init__(self, options: dict[str, Any]) -> None:
-        self._options = options
+    options: Options
+    prediction: Hashable
+    reference: References
+    run: Run
 
     def __call__(self, partition: pd.DataFrame, partition_info: Any = None) -> pd.DataFrame:
         place = f"Partition {partition_info['number']}: " if partition_info else ""
         try:
-            self._refuse_printed_lists(partition)
-            scored, findings = score_rows(partition, progress=False, **self._options)
+            plan = ScoringPlan.of(partition, self.options, self.prediction, self.reference)
+            _refuse_printed_lists(plan.texts)
+            scored, findings = score_plan(plan, self.run)
         except RougeError as error:
             raise RougeError(f"{place}{error}") from None
         for message in findings.messages():
             _warn_client(f"{place}{message}")
         return scored
 
-    def _refuse_printed_lists(self, partition: pd.DataFrame) -> None:
-        for name in reference_names(partition, self._options["reference"]):
-            column = partition.get(name)
-            if not isinstance(getattr(column, "dtype", None), pd.StringDtype):
-                continue
-            assert column is not None
-            printed = column.str.match(PRINTED_LIST.pattern).fillna(False).to_numpy(bool)
-            if printed.any():
-                raise RougeError(
-                    f"Column {name!r}, {row_namer(partition)(int(printed.argmax()))}, holds a list "
-                    "that Dask has turned into one string. Before building the Dask frame, run "
-                    "dask.config.set({'dataframe.convert-string': False}), or keep one reference "
-                    "per column and pass reference=[columns]. If it really is text, use "
-                    "astype(object) on the column."
-                )
+
+def _refuse_printed_lists(texts: TextColumns) -> None:
+    for cells in texts.references:
+        if not isinstance(cells.dtype, pd.StringDtype):
+            continue
+        printed = cells.str.match(PRINTED_LIST.pattern).fillna(False).to_numpy(bool)
+        if printed.any():
+            raise RougeError(
+                f"Column {cells.name!r}, {texts.where(int(printed.argmax()))}, holds a list that "
+                "Dask has turned into one string. Before building the Dask frame, run "
+                "dask.config.set({'dataframe.convert-string': False}), or keep one reference per "
+                "column and pass reference=[columns]. If it really is text, use astype(object) on "
+                "the column."
+            )
 
 
 def _warn_client(message: str) -> None:

@@ -6,7 +6,6 @@ Numba's cache notices a change only in the file of the kernel itself. After edit
 instruction here, delete the ``__pycache__`` folders.
 """
 
-import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -16,7 +15,7 @@ from numba import types
 from numba.core import event
 from numba.extending import intrinsic
 
-from rouge_lab.screen import in_notebook, is_watched
+from rouge_lab.screen import is_watched, notice_stream
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -46,10 +45,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         ours = started.data["dispatcher"].py_func.__module__.startswith("rouge_lab.")
         if ours and not self.shown and is_watched():
             self.shown = True
-            stream = (
-                sys.stdout if in_notebook() else sys.stderr
-            )  # there, stderr looks like an error
-            print("rouge-lab: compiling the fast path. This happens once.", file=stream)
+            print("rouge-lab: compiling the fast path. This happens once.", file=notice_stream())
 
     def on_end(self, ended: Any) -> None:
         pass

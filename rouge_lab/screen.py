@@ -1,11 +1,13 @@
 """Progress and notices, shown to a person who is watching and never written to a log."""
 
 import sys
-import time
-from importlib.util import find_spec
-from typing import Any, Self
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TextIO, TypeAlias
 
 LONG_JOB_SECONDS = 1.5
+
+Advance: TypeAlias = Callable[[int], object]
 
 
 def in_notebook() -> bool:
@@ -19,36 +21,25 @@ def is_watched() -> bool:
     return in_notebook() or (sys.stderr is not None and sys.stderr.isatty())
 
 
-class Progress:
-    """A bar that appears once a job has proved long, and leaves nothing behind.
+def notice_stream() -> TextIO:
+    """Return where notices go. In a notebook, standard error looks like an error."""
+    return sys.stdout if in_notebook() else sys.stderr
 
-    `show` is True to draw it even in a log, False never to draw it, and None to decide.
+
+@contextmanager
+def progress_bar(
+    label: str, total: int | None = None, show: bool | None = None
+) -> Iterator[Advance]:
+    """Yield a function that counts rows, on a bar that appears once the job has proved long.
+
+    `show` is True to draw it at once and even in a log, and False never to draw it.
     """
+    if not (is_watched() if show is None else show):
+        yield lambda rows: None
+        return
+    from tqdm import tqdm
 
-    def __init__(self, total: int, *, show: bool | None, label: str = "Scoring") -> None:
-        self._total, self._label, self._done = total, label, 0
-        self._wanted = is_watched() if show is None else show
-        self._due = time.monotonic() + (0 if show else LONG_JOB_SECONDS)
-        self._bar: Any = None
-
-    def __enter__(self) -> Self:
-        self.advance(0)
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        if self._bar is not None:
-            self._bar.close()
-
-    def advance(self, rows: int) -> None:
-        """Count finished rows."""
-        self._done += rows
-        if self._bar is not None:
-            self._bar.update(rows)
-        elif self._wanted and self._done < self._total and time.monotonic() >= self._due:
-            if in_notebook() and find_spec("ipywidgets"):
-                from tqdm.notebook import tqdm
-            else:
-                from tqdm import tqdm
-            self._bar = tqdm(
-                desc=self._label, total=self._total, initial=self._done, unit=" rows", leave=False
-            )
+    delay = 0 if show else LONG_JOB_SECONDS
+    style: dict[str, Any] = {"unit": " rows", "leave": False, "miniters": 0}
+    with tqdm(desc=label, total=total, delay=delay, file=notice_stream(), **style) as bar:
+        yield bar.update

@@ -11,7 +11,6 @@ from typer.main import get_command
 from rouge_lab.accessor import Plots, RougeAccessor
 from rouge_lab.cli.app import app
 from rouge_lab.dask import DaskRougeAccessor
-from rouge_lab.scoring.options import ScoringOptions
 from tests.shared_data import ROOT
 
 REFERENCE, PINNED = ROOT / "docs/api.md", ROOT / "tests/public_names.txt"
@@ -105,7 +104,6 @@ def public_names():
             if dataclasses.is_dataclass(thing) and is_result(thing):
                 fields = (field.name for field in dataclasses.fields(thing))
                 lines += [f"{name}.{field}" for field in fields if not field.startswith("_")]
-    lines.append(f"scoring options: {' '.join(ScoringOptions.__annotations__)}")
     for name, command in get_command(app).commands.items():
         flags = sorted(flag for option in command.params for flag in option.opts if flag[0] == "-")
         lines.append(" ".join(["rouge-lab", name, *flags]))

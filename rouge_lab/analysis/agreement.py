@@ -1,16 +1,16 @@
 """How well scores agree with people's ratings."""
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.sample.columns import Names, chosen_scores, numbers, score_matrix
-from rouge_lab.analysis.sample.documents import find_documents
+from rouge_lab.analysis.sample.columns import Names, chosen_scores, numbers
 from rouge_lab.analysis.sample.groups import Groups, join_notes
-from rouge_lab.analysis.sample.signatures import Signatures
+from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.analysis.summary import mean_note
 from rouge_lab.errors import plural, unknown
+from rouge_lab.scoring.columns import References
 from rouge_lab.stats.correlation import (
     METHODS,
     Agreement,
@@ -37,7 +37,7 @@ def correlate(
     by: Names | None = None,
     system: str = "system",
     doc_id: str | None = None,
-    reference: Names | None = None,
+    reference: References = None,
     confidence: float = 0.95,
     resamples: int = 2_000,
     seed: int = 0,
@@ -73,40 +73,37 @@ def correlate(
     0  rouge1_f     0.83       0.8     0.67
     """
     resampler = Resampler(confidence, resamples, seed)
-    names = chosen_scores(frame, score)
-    groups = Groups.of(frame, by)
+    chosen_scores(frame, score)
+    ratings = numbers(frame, human, "human")
+    sample = Sample.of(
+        frame, score=score, by=by, doc_id=doc_id, reference=reference, ratings=ratings
+    )
     systems = systems_for(frame, level, system)
-    values, ratings = score_matrix(frame, names), numbers(frame, human, "human")
-    Signatures.of(frame, groups, values).check()
-    documents = find_documents(frame, doc_id, reference, np.column_stack([values, ratings]))
 
-    parts = {}
-    for group, rows in groups:
+    def measure(group: int, rows: Ints) -> pd.DataFrame:
         found = {}
         rated = rows[~np.isnan(ratings[rows]) & (systems[rows] >= 0)]
-        for columns, used in complete_rows(values, rated):
-            study = Study(level, ratings[used], documents.codes[used], systems[used], resampler)
-            scores = values[used][:, columns]
+        for columns, used in complete_rows(sample.scores, rated):
+            documents = sample.documents.codes[used]
+            study = Study(level, ratings[used], documents, systems[used], resampler)
+            scores = sample.scores[used][:, columns]
             results = {method: study.agreement(scores, method) for method in METHODS}
             for place, position in enumerate(columns):
-                each = {m: Estimate(*np.array(r.correlation)[:, place]) for m, r in results.items()}
-                note = study.note(results["pearson"], place)
-                found[position] = {
-                    "score": names[position],
-                    **{str(method): one.value for method, one in each.items()},
-                    **{
-                        f"{method}_{end}": getattr(one, end)
-                        for method, one in each.items()
-                        for end in ("low", "high")
-                    },
+                row: dict[str, Any] = {"score": sample.names[position]}
+                row |= {method: one.correlation.value[place] for method, one in results.items()}
+                for method, one in results.items():
+                    row[f"{method}_low"] = one.correlation.low[place]
+                    row[f"{method}_high"] = one.correlation.high[place]
+                found[position] = row | {
                     "level": level,
                     "n": int(results["pearson"].units[place]),
                     "documents": study.document_count,
                     "left_out": len(rows) - len(used),
-                    "note": join_notes(note, groups.note(group), documents.note),
+                    "note": join_notes(study.note(results["pearson"], place), sample.note(group)),
                 }
-        parts[group] = pd.DataFrame([found[position] for position in sorted(found)])
-    return groups.stack(parts)
+        return pd.DataFrame([found[position] for position in sorted(found)])
+
+    return sample.per_group(measure)
 
 
 def systems_for(frame: pd.DataFrame, level: str, system: str) -> Ints:

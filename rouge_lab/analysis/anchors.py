@@ -1,28 +1,30 @@
 """What scores mean in a domain: chance, simple baselines, a ceiling, and the systems between."""
 
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.anchor_scores import AnchorScores
-from rouge_lab.analysis.rescoring import Texts, with_metrics
+from rouge_lab.analysis.mismatched import rescore, with_metrics
 from rouge_lab.analysis.results import Result, Section, View, percent
-from rouge_lab.analysis.sample.columns import (
-    Names,
-    chosen_scores,
-    has_column,
-    one_score,
-    score_matrix,
-)
-from rouge_lab.analysis.sample.documents import find_documents
+from rouge_lab.analysis.sample.columns import Names, one_score
 from rouge_lab.analysis.sample.groups import Groups, join_notes
-from rouge_lab.analysis.sample.signatures import Signatures
+from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.analysis.summary import mean_note
-from rouge_lab.errors import RougeError
-from rouge_lab.scoring.options import ScoringOptions
+from rouge_lab.core.rules import Combine
+from rouge_lab.errors import RougeError, unknown
+from rouge_lab.schema import SIGNATURE, score_names, scores_among
+from rouge_lab.scoring.baselines import Budget
+from rouge_lab.scoring.columns import References, column, column_names, usual_column
+from rouge_lab.scoring.frame import score_plan
+from rouge_lab.scoring.options import options_among
+from rouge_lab.scoring.plan import ScoringPlan
+from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.stats.means import row_means
 from rouge_lab.stats.resampling import TOLERANCE, Floats, Ints, Resampler, check_whole
+from rouge_lab.text import Pipeline
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -108,15 +110,29 @@ def anchors(
     score: Names | None = None,
     lead_sentences: int = 3,
     oracle_unit: Literal["sentence", "word"] = "sentence",
-    prediction: str | None = None,
-    reference: Names = "reference",
+    prediction: Hashable = None,
+    reference: References = None,
     source: str | None = None,
     system: str | None = None,
     doc_id: str | None = None,
     confidence: float = 0.95,
     resamples: int = 1_000,
     seed: int = 0,
-    **options: Unpack[ScoringOptions],
+    metrics: str | Iterable[str] | None = None,
+    language: str | None = None,
+    language_column: Hashable = None,
+    stem: bool | None = None,
+    lemmatize: bool | None = None,
+    compounds: bool | None = None,
+    stopwords: bool | None = None,
+    skip_missing: bool | None = None,
+    pipeline: Pipeline | None = None,
+    scorer: Scorer | str | None = None,
+    beta: float | None = None,
+    weight: float | None = None,
+    distinct: bool | None = None,
+    combine: Combine | None = None,
+    max_tokens: int | None = None,
 ) -> Anchors:
     """Score chance, the whole source, its lead and an oracle, and place each system among them.
 
@@ -134,8 +150,8 @@ def anchors(
     prediction, source, system : str, optional
         Those columns, if they are not so named. Without sources there is no lead or oracle.
         Without predictions, chance is another document's reference.
-    reference, **options
-        As in ``df.rouge.score``. Without options, a scored frame's own signature is used.
+    reference, metrics, language, stem, ...
+        As in `df.rouge.score`, so a scored frame keeps its columns and settings.
     by, doc_id, confidence, resamples, seed
         As in `summary`.
 
@@ -146,72 +162,81 @@ def anchors(
     >>> found.loc[found["domain"] == "debate", "anchor"].tolist()
     ['chance', 'source', 'lead', 'oracle']
     """
+    options = with_metrics(options_among(locals()), score)
     resampler = Resampler(confidence, resamples, seed)
     check_whole(lead_sentences, "lead_sentences", 1)
-    groups = Groups.of(frame, by)
-    prediction, source, system = (
-        default if given is None and has_column(frame, default) else given
-        for given, default in ((prediction, "prediction"), (source, "source"), (system, "system"))
-    )
+    if oracle_unit not in ("sentence", "word"):
+        raise unknown("unit", oracle_unit, ["sentence", "word"])
+    source, system = usual_column(frame, source, "source"), usual_column(frame, system, "system")
     if source is None and (lead_sentences, oracle_unit) != (3, "sentence"):
         raise RougeError("The lead and the oracle need sources. Pass source= their column.")
-    texts = Texts(frame, prediction or "", reference, with_metrics(options, score))
-    everything = np.arange(len(frame))
-    stand_ins = None
-    if prediction is None:
-        firsts = [next(iter(own), None) for own in texts.references_of(everything)]
-        stand_ins = pd.Series(firsts, dtype=object)
-    scored = texts.score() if stand_ins is None else texts.score_made_up(everything, stand_ins)
-    names = [one_score(scored, None)] if score is None else chosen_scores(scored, score)
-    real = score_matrix(scored, names)
-    signatures = Signatures.of(scored, groups, real).check()
-    documents = find_documents(frame, doc_id, reference).codes
-    usable = np.count_nonzero(np.isnan(real), axis=1) == 0
-    found = AnchorScores(texts, names, source, groups, documents, usable, resampler)
-    per_row = found.baselines(lead_sentences, oracle_unit) | found.between_references()
-    ceiling = per_row.get("oracle", per_row.get("reference", np.full(real.shape, np.nan)))
-    systems = Groups.of(frame, system, "system")
+    plan = ScoringPlan.of(frame, options, prediction, reference)
+    predicted = plan.texts.has_predictions
+    if predicted:
+        outputs, scored = plan.texts.predictions, rescore(plan)
+    else:
+        outputs, scored = _with_references_as_outputs(plan)
+    names = one_score(scored, None) if score is None else score
+    sample = Sample.of(scored, score=names, by=by, doc_id=doc_id, reference=reference)
 
-    tables, places = {}, {}
-    for group, rows in groups:
-        own = {"chance": found.chance(rows, stand_ins)}
-        distinct = rows[found.first_of_its_kind[rows]]
+    sources = None if source is None else column(frame, source, "source")
+    found = AnchorScores(plan, sample, sources, resampler)
+    per_row = found.baselines(Budget(sentences=lead_sentences), Budget(oracle_unit))
+    per_row |= found.between_references()
+    chance = {group: found.chance(rows, outputs) for group, rows in sample.groups}
+    ceiling = per_row.get("oracle", per_row.get("reference", np.full(sample.scores.shape, np.nan)))
+    systems, documents = Groups.of(frame, system, "system"), sample.documents.codes
+
+    def anchors_of(group: int, rows: Ints) -> pd.DataFrame:
+        own, distinct = {"chance": chance[group]}, rows[found.first_of_its_kind[rows]]
+        notes = dict.fromkeys(["chance", *per_row], "")
         for anchor, values in per_row.items():
             own[anchor] = _means(values[distinct], documents[distinct], resampler)
             if lacking := np.count_nonzero(np.isnan(values[distinct, 0])):
                 needed = "second reference" if anchor == "reference" else "source"
-                for row in own[anchor]:
-                    row["note"] = join_notes(
-                        row["note"], f"{lacking:,} without a {needed} left out"
-                    )
-        tables[group] = pd.DataFrame(
+                notes[anchor] = f"{lacking:,} without a {needed} left out"
+        return pd.DataFrame(
             {"score": name, "anchor": anchor, **each[place]}
-            | {"note": join_notes(each[place]["note"], groups.note(group))}
-            for place, name in enumerate(names)
+            | {"note": join_notes(each[place]["note"], notes[anchor], sample.groups.note(group))}
+            for place, name in enumerate(sample.names)
             for anchor, each in own.items()
         )
-        floors = np.array([row["mean"] for row in own["chance"]])
-        placed = []
-        for code in np.unique(systems.codes[rows]) if prediction else ():
-            made = rows[systems.codes[rows] == code]
-            name = systems.keys[code][0] if system else "all"
-            measures = _places(real[made], ceiling[made], floors, documents[made], resampler)
-            placed += [
-                {"score": s, "system": name, **m} for s, m in zip(names, measures, strict=True)
-            ]
-        placed.sort(key=lambda row: (names.index(row["score"]), -np.nan_to_num(row["mean"])))
-        places[group] = pd.DataFrame(placed)
 
-    result = Anchors(groups.stack(tables))
-    result.systems, result.by, result.confidence = groups.stack(places), groups.names, confidence
-    result.signatures = signatures
-    remarks = {
-        "There is no source column, so no source, lead or oracle.": source is None,
-        "There is no prediction column, so chance is another document's reference.": not prediction,
-        f"Rows left out for having no reference: {np.count_nonzero(~usable):,}.": not usable.all(),
-    }
-    result.notes = tuple(remark for remark, holds in remarks.items() if holds)
+    def systems_of(group: int, rows: Ints) -> pd.DataFrame:
+        floors, placed = np.array([row["mean"] for row in chance[group]]), []
+        for code in np.unique(systems.codes[rows]) if predicted else ():
+            made = rows[systems.codes[rows] == code]
+            label = systems.keys[code][0] if system else "all"
+            places = _places(sample.scores[made], ceiling[made], floors, documents[made], resampler)
+            for name, place in zip(sample.names, places, strict=True):
+                placed.append({"score": name, "system": label, **place})
+        placed.sort(key=lambda row: (sample.names.index(row["score"]), -np.nan_to_num(row["mean"])))
+        return pd.DataFrame(placed)
+
+    notes = []
+    if source is None:
+        notes.append("There is no source column, so no source, lead or oracle.")
+    if not predicted:
+        notes.append("There is no prediction column, so chance is another document's reference.")
+    if left_out := np.count_nonzero(~found.usable):
+        notes.append(f"Rows left out for having no reference: {left_out:,}.")
+    result = Anchors(sample.per_group(anchors_of))
+    result.systems, result.by = sample.per_group(systems_of), sample.groups.names
+    result.confidence, result.signatures = confidence, sample.signatures.known
+    result.notes = tuple(notes)
     return result
+
+
+def _with_references_as_outputs(plan: ScoringPlan) -> tuple[pd.Series, pd.DataFrame]:
+    """Let each row's first reference stand in for its output, and score that."""
+    frame = plan.texts.frame
+    rows = np.arange(len(frame))
+    firsts = [next(iter(own), None) for own in plan.texts.references_of(rows)]
+    outputs = pd.Series(firsts, dtype=object)
+    scored = score_plan(plan.for_texts(rows, outputs))[0]
+    results = [*score_names(plan.metrics), SIGNATURE]
+    kept = frame.drop(columns=scores_among(column_names(frame)))
+    return outputs, kept.assign(**{name: scored[name].array for name in results})
 
 
 def _means(values: Floats, documents: Ints, resampler: Resampler) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """How far scores follow an output's length, and its copying from the source."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,18 +12,18 @@ from rouge_lab.analysis.results import Result, Section, View
 from rouge_lab.analysis.sample.columns import (
     Names,
     chosen_scores,
-    column,
     numbers,
     ratings_column,
     score_matrix,
 )
-from rouge_lab.analysis.sample.documents import find_documents, text_codes, texts_in
-from rouge_lab.analysis.sample.groups import Groups, join_notes
-from rouge_lab.analysis.sample.signatures import Signatures
-from rouge_lab.schema import SIGNATURE
-from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.analysis.sample.documents import text_codes
+from rouge_lab.analysis.sample.groups import join_notes
+from rouge_lab.analysis.sample.sample import Sample
+from rouge_lab.scoring.columns import References, column, usual_column
+from rouge_lab.scoring.plan import ScoringPlan
+from rouge_lab.scoring.texts import texts_in
 from rouge_lab.stats.fragments import Copying, Source
-from rouge_lab.stats.resampling import Resampler
+from rouge_lab.stats.resampling import Ints, Resampler
 from rouge_lab.text import Pipeline
 
 if TYPE_CHECKING:
@@ -91,10 +92,10 @@ def bias(
     score: Names | None = None,
     by: Names | None = None,
     human: str | None = None,
-    prediction: str = "prediction",
+    prediction: Hashable = None,
     source: str | None = None,
     doc_id: str | None = None,
-    reference: Names | None = None,
+    reference: References = None,
     confidence: float = 0.95,
     seed: int = 0,
 ) -> Bias:
@@ -107,8 +108,8 @@ def bias(
     human : str, optional
         A column of ratings to measure likewise; "human" if the frame has it. A score is biased
         where it follows a feature more closely than people do.
-    prediction : str
-        The column of outputs.
+    prediction : str, optional
+        The column of outputs; by default the one that was scored.
     source : str, optional
         The column of sources, "source" by default; for RAG, the retrieved context, which may be
         a list of passages. Without one, only length is measured.
@@ -125,60 +126,62 @@ def bias(
     0     4.0      0.75     2.25
     """
     resampler = Resampler(confidence, seed=seed)
-    names = chosen_scores(frame, score)
-    groups = Groups.of(frame, by)
-    values = score_matrix(frame, names)
-    signatures = Signatures.of(frame, groups, values).check()
-    if (human := ratings_column(frame, human)) is not None:
-        names, values = [*names, human], np.column_stack([values, numbers(frame, human, "human")])
-    if source is None and "source" in frame.columns:
-        source = "source"
+    chosen_scores(frame, score)
+    source = usual_column(frame, source, "source")
     features = _features(frame, prediction, source)
-    keys = np.column_stack([values, features.to_numpy()])
-    documents = find_documents(frame, doc_id, reference, keys)
+    human = ratings_column(frame, human)
+    rated = [] if human is None else [human]
+    ratings = score_matrix(frame, rated)
+    known = np.column_stack([ratings, features.to_numpy()])
+    sample = Sample.of(frame, score=score, by=by, doc_id=doc_id, reference=reference, ratings=known)
+    names, values = [*sample.names, *rated], np.column_stack([sample.scores, ratings])
 
-    parts = {}
-    for group, rows in groups:
+    def measure(group: int, rows: Ints) -> pd.DataFrame:
         found = {}
         for order, (feature, series) in enumerate(features.items()):
             measured = series.to_numpy()
             for columns, used in complete_rows(values, rows[~np.isnan(measured[rows])]):
-                codes = documents.codes[used]
+                codes = sample.documents.codes[used]
                 study = Study("pooled", measured[used], codes, codes, resampler, "feature")
                 result = study.agreement(values[used][:, columns], "spearman")
                 for place, position in enumerate(columns):
-                    note = join_notes(study.note(result, place), groups.note(group), documents.note)
-                    found[position, order] = (
-                        *(names[position], feature, *np.array(result.correlation)[:, place]),
-                        *(len(used), len(rows) - len(used), note),
-                    )
-        headings = ["score", "feature", "spearman", "low", "high", "n", "left_out", "note"]
-        parts[group] = pd.DataFrame([found[key] for key in sorted(found)], columns=headings)
-    notes = ("There is no source column, so copying was not measured.",) * (source is None)
-    return Bias(groups.stack(parts), features, groups.names, confidence, signatures, notes)
+                    found[position, order] = {
+                        "score": names[position],
+                        "feature": feature,
+                        "spearman": result.correlation.value[place],
+                        "low": result.correlation.low[place],
+                        "high": result.correlation.high[place],
+                        "n": len(used),
+                        "left_out": len(rows) - len(used),
+                        "note": join_notes(study.note(result, place), sample.note(group)),
+                    }
+        return pd.DataFrame([found[key] for key in sorted(found)])
+
+    notes = ("There is no source column, so copying was not measured.",) if source is None else ()
+    table = sample.per_group(measure)
+    return Bias(table, features, sample.groups.names, confidence, sample.signatures.known, notes)
 
 
-def _features(frame: pd.DataFrame, prediction: str, source: str | None) -> pd.DataFrame:
-    if source is None and "prediction_tokens" in frame.columns and prediction == "prediction":
+def _features(frame: pd.DataFrame, prediction: Hashable, source: str | None) -> pd.DataFrame:
+    if source is None and prediction is None and "prediction_tokens" in frame.columns:
         return pd.DataFrame({"length": numbers(frame, "prediction_tokens", "")}, index=frame.index)
-    outputs = column(frame, prediction, "prediction").tolist()
+    plan = ScoringPlan.of(frame, {}, prediction)
+    outputs = plan.texts.predictions.tolist()
     sources = None if source is None else column(frame, source, "source")
-    names = ["length", *(Copying._fields if sources is not None else ())]
+    names = ["length"] if sources is None else ["length", *Copying._fields]
     found = np.empty((len(frame), len(names)))
-    settings = Groups.of(frame, SIGNATURE if SIGNATURE in frame.columns else None)
-    for group, rows in settings:
-        signature = next(iter(settings.keys[group]), None)
-        pipeline = Scorer.from_signature(signature).pipeline if signature else Pipeline()
-        codes = np.zeros(len(rows)) if sources is None else text_codes([sources], rows)
-        last, copied = None, Source([])
-        # Source by source, so that each is tokenized once and only one is held.
-        for code, row in sorted(zip(codes.tolist(), rows.tolist(), strict=True)):
-            tokens = _tokens(pipeline, outputs[row])
-            found[row, 0] = len(tokens)
-            if sources is not None:
-                if code != last:
-                    last, copied = code, Source(_tokens(pipeline, sources.iloc[row]))
-                found[row, 1:] = copied.copying(tokens)
+    rows = np.arange(len(frame))
+    source_of = np.zeros_like(rows) if sources is None else text_codes([sources], rows)
+    last, copied = None, Source([])
+    # Source by source, so that each is tokenized once and only one is held.
+    for row in np.lexsort([source_of, plan.scorer_of]).tolist():
+        pipeline = plan.scorer_at(row).pipeline
+        tokens = _tokens(pipeline, outputs[row])
+        found[row, 0] = len(tokens)
+        if sources is not None:
+            if (current := (plan.scorer_of[row], source_of[row])) != last:
+                last, copied = current, Source(_tokens(pipeline, sources.iloc[row]))
+            found[row, 1:] = copied.copying(tokens)
     return pd.DataFrame(found, columns=names, index=frame.index)
 
 

@@ -5,12 +5,12 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.sample.columns import Names, finite, one_score, score_matrix
-from rouge_lab.analysis.sample.documents import find_documents
+from rouge_lab.analysis.sample.columns import Names, at_least, finite, one_score
 from rouge_lab.analysis.sample.groups import Groups, join_notes, spelling
-from rouge_lab.analysis.sample.signatures import Signatures
+from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.analysis.summary import mean_note
 from rouge_lab.errors import RougeError, unknown, warn
+from rouge_lab.scoring.columns import References
 from rouge_lab.stats.levels import passes
 from rouge_lab.stats.quantiles import drawn_quantiles, share_up_to
 from rouge_lab.stats.resampling import Resampler, renumber
@@ -27,7 +27,7 @@ def equate(
     score: str | None = None,
     by: Names = "domain",
     doc_id: str | None = None,
-    reference: Names | None = None,
+    reference: References = None,
     confidence: float = 0.95,
     resamples: int = 2_000,
     seed: int = 0,
@@ -67,10 +67,8 @@ def equate(
     """
     resampler = Resampler(confidence, resamples, seed)
     value, name = finite(value, "The score to equate"), one_score(frame, score)
-    groups = Groups.of(frame, by)
-    scores = score_matrix(frame, [name])[:, 0]
-    Signatures.of(frame, groups, scores[:, None]).check(across=True)
-    documents = find_documents(frame, doc_id, reference, scores[:, None])
+    sample = Sample.of(frame, score=name, by=by, doc_id=doc_id, reference=reference, across=True)
+    groups, scores, documents = sample.groups, sample.scores[:, 0], sample.documents
     members = [rows[~np.isnan(scores[rows])] for _, rows in groups]
     home = _find_base(groups, base)
     if not len(known := scores[members[home]]):
@@ -78,10 +76,10 @@ def equate(
 
     share, shares = share_up_to(known, documents.codes[members[home]], value, resampler)
     base_documents = renumber(documents.codes[members[home]])[1]
-    base_rate = passes(known, value).mean()
+    base_rate = at_least(frame, name, value)[members[home]].mean()
     beyond = min(share, 1 - share) * len(known)
     remark = f"few base scores lie beyond {value:g}" if beyond < _FEW_BEYOND else ""
-    if outside := not (passes(known, value).any() and passes(-known, -value).any()):
+    if outside := not (base_rate and passes(-known, -value).any()):
         remark = f"{value:g} is outside the base's scores ({known.min():.3f} to {known.max():.3f})"
         warn(f"Nothing can be equated: {remark}. Choose a value within them.")
 
@@ -96,7 +94,7 @@ def equate(
             draws = drawn_quantiles(own, documents.codes[rows], shares, resampler)
             low, high = map(float, resampler.percentiles(draws, min(count, base_documents)))
         note = "the base" if group == home else mean_note(min(count, base_documents))
-        rate = np.nan if np.isnan(threshold) else passes(own, threshold).mean()
+        rate = np.nan if np.isnan(threshold) else at_least(frame, name, threshold)[rows].mean()
         if abs(rate - base_rate) > _TIED + 1 / max(len(own), 1):
             note = join_notes(
                 note, f"scores tie, so {rate:.0%} pass here and {base_rate:.0%} in the base"
@@ -112,7 +110,7 @@ def equate(
                 "n": len(rows),
                 "documents": count,
                 "left_out": groups.sizes[group] - len(rows),
-                "note": join_notes(note, remark, groups.note(group), documents.note),
+                "note": join_notes(note, remark, sample.note(group)),
             }
         )
     return groups.table(range(len(groups)), pd.DataFrame(found))

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.sample.columns import Names, chosen_scores, score_matrix
-from rouge_lab.analysis.sample.groups import Groups, join_notes
-from rouge_lab.analysis.sample.signatures import Signatures
+from rouge_lab.analysis.sample.columns import Names, chosen_scores
+from rouge_lab.analysis.sample.groups import join_notes
+from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.errors import RougeError, unknown, warn
 from rouge_lab.resources import bundled
 from rouge_lab.schema import SIGNATURE
@@ -82,12 +82,11 @@ def compare_to_ranges(
         names = [name for name in names if name in measured] or names
     if strange := [name for name in names if name not in measured]:
         raise unknown("score among the reference ranges:", strange[0], measured)
-    groups = Groups.of(frame, by)
-    values = score_matrix(frame, names)
+    sample = Sample.of(frame, score=names, by=by)
+    groups, values, signatures = sample.groups, sample.scores, sample.signatures
     if (values > 1 + TOLERANCE).any():
         raise RougeError("The ranges are fractions, but some scores are above 1. Divide by 100.")
-    signatures = Signatures.of(frame, groups, values)
-    if not signatures.check():
+    if not signatures.known:
         warn(f"The frame has no {SIGNATURE}, so the ranges for default settings are used.")
 
     found, owners = [], []

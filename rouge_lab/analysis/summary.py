@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.sample.columns import Names, bounds, chosen_scores, numbers, score_matrix
-from rouge_lab.analysis.sample.documents import find_documents
+from rouge_lab.analysis.sample.columns import Names, bounds, numbers
 from rouge_lab.analysis.sample.groups import Groups, join_notes
-from rouge_lab.analysis.sample.signatures import Signatures
+from rouge_lab.analysis.sample.sample import Sample
+from rouge_lab.schema import TOKEN_COLUMNS
+from rouge_lab.scoring.columns import References
 from rouge_lab.stats.describe import QUANTILES, describe_groups
 from rouge_lab.stats.means import row_means
 from rouge_lab.stats.resampling import Floats, Ints, Resampler, divide
 
 FEW_DOCUMENTS = 10
-_LENGTHS = ("prediction_tokens", "reference_tokens")
 
 
 def summary(
@@ -21,7 +21,7 @@ def summary(
     by: Names | None = None,
     score: Names | None = None,
     doc_id: str | None = None,
-    reference: Names | None = None,
+    reference: References = None,
     confidence: float = 0.95,
     resamples: int = 2_000,
     seed: int = 0,
@@ -36,7 +36,7 @@ def summary(
         The score columns; all of them by default.
     doc_id, reference : str, optional
         The columns that tell which rows share a document: "doc_id" by default or, failing that,
-        the text of "reference". With neither, each row is a document.
+        the text of the references that were scored. With neither, each row is a document.
     confidence, resamples, seed
         The interval's level, and how often and with which seed documents are resampled.
 
@@ -58,14 +58,13 @@ def summary(
     1      b  rouge1_f  1   0.5         1
     """
     resampler = Resampler(confidence, resamples, seed)
-    names = chosen_scores(frame, score)
-    groups = Groups.of(frame, by)
-    values = score_matrix(frame, names)
-    Signatures.of(frame, groups, values).check()
-    documents = find_documents(frame, doc_id, reference)
+    sample = Sample.of(frame, score=score, by=by, doc_id=doc_id, reference=reference)
+    names, values, groups = sample.names, sample.scores, sample.groups
 
     described = describe_groups(values, groups.order, groups.sizes)
-    low, high, counts = _intervals(values, documents.codes, groups, described["n"], resampler)
+    low, high, counts = _intervals(
+        values, sample.documents.codes, groups, described["n"], resampler
+    )
     columns = {
         "n": described["n"].astype(int),
         "mean": described["mean"],
@@ -76,14 +75,14 @@ def summary(
         **{name: described[name] for name in ("std", *QUANTILES, "zeros")},
         **{
             name: _mean_length(numbers(frame, name, name), values, groups)
-            for name in _LENGTHS
+            for name in TOKEN_COLUMNS
             if name in frame.columns
         },
     }
     body = pd.DataFrame({name: column.ravel() for name, column in columns.items()})
     body.insert(0, "score", names * len(groups))
     owners = np.repeat(np.arange(len(groups)), len(names))
-    shared = [join_notes(groups.note(group), documents.note) for group in range(len(groups))]
+    shared = list(map(sample.note, range(len(groups))))
     rows = zip(owners.tolist(), body["documents"], body["min"] == body["max"], strict=True)
     body["note"] = [
         join_notes(mean_note(count, flat), shared[group]) for group, count, flat in rows

@@ -9,12 +9,12 @@ import pandas as pd
 
 from rouge_lab.analysis.results import Result, Section, View, listing, percent
 from rouge_lab.analysis.sample.columns import Names, bounds, one_score, score_matrix
-from rouge_lab.analysis.sample.documents import find_documents
 from rouge_lab.analysis.sample.groups import Groups, join_notes, keys_frame
-from rouge_lab.analysis.sample.signatures import Signatures
+from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.analysis.summary import mean_note
 from rouge_lab.errors import RougeError, plural, warn
-from rouge_lab.scoring.columns import score_columns
+from rouge_lab.schema import ScoreName, scores_among
+from rouge_lab.scoring.columns import References, column_names
 from rouge_lab.stats.means import document_means
 from rouge_lab.stats.paired import (
     detectable_difference,
@@ -121,7 +121,7 @@ def compare_systems(
     by: Names | None = None,
     system: str = "system",
     doc_id: str | None = None,
-    reference: Names | None = None,
+    reference: References = None,
     confidence: float = 0.95,
     resamples: int = 10_000,
     seed: int = 0,
@@ -153,12 +153,12 @@ def compare_systems(
     """
     resampler = Resampler(confidence, resamples, seed)
     name = one_score(frame, score)
-    groups, systems = Groups.of(frame, by), Groups.of(frame, system, "system")
-    measure = "_" + str(name).rpartition("_")[2]
-    others = [other for other in score_columns(frame) if other.endswith(measure) and other != name]
-    values = score_matrix(frame, [name, *others])
-    signatures = Signatures.of(frame, groups, values[:, :1]).check()
-    documents = find_documents(frame, doc_id, reference)
+    sample = Sample.of(frame, score=name, by=by, doc_id=doc_id, reference=reference)
+    groups, documents = sample.groups, sample.documents
+    systems, signatures = Groups.of(frame, system, "system"), sample.signatures.known
+    parsed = ScoreName.parse(name)
+    alike = scores_among(column_names(frame), parsed.measure) if parsed else []
+    values = score_matrix(frame, list(dict.fromkeys([name, *alike])))
     if len(systems) < 2 or system in groups.names:
         raise RougeError(
             f"Comparing needs two or more systems, but column {system!r} has only one"

@@ -8,7 +8,7 @@ from rouge_lab.analysis.calibration import labelled
 from rouge_lab.analysis.calibration.chance import calibrate_chance
 from rouge_lab.cli.console import Format, FormatOption, emit, emit_json, tell
 from rouge_lab.cli.inputs import ByOption, Input, column_option
-from rouge_lab.cli.scored import Resampling, document_options, load_table, with_scores
+from rouge_lab.cli.scored import Resampling, load_table, with_scores
 from rouge_lab.cli.scoring import Scoring
 from rouge_lab.errors import RougeError, warn
 
@@ -80,11 +80,13 @@ def calibrate(
         source.require_texts(list(frame.columns))
         if score and len(score) > 1:
             raise RougeError("A chance floor is for one score. Give --score once.")
+        if options.pop("markers", False):  # No Python option, so it goes in by the signature.
+            frame, options = with_scores(frame, source, scoring.options, score or ()), {}
         rest = {**for_chance, **source.text_options, **resampling.options, **options}
         gate = calibrate_chance(frame, score=score[0] if score else None, by=by, **rest)
     else:
         scored = with_scores(frame, source, options, score or ())
-        rest = {**for_labels, **document_options(source, resampling)}
+        rest = {**for_labels, **resampling.options}
         gate = labelled.calibrate(scored, score=score, by=by, **rest)
     if unusable := int((~gate.table["usable"]).sum()):
         warn(f"Not usable: {unusable} of {len(gate.table)} thresholds. check will refuse those.")

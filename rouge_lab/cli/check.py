@@ -8,9 +8,10 @@ import pandas as pd
 from typer import Exit, Option
 
 from rouge_lab.analysis import Calibration
-from rouge_lab.analysis.sample.columns import chosen_scores, score_matrix
+from rouge_lab.analysis.sample.columns import at_least
 from rouge_lab.analysis.sample.groups import Groups
-from rouge_lab.analysis.sample.signatures import Signatures, settings_of
+from rouge_lab.analysis.sample.sample import Sample
+from rouge_lab.analysis.sample.signatures import languages_of, likeness
 from rouge_lab.cli.command import GATE_FAILED
 from rouge_lab.cli.console import Format, FormatOption, emit, emit_json
 from rouge_lab.cli.inputs import Input
@@ -18,9 +19,8 @@ from rouge_lab.cli.scored import load_table, with_scores
 from rouge_lab.cli.scoring import Scoring
 from rouge_lab.errors import RougeError, plural
 from rouge_lab.schema import SIGNATURE
-from rouge_lab.scoring.columns import score_columns
-from rouge_lab.stats.levels import passes
 from rouge_lab.tables.writer import output_suffix, write_table
+from rouge_lab.text.language.table import find_language
 
 
 def check(
@@ -108,26 +108,33 @@ def _scored_like(
     """Score a frame with the calibration's settings, unless it or the user has other ones."""
     wanted = sorted({name for part in (gate.table, gate.pooled) for name in part.get("score", ())})
     has_settings = SIGNATURE in frame or options.keys() - {"metrics", "max_tokens"}
-    if gate.signatures and not (has_settings or set(wanted) <= set(score_columns(frame))):
-        by_language = {settings_of(one).language: one for one in gate.signatures}
-        if len(by_language) == 1:
-            frame = frame.assign(**{SIGNATURE: gate.signatures[0]})
-        elif "language" in frame and frame["language"].isin(list(by_language)).all():
-            frame = frame.assign(**{SIGNATURE: frame["language"].map(by_language)})
-        else:
-            raise RougeError(
-                f"The calibration is for the languages {', '.join(map(str, by_language))}. Give "
-                "each row one of them in a column 'language', or give the scoring options that "
-                "it was made with."
-            )
+    if gate.signatures and not (has_settings or set(wanted) <= set(frame.columns)):
+        frame = frame.assign(**{SIGNATURE: _signature_of_each_row(gate, frame)})
     return with_scores(frame, source, options, wanted)
 
 
+def _signature_of_each_row(gate: Calibration, frame: pd.DataFrame) -> Any:
+    by_language = {likeness(one).language: one for one in gate.signatures}
+    if len(by_language) == 1:
+        return gate.signatures[0]
+    if "language" in frame:
+        codes = map(find_language, frame["language"])
+        # A signature with no language serves every language that changes no step.
+        signatures = [by_language.get(code, by_language.get(None)) for code in codes]
+        if all(signatures):
+            return signatures
+    raise RougeError(
+        f"The calibration is for the languages {', '.join(languages_of(gate.signatures))}. Give "
+        "each row one of them in a column 'language', or give the scoring options that it was "
+        "made with."
+    )
+
+
 def _apply_threshold(scored: pd.DataFrame, score: str, threshold: float) -> pd.DataFrame:
-    values = score_matrix(scored, chosen_scores(scored, score))
-    Signatures.of(scored, Groups.of(scored, None), values).check()
-    passed = pd.arrays.BooleanArray(passes(values[:, 0], threshold), np.isnan(values[:, 0]))
-    return scored.assign(passed=passed)
+    unscored = np.isnan(Sample.of(scored, score=score).scores[:, 0])
+    return scored.assign(
+        passed=pd.arrays.BooleanArray(at_least(scored, score, threshold), unscored)
+    )
 
 
 def _verdict(judged: pd.DataFrame, by: tuple[str, ...], required: float) -> dict[str, Any]:

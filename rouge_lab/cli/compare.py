@@ -7,7 +7,7 @@ from typer import Option
 from rouge_lab.analysis.systems import compare_systems
 from rouge_lab.cli.console import Format, FormatOption, emit, emit_json
 from rouge_lab.cli.inputs import ByOption, Input, column_option
-from rouge_lab.cli.scored import Resampling, document_options, load_table, with_scores
+from rouge_lab.cli.scored import Resampling, load_table, with_scores
 from rouge_lab.cli.scoring import Scoring
 
 
@@ -34,9 +34,7 @@ def compare(
     scored = with_scores(
         load_table(source, scoring, columns), source, options, [score] if score else []
     )
-    result = compare_systems(
-        scored, score=score, by=by, system=system, **document_options(source, resampling)
-    )
+    result = compare_systems(scored, score=score, by=by, system=system, **resampling.options)
     if format is Format.json:
         fields = ("score", "confidence", "ranking", "pairs", "notes")
         signature = "\n".join(result.signatures) or None

@@ -81,8 +81,4 @@ def in_flags(problem: object, options: Collection[str]) -> str:
         return dashed if value in (None, "True") else f"{dashed} {value}"
 
     message = problem.in_shell if isinstance(problem, Problem) else str(problem)
-    message = re.sub(
-        r" \(in Python, .*?\)(?=[.:]|$)| \(--[a-z-]+ on the command line\)", "", message
-    )
-    message = re.sub(r"(sentence marker \S+ is scored as text\.).*", r"\1 Pass --markers.", message)
     return _KEYWORD.sub(flag, message)

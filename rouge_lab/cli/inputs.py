@@ -13,6 +13,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from rouge_lab.errors import RougeError, did_you_mean
+from rouge_lab.schema import TEXT_COLUMNS
 from rouge_lab.tables.names import Role, likely_columns
 from rouge_lab.tables.options import ReadOptions
 from rouge_lab.tables.reader import Table, open_aligned, open_table
@@ -112,12 +113,9 @@ class Input:
 
     @property
     def text_options(self) -> dict[str, Any]:
-        """The text columns, as the scoring functions take them."""
-        several = self.reference_columns
-        return {
-            "prediction": self.prediction_column,
-            "reference": several if len(several) > 1 else several[0],
-        }
+        """The text columns that were named, as the scoring functions take them."""
+        several = self.reference_columns if len(self.reference_columns) > 1 else None
+        return {"prediction": self.prediction, "reference": self.reference or several}
 
     def open(self, asked: Mapping[str, Role | None]) -> AbstractContextManager[Table]:
         """Open the input. `asked` has the other columns that the command will look for."""
@@ -141,6 +139,8 @@ class Input:
         if not columns:
             raise RougeError(f"{self.name} is empty.")
         wanted = {"prediction": [self.prediction_column], "reference": self.reference_columns}
+        if TEXT_COLUMNS in columns:  # The table says where its texts are.
+            wanted = {use: names for use, names in wanted.items() if self.text_options[use]}
         absent = [(use, name) for use in wanted for name in wanted[use] if name not in columns]
         if not absent:
             return

@@ -41,7 +41,7 @@ def notebooks(
     for path in due:
         with atomic_path(path) as temporary:
             temporary.write_bytes(wanted[path])
-    same = f" ({len(wanted) - len(due)} there already)" * (len(due) < len(wanted))
+    same = f" ({len(wanted) - len(due)} there already)" if len(due) < len(wanted) else ""
     emit(
         f"Copied {plural(len(due), 'notebook')} to {folder}{same}.\n"
         f"To open them: jupyter lab {shlex.quote(folder)}"

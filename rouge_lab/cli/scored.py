@@ -9,12 +9,11 @@ from typer import Option
 
 from rouge_lab.cli.inputs import Input, column_option, require_columns
 from rouge_lab.cli.scoring import Scoring
-from rouge_lab.errors import RougeError, did_you_mean, plural
-from rouge_lab.schema import MEASURES, SIGNATURE
-from rouge_lab.scoring.columns import score_columns, scored_metrics
-from rouge_lab.scoring.frame import score_rows
-from rouge_lab.scoring.options import resolve_scorer
-from rouge_lab.scoring.settings import DEFAULT_METRICS, metric_names
+from rouge_lab.errors import RougeError
+from rouge_lab.scoring.columns import row_namer
+from rouge_lab.scoring.frame import score_plan
+from rouge_lab.scoring.options import Options
+from rouge_lab.scoring.stored import has_scores, plan_for_scores
 from rouge_lab.tables.names import Role
 
 _ROLES: dict[str, Role | None] = {"--label": Role.LABEL, "--language-column": Role.TEXT}
@@ -58,53 +57,18 @@ def load_table(
 
 
 def with_scores(
-    frame: pd.DataFrame, source: Input, options: Mapping[str, Any], wanted: Sequence[str] = ()
+    frame: pd.DataFrame, source: Input, options: Options, wanted: Sequence[str] = ()
 ) -> pd.DataFrame:
     """Return the frame with the `wanted` score columns, or with some if none is named.
 
     Scores that it has are used, unless the options or the text columns ask for new ones.
     """
-    absent = [name for name in wanted if name not in frame.columns]
-    asks_anew = options or source.prediction or source.reference
-    if not (asks_anew or absent) and (wanted or score_columns(frame)):
-        _refuse_unscored_rows(frame, source)
+    where, (prediction, reference) = row_namer(frame, first_row=1), source.text_options.values()
+    if not (options or prediction or reference) and has_scores(frame, wanted, where):
         return frame
-    needed = [_metric_of(name, frame) for name in wanted if name in absent + score_columns(frame)]
-    if needed and "metrics" not in options:
-        own = resolve_scorer(options).metrics if "scorer" in options else scored_metrics(frame)
-        usual = own or DEFAULT_METRICS
-        options = {**options, "metrics": list(dict.fromkeys([*usual, *needed]))}
     source.require_texts(list(frame.columns))
-    scored, findings = score_rows(frame, **source.text_options, **options, first_row=1)
+    scored, findings = score_plan(
+        plan_for_scores(frame, wanted, options, prediction, reference, where)
+    )
     findings.warn()
     return scored
-
-
-def _refuse_unscored_rows(frame: pd.DataFrame, source: Input) -> None:
-    """Rows added to a scored file would be left out, and a gate would pass without them."""
-    if SIGNATURE not in frame or not (scores := score_columns(frame)):
-        return
-    unscored = frame[[SIGNATURE, *scores]].isna().all(axis=1)
-    if unscored.any():
-        raise RougeError(
-            f"{source.name} is only partly scored: {plural(int(unscored.sum()), 'row')} (first: "
-            f"row {unscored.idxmax()}) never had scores. Give --scorer with the others' "
-            f"{SIGNATURE}, or any scoring options, to score all rows anew."
-        )
-
-
-def _metric_of(score: str, frame: pd.DataFrame) -> str:
-    metric, _, measure = score.rpartition("_")
-    if measure not in MEASURES:
-        usual = [f"{name}_{each}" for name in DEFAULT_METRICS for each in MEASURES]
-        raise RougeError(
-            f"--score takes a column such as rouge1_f or rouge2_recall, not {score!r}."
-            f"{did_you_mean(score, [*usual, *frame.columns])}"
-        )
-    return metric_names([metric])[0]
-
-
-def document_options(source: Input, resampling: Resampling) -> dict[str, Any]:
-    """Return what an analysis needs to find the documents and resample them."""
-    several = source.reference or len(source.reference_columns) > 1
-    return {**resampling.options, "reference": source.reference_columns if several else None}

@@ -1,15 +1,19 @@
 """The options that say how to score."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
 from typer import Option
 
 from rouge_lab.cli.inputs import column_option
 from rouge_lab.errors import RougeError
-from rouge_lab.scoring.options import resolve_scorer
+from rouge_lab.scoring.options import options_among, resolve_scorer
 from rouge_lab.scoring.profiles import PROFILES, perl
-from rouge_lab.text import SentenceMarkers
+
+
+def _switch(name: str, help: str) -> object:
+    """Declare an option that can also be turned off, for a file that was scored with it."""
+    return Option(f"--{name}/--no-{name}", help=help, show_default=False)
 
 
 @dataclass(frozen=True)
@@ -27,13 +31,17 @@ class Scoring:
         ),
     ] = None
     language: Annotated[
-        str | None, Option(metavar="CODE", help="The language of the texts, such as de.")
+        str | None,
+        Option(
+            metavar="CODE",
+            help="The language of the texts, such as de.  [default: the column language]",
+        ),
     ] = None
     language_column: Annotated[str | None, column_option("The language of each row.")] = None
-    stem: Annotated[bool, Option("--stem", help="Reduce words to their stems.")] = False
-    lemmatize: Annotated[bool, Option("--lemmatize", help="Reduce words to their lemmas.")] = False
-    compounds: Annotated[bool, Option("--compounds", help="Split compound words.")] = False
-    stopwords: Annotated[bool, Option("--stopwords", help="Drop stop words.")] = False
+    stem: Annotated[bool | None, _switch("stem", "Reduce words to their stems.")] = None
+    lemmatize: Annotated[bool | None, _switch("lemmatize", "Reduce words to their lemmas.")] = None
+    compounds: Annotated[bool | None, _switch("compounds", "Split compound words.")] = None
+    stopwords: Annotated[bool | None, _switch("stopwords", "Drop stop words.")] = None
     markers: Annotated[
         bool, Option("--markers", help="Read <n>, <t> and <q> as sentence ends, not as words.")
     ] = False
@@ -53,7 +61,7 @@ class Scoring:
         float | None, Option(help="How many times recall outweighs precision in F.  [default: 1]")
     ] = None
     weight: Annotated[float | None, Option(help="The weight of ROUGE-W.  [default: 1.2]")] = None
-    distinct: Annotated[bool, Option("--distinct", help="Count each n-gram once.")] = False
+    distinct: Annotated[bool | None, _switch("distinct", "Count each n-gram once.")] = None
     combine: Annotated[
         str | None,
         Option(
@@ -71,26 +79,15 @@ class Scoring:
     @property
     def options(self) -> dict[str, Any]:
         """The options that were given, as the library takes them."""
-        given = {
-            name: value
-            for name, value in asdict(self).items()
-            if value is not None and value is not False
-        }
-        if self.metrics:
-            given["metrics"] = ",".join(self.metrics).replace(",", " ").split()
+        given = asdict(self) | {"skip_missing": self.skip_missing or None}
+        given["metrics"] = (
+            ",".join(self.metrics).replace(",", " ").split() if self.metrics else None
+        )
         if self.perl is not None:
             if self.scorer is not None:
                 raise RougeError("--perl and --scorer each choose the scorer. Give only one.")
-            given["scorer"] = perl(given.pop("perl"))
-        given.pop("markers", None)
-        # Resolved here, so that a mistake is reported before any file is read.
-        per_row = "language_column" in given
-        scorer = resolve_scorer({"metrics": given.get("metrics")} if per_row else given)
-        if not self.markers:
-            return given
-        if per_row:
-            raise RougeError("--markers needs one language for all rows: use --language.")
-        kept: dict[str, Any] = {
-            name: given[name] for name in ("metrics", "max_tokens") if name in given
-        }
-        return {**kept, "scorer": replace(scorer, pipeline=scorer.pipeline.add(SentenceMarkers()))}
+            given["scorer"] = perl(self.perl)
+        options = options_among(given)
+        # A mistake is reported before any file is read. German has every step.
+        resolve_scorer(options, language="de")
+        return {**options, "markers": True} if self.markers else options

@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.sample.groups import Groups
-from rouge_lab.analysis.sample.signatures import Signatures
+from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.errors import RougeError
-from rouge_lab.schema import SIGNATURE
-from rouge_lab.scoring.columns import score_columns
+from rouge_lab.schema import SIGNATURE, scores_among
 from rouge_lab.tables.cells import Batch, as_list, compact
 from rouge_lab.tables.reader import Table
 
@@ -27,7 +25,7 @@ class Totals:
 
     def add(self, batch: Batch, scored: pd.DataFrame) -> None:
         """Count a batch, given its cells and its scores."""
-        self._names = score_columns(scored)
+        self._names = scores_among(scored.columns)
         self._signatures = list(scored[SIGNATURE].cat.categories)
         self.rows += len(scored)
         values = scored[self._names].to_numpy().T
@@ -58,9 +56,8 @@ class Totals:
             # Typed only now, so that the groups are those that `read_table` would give.
             columns = zip([SIGNATURE, *self._by], zip(*self._sums, strict=True), strict=True)
             keys = table.frame_of([{name: compact(list(cells)) for name, cells in columns}])
-            grouped = Groups.of(keys, self._by)
-            has_scores = np.where(sums[:, 1:2] > 0, 0.0, np.nan)
-            Signatures.of(keys, grouped, has_scores).check(across=True)
+            keys[self._names[0]] = np.where(sums[:, 1] > 0, sums[:, 2], np.nan)
+            grouped = Sample.of(keys, score=self._names[0], by=self._by, across=True).groups
             groups = [
                 {"group": dict(zip(self._by, grouped.keys[group], strict=True))}
                 | self._means(sums[rows])

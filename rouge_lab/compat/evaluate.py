@@ -6,7 +6,8 @@ from typing import Any
 from rouge_lab.compat.rouge_scorer import SCORED_IN_SILENCE, scorers_for
 from rouge_lab.errors import RougeError
 from rouge_lab.scoring.findings import Findings
-from rouge_lab.scoring.frame import score_rows
+from rouge_lab.scoring.frame import score_plan
+from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.sequences import parallel_frame
 from rouge_lab.scoring.settings import metric_names
 
@@ -55,9 +56,8 @@ def compute(
     results: dict[str, Any] = {}
     findings = Findings()
     for scorer in scorers_for(metrics, use_stemmer, False, tokenizer):
-        scored, findings = score_rows(
-            frame, prediction="predictions", reference="references", scorer=scorer
-        )
+        plan = ScoringPlan.of(frame, {"scorer": scorer}, "predictions", "references")
+        scored, findings = score_plan(plan)
         for metric in scorer.metrics:
             f = scored[f"{metric}_f"]
             results[metric] = float(f.mean()) if use_aggregator else f.tolist()

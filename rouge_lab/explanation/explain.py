@@ -1,21 +1,25 @@
 """`rl.explain`: show why a pair of texts got its scores."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Unpack
 
 import pandas as pd
 
 from rouge_lab.core.plain import Counts
-from rouge_lab.errors import RougeError, unknown
+from rouge_lab.core.rules import Combine
+from rouge_lab.errors import RougeError, suggests_options, unknown
 from rouge_lab.explanation.account import Account, account_for
 from rouge_lab.explanation.highlights import SHOWN_CHARACTERS
 from rouge_lab.explanation.html import as_html
 from rouge_lab.explanation.plain_text import as_text
 from rouge_lab.explanation.rows import account_for_row, find_row
-from rouge_lab.scoring.options import ScoringOptions, assumes_english, resolve_scorer
+from rouge_lab.scoring.columns import References
+from rouge_lab.scoring.options import options_among
+from rouge_lab.scoring.pair import scorer_for_pair
+from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.scores import Scores
+from rouge_lab.text import Pipeline
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -79,11 +83,25 @@ class Explanation:
         return self.to_html()
 
 
+@suggests_options
 def explain(
     *,
     prediction: str | None,
     reference: str | Sequence[str] | None,
-    **options: Unpack[ScoringOptions],
+    metrics: str | Iterable[str] | None = None,
+    language: str | None = None,
+    stem: bool | None = None,
+    lemmatize: bool | None = None,
+    compounds: bool | None = None,
+    stopwords: bool | None = None,
+    skip_missing: bool | None = None,
+    pipeline: Pipeline | None = None,
+    scorer: Scorer | str | None = None,
+    beta: float | None = None,
+    weight: float | None = None,
+    distinct: bool | None = None,
+    combine: Combine | None = None,
+    max_tokens: int | None = None,
 ) -> Explanation:
     """Show what a prediction shares with its reference, and how that makes the scores.
 
@@ -95,8 +113,8 @@ def explain(
         The text to judge.
     reference : str or sequence of str
         One reference or several.
-    **options
-        The scoring options of `df.rouge.score`, such as `metrics`, `language`, `stem` or `scorer`.
+    metrics, language, stem, ...
+        The scoring options, as in `rl.score`.
 
     Returns
     -------
@@ -116,8 +134,8 @@ def explain(
     <BLANKLINE>
     [matched]  {matched only after preprocessing}
     """
-    scorer = resolve_scorer(options)
-    return Explanation(account_for(scorer, prediction, reference, assumes_english(options)))
+    chosen, english = scorer_for_pair(locals())
+    return Explanation(account_for(chosen, prediction, reference, english))
 
 
 def explain_row(
@@ -125,9 +143,23 @@ def explain_row(
     row: Hashable = None,
     *,
     position: int | None = None,
-    prediction: Hashable = "prediction",
-    reference: Hashable | Sequence[Hashable] = "reference",
-    **options: Unpack[ScoringOptions],
+    prediction: Hashable = None,
+    reference: References = None,
+    metrics: str | Iterable[str] | None = None,
+    language: str | None = None,
+    language_column: Hashable = None,
+    stem: bool | None = None,
+    lemmatize: bool | None = None,
+    compounds: bool | None = None,
+    stopwords: bool | None = None,
+    skip_missing: bool | None = None,
+    pipeline: Pipeline | None = None,
+    scorer: Scorer | str | None = None,
+    beta: float | None = None,
+    weight: float | None = None,
+    distinct: bool | None = None,
+    combine: Combine | None = None,
+    max_tokens: int | None = None,
 ) -> Explanation:
     """Show what one row's prediction shares with its reference, and how that makes the scores.
 
@@ -137,11 +169,9 @@ def explain_row(
         The row, as ``idxmin`` and ``idxmax`` name it.
     position : int, optional
         The row's position, counted from 0, instead of its label.
-    prediction, reference : column name
-        As for `df.rouge.score`.
-    **options
-        The scoring options. Given none, a scored frame's own metrics and the row's signature
-        are used. A note says so if the row holds other scores than those explained.
+    prediction, reference, metrics, language, stem, ...
+        As in `df.rouge.score`, so a scored frame is explained as it was scored. A note says so
+        if the row holds other scores than those explained.
 
     Returns
     -------
@@ -154,5 +184,6 @@ def explain_row(
     >>> df.rouge.score(stem=True).rouge.explain(0).counts["rouge1"]
     (Counts(hits=2, prediction_size=2, reference_size=3),)
     """
+    options = options_among(locals())
     found = find_row(frame, row, position)
     return Explanation(account_for_row(frame, found, prediction, reference, options))

@@ -1,22 +1,19 @@
 """Account for one row of a frame."""
 
-import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable
 from dataclasses import replace
-from numbers import Integral, Real
-from typing import Any
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
 
 from rouge_lab.errors import RougeError, plural
 from rouge_lab.explanation.account import Account, account_for
-from rouge_lab.schema import MEASURES, SIGNATURE
-from rouge_lab.scoring.columns import read_rows, reference_names, row_namer
-from rouge_lab.scoring.options import assumes_english, plan_scoring
-from rouge_lab.scoring.texts import reference_list
-
-_ROUNDING = 6e-5  # a saved file may keep only four decimals
+from rouge_lab.schema import SIGNATURE, score_names
+from rouge_lab.scoring.columns import References, row_namer
+from rouge_lab.scoring.options import Options
+from rouge_lab.scoring.plan import ScoringPlan
+from rouge_lab.scoring.stored import stale_rows
 
 
 def find_row(frame: pd.DataFrame, row: Hashable, position: int | None) -> int:
@@ -33,7 +30,9 @@ def find_row(frame: pd.DataFrame, row: Hashable, position: int | None) -> int:
             )
         return int(position) % size
     if not pd.api.types.is_hashable(row) or isinstance(row, slice):
-        hint = " For a row taken from the frame, pass its .name." * isinstance(row, pd.Series)
+        hint = (
+            " For a row taken from the frame, pass its .name." if isinstance(row, pd.Series) else ""
+        )
         raise RougeError(f"Give one row's index label, not a {type(row).__name__}.{hint}")
     try:
         found = np.atleast_1d(np.arange(size)[frame.index.get_loc(row)])
@@ -46,7 +45,7 @@ def find_row(frame: pd.DataFrame, row: Hashable, position: int | None) -> int:
             "rows from 0 instead, pass position=."
         )
     if len(found) > 1:
-        places = ", ".join(map(str, found[:5])) + ", ..." * (len(found) > 5)
+        places = ", ".join(map(str, found[:5])) + (", ..." if len(found) > 5 else "")
         raise RougeError(
             f"{len(found):,} rows have the index label {row!r:.60}, at the positions {places}. "
             f"Choose one, as in position={found[0]}."
@@ -58,33 +57,29 @@ def account_for_row(
     frame: pd.DataFrame,
     position: int,
     prediction: Hashable,
-    reference: Hashable | Sequence[Hashable],
-    options: Mapping[str, Any],
+    reference: References,
+    options: Options,
 ) -> Account:
     """Score a row as `df.rouge.score` would, and account for the scores."""
-    row, name = frame.iloc[[position]], row_namer(frame)(position)
-    (scorer,), _ = plan_scoring(row, options, lambda _: name)
-    read_rows(row, prediction, reference, lambda _: name)  # for errors that name column and row
-    cells = [row[column].iloc[0] for column in reference_names(frame, reference)]
-    references = [text for cell in cells for text in reference_list(cell)]
-    account = account_for(scorer, row[prediction].iloc[0], references, assumes_english(options))
+    row, name = frame.iloc[position : position + 1], row_namer(frame)(position)
+    plan = ScoringPlan.of(row, options, prediction, reference, lambda _: name)
+    texts = plan.texts.rows
+    (text,), references = texts.predictions.strings(), texts.references.strings()
+    account = account_for(plan.scorer_at(0), text, references, plan.assumed_english)
     return replace(account, notes=(*_stale_note(row, account), *account.notes))
 
 
 def _stale_note(row: pd.DataFrame, account: Account) -> list[str]:
     """Speak up if the row holds other scores than those explained."""
-    stored = dict(zip(row.columns, row.iloc[0], strict=True))
-    for metric, score in account.scores.items():
-        for measure, value in zip(MEASURES, score, strict=True):
-            old: Any = stored.get(column := f"{metric}_{measure}")
-            if not isinstance(old, Real) or (math.isnan(old) and math.isnan(value)):
-                continue
-            if not abs(float(old) - value) <= _ROUNDING:
+    values = np.ravel(list(account.scores.values()))
+    for name, value in zip(score_names(account.scores), values, strict=True):
+        if len(stale_rows(row, pd.DataFrame({name: [value]}))):
+            cause = "It was scored with other settings than these."
+            if SIGNATURE in row and str(row[SIGNATURE].iloc[0]) == account.scores.signature:
                 cause = (
                     "The texts have changed since scoring, or other columns were scored: name "
                     "them with prediction= and reference=."
-                    if str(stored.get(SIGNATURE)) == account.scorer.signature
-                    else "It was scored with other settings than these."
                 )
-                return [f"The row's {column} is {float(old):.4f}, not {value:.4f}. {cause}"]
+            stored = pd.to_numeric(row[name], errors="coerce").astype(float).iloc[0]
+            return [f"The row's {name} is {stored:.4f}, not {value:.4f}. {cause}"]
     return []

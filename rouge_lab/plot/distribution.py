@@ -59,10 +59,11 @@ def distribution(
     """
     name = one_score(frame, overlays.implied_score(threshold, anchors) if score is None else score)
     values = numbers(frame, name, "score")
-    split = Split(frame, by, values[:, None])
+    split = Split(frame, by, [name])
     if kind is None:
-        many = len(split.parts) > MOST_OVERLAID
-        kind = "histogram" if bins is not None else "violin" if many else "ecdf"
+        kind = "violin" if len(split.parts) > MOST_OVERLAID else "ecdf"
+        if bins is not None:
+            kind = "histogram"
     kind = "histogram" if kind == "hist" else kind
     check_kind(kind, ("ecdf", "histogram", "violin", "ridge"))
     if bins is not None:
@@ -164,7 +165,8 @@ def _in_rows(
     count, marked = max(len(split.parts), 1), any(marks)
     names = fitted([part.name for part in split.parts])
     tall = marked or any("\n" in name for name in names)
-    canvas = Canvas(ax, height=count * (0.6 if count <= MOST_OVERLAID else 0.4 if tall else 0.27))
+    crowded = 0.4 if tall else 0.27
+    canvas = Canvas(ax, height=count * (0.6 if count <= MOST_OVERLAID else crowded))
     rise = 0.6 if marked else 0.88
     order = list(range(len(split.parts)))
     if systems := split.title == "system":

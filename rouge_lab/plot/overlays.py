@@ -9,14 +9,15 @@ import pandas as pd
 from rouge_lab.analysis.anchors import Anchors
 from rouge_lab.analysis.calibration.gate import Calibration
 from rouge_lab.analysis.results import listing
-from rouge_lab.analysis.sample.columns import finite, has_column
+from rouge_lab.analysis.sample.columns import finite
 from rouge_lab.analysis.sample.groups import Groups, spelling
-from rouge_lab.analysis.sample.signatures import difference, settings_of
+from rouge_lab.analysis.sample.signatures import difference, likeness
 from rouge_lab.errors import RougeError, warn
 from rouge_lab.plot.canvas import Canvas
 from rouge_lab.plot.labels import group_name
 from rouge_lab.plot.looks import Look
 from rouge_lab.plot.split import Split
+from rouge_lab.scoring.columns import has_column
 
 Threshold: TypeAlias = float | Mapping[Hashable, float] | Calibration | pd.DataFrame
 Span: TypeAlias = tuple[float, float]
@@ -130,16 +131,16 @@ def _match(
     known: dict[tuple[str | None, ...], list[dict[Any, Any]]] = {}
     for row in table.to_dict("records"):
         known.setdefault(spelling(tuple(row[name] for name in by)), []).append(row)
-    theirs, matched = Groups.of(frame, by), []
+    groups, matched = Groups.of(frame, by), []
     for part in split.parts:
-        codes = np.unique(theirs.codes[part.members])
+        codes = np.unique(groups.codes[part.members])
         if len(codes) > 1:
             raise RougeError(
                 f"The {what} are per {' and '.join(map(str, by))}, which this plot pools. "
                 f"Add that to by=, or select the rows of one, such as "
-                f"{group_name(theirs.keys[codes[0]])!r}."
+                f"{group_name(groups.keys[codes[0]])!r}."
             )
-        rows = known.get(spelling(theirs.keys[codes[0]]), [])
+        rows = known.get(spelling(groups.keys[codes[0]]), [])
         matched.append([row for row in rows if row["score"] == score])
         if rows and not matched[-1]:
             raise RougeError(
@@ -149,11 +150,11 @@ def _match(
     return matched
 
 
-def _check_settings(split: Split, theirs: Sequence[str], what: str) -> None:
-    settings = {settings_of(one).exact for one in theirs}
-    for own in split.signatures.known if split.signatures and theirs else ():
-        if settings_of(own).exact not in settings:
+def _check_settings(split: Split, signatures: Sequence[str], what: str) -> None:
+    settings = {likeness(one).exact for one in signatures}
+    for own in split.signatures.known if split.signatures and signatures else ():
+        if likeness(own).exact not in settings:
             raise RougeError(
                 f"The {what} were made with other settings than these scores "
-                f"({difference(theirs[0], own)}). Make them from this scored frame."
+                f"({difference(signatures[0], own)}). Make them from this scored frame."
             )

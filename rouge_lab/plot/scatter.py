@@ -13,7 +13,7 @@ from rouge_lab.plot.canvas import Canvas
 from rouge_lab.plot.labels import group_name, metric_name, sample_size, score_name
 from rouge_lab.plot.looks import GREY, looks_for
 from rouge_lab.plot.split import MOST_OVERLAID, Split, check_count, score_limits
-from rouge_lab.scoring.columns import scored_metrics
+from rouge_lab.schema import metrics_among, score_names
 from rouge_lab.stats.resampling import TOLERANCE, Floats
 
 if TYPE_CHECKING:
@@ -46,13 +46,12 @@ def precision_recall(
     >>> scored.rouge.plot.precision_recall(metric="rouge2", by="system").get_ylabel()
     'ROUGE-2 precision'
     """
-    chosen_scores(frame, None)
-    metrics = scored_metrics(frame)
+    metrics = metrics_among(chosen_scores(frame, None))
     if metric is not None and metric not in metrics:
         raise unknown("metric", metric, metrics)
     metric = metric or metrics[0]
-    values = score_matrix(frame, chosen_scores(frame, [f"{metric}_recall", f"{metric}_precision"]))
-    split = Split(frame, by, values)
+    names = chosen_scores(frame, score_names([metric], ["recall", "precision"]))
+    values, split = score_matrix(frame, names), Split(frame, by, names)
     canvas = Canvas(ax, 3.8, 3.8)
     for f in (0.2, 0.4, 0.6, 0.8):
         recall = np.linspace(f / (2 - f), 1, 200)
@@ -102,8 +101,8 @@ def length(
     if "prediction_tokens" not in frame.columns:
         raise RougeError("The frame has no 'prediction_tokens'. Score it again to add them.")
     values = score_matrix(frame, [name, "prediction_tokens"])
-    split = Split(frame, by, values)
     scores, tokens = values.T
+    split = Split(frame, by, [name], tokens)
     canvas = Canvas(ax)
     note = _cloud(canvas, split, tokens, scores) + _trends(canvas, split, tokens, scores)
     drawn = tokens[~np.isnan(values).any(axis=1)]
@@ -116,7 +115,7 @@ def length(
         canvas.ax.locator_params(axis="x", integer=True)
     ends = 0.8 * drawn.min() if wide else 0, drawn.max(initial=1) * (1.2 if wide else 1.04)
     canvas.ax.set(xlim=ends, ylim=score_limits(scores))
-    x = f"Output length in tokens{', log scale' * bool(wide)} ({split.size()}){note}"
+    x = f"Output length in tokens{', log scale' if wide else ''} ({split.size()}){note}"
     return canvas.finish(x, score_name(name), legend=split.title)
 
 
@@ -154,7 +153,7 @@ def human(
         raise unknown("level", level, ("pooled", "system"))
     name = one_score(frame, score)
     scores, ratings = numbers(frame, name, "score"), numbers(frame, human, "human")
-    split = Split(frame, by, np.column_stack([scores, ratings]))
+    split = Split(frame, by, [name], ratings)
     size = split.size("a score or rating")
     if level == "system" and split.n:
         systems = Groups.of(frame, system, "system")

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.sample.columns import Names, has_column
+from rouge_lab.analysis.sample.columns import Names
 from rouge_lab.analysis.sample.groups import Groups, Key
-from rouge_lab.analysis.sample.signatures import Signatures
+from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.errors import RougeError
 from rouge_lab.plot.labels import group_name
 from rouge_lab.plot.looks import NEUTRAL, Look, looks_for
+from rouge_lab.scoring.columns import has_column
 from rouge_lab.stats.resampling import Floats, Ints
 
 MOST_GROUPS = 200
@@ -32,24 +33,30 @@ class Part(NamedTuple):
 
 
 class Split:
-    """The groups of a frame. `values` is rows x columns, and its first column is the score.
+    """The groups of a frame's sample. A row is drawn if it has every score and `ratings` value.
 
     `plain` is the look of the frame as a whole: its domain's, if it has only one.
     """
 
-    def __init__(self, frame: pd.DataFrame, by: Names | None, values: Floats) -> None:
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        by: Names | None,
+        scores: list[str],
+        ratings: Floats | None = None,
+    ) -> None:
         self.parts: list[Part] = []
         self.title, self.signatures = "", None
-        self.plain = Look(NEUTRAL)
-        complete = np.asarray(~np.isnan(values).any(axis=1))
-        self.n, self.left_out = int(complete.sum()), int((~complete).sum())
+        self.plain, self.n, self.left_out = Look(NEUTRAL), 0, 0
         if not len(frame):
             return
-        groups = Groups.of(frame, by)
+        sample = Sample.of(frame, score=scores, by=by)
+        groups, self.signatures = sample.groups, sample.signatures
         self.title = " · ".join(map(str, groups.names))
         check_count(len(groups), f"groups of {self.title!r}")
-        self.signatures = Signatures.of(frame, groups, values[:, :1])
-        self.signatures.check()
+        values = sample.scores if ratings is None else np.column_stack([sample.scores, ratings])
+        complete = ~np.isnan(values).any(axis=1)
+        self.n, self.left_out = int(complete.sum()), int((~complete).sum())
         if has_column(frame, "domain") and len(domains := Groups.of(frame, "domain")) == 1:
             self.plain = looks_for(["domain"], domains.keys)[0]
         looks = looks_for(groups.names, groups.keys) if groups.names else [self.plain]
@@ -60,7 +67,8 @@ class Split:
 
     def size(self, lacking: str = "a score") -> str:
         """Say how many rows are drawn, and how many could not be."""
-        return f"n = {self.n:,}" + f"; {self.left_out:,} without {lacking}" * bool(self.left_out)
+        size = f"n = {self.n:,}"
+        return f"{size}; {self.left_out:,} without {lacking}" if self.left_out else size
 
 
 class Block(NamedTuple):

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
 import regex
 
+from rouge_lab.errors import Fix, RougeWarning
+from rouge_lab.scoring.findings import Advice
 from rouge_lab.scoring.settings import Settings
 from rouge_lab.text import AsciiWords, Pipeline
-from rouge_lab.text.pipeline import normalized
+from rouge_lab.text.pipeline import language_of, normalized
 from rouge_lab.text.scanning.encoded import Utf8Texts
 from rouge_lab.text.steps.base import Custom, Step
 
@@ -41,7 +44,9 @@ def suspects(texts: Utf8Texts, *, foreign: bool, first_chunk: bool) -> list[int]
     tags, letters = np.empty((2, len(starts) - 1), np.int64)
     survey(data, starts, tags, letters)
     marked = (text for text in np.flatnonzero(tags).tolist() if _MARKER.search(texts.string(text)))
-    picked = [0] * first_chunk + list(islice(marked, 1))
+    picked = list(islice(marked, 1))
+    if first_chunk:
+        picked.append(0)
     bracketed = np.flatnonzero(data[starts[:-1]] == ord("["))
     quoted = (text for text in bracketed.tolist() if data[starts[text] + 1] in b"'\"")
     picked += islice(quoted, _SAMPLED)
@@ -61,48 +66,49 @@ def is_ordinary(scorer: Settings, text: str) -> bool:
 
 def advise(
     scorer: Settings, texts: Iterable[tuple[int, str]], where: Callable[[int], str], english: bool
-) -> dict[str, str]:
+) -> Advice:
     """Return a warning for each kind of trouble in some texts, each given with its row.
 
     `english` says that a shortcut means English only because no language was named.
     """
-    advice: dict[str, str] = {}
+    advice: Advice = {}
     for row, text in texts:
-        for kind, message in () if is_ordinary(scorer, text) else _troubles(scorer, text, english):
-            advice.setdefault(kind, f"In {where(row)}, {message}")
+        if not is_ordinary(scorer, text):
+            for kind, warning in _troubles(scorer, text, partial(where, row), english):
+                advice.setdefault(kind, warning)
     return advice
 
 
-def _troubles(scorer: Settings, text: str, english: bool) -> Iterator[tuple[str, str]]:
+def _troubles(
+    scorer: Settings, text: str, row: Callable[[], str], english: bool
+) -> Iterator[tuple[str, RougeWarning]]:
     pipeline = scorer.pipeline
     if "<" in text and (marker := _MARKER.search(pipeline.normalize(text))):
-        fix = (
-            r"""Replace the markers first: column.str.replace(r"</?[ntq]>", "\n", regex=True)."""
-            if scorer.program
-            else "Pass pipeline=rl.Pipeline().add(rl.text.SentenceMarkers()), or replace the "
-            r"""markers first: column.str.replace(r"</?[ntq]>", "\n", regex=True)."""
-        )
-        yield "markers", f"the sentence marker {marker.group()} is scored as text. {fix}"
+        replace = r"""the markers first: column.str.replace(r"</?[ntq]>", "\n", regex=True)."""
+        add = "Pass pipeline=rl.Pipeline().add(rl.text.SentenceMarkers()), or replace"
+        fix = Fix(f"{'Replace' if scorer.program else add} {replace}", "Pass --markers.")
+        cause = f"In {row()}, the sentence marker {marker.group()} is scored as text."
+        yield "markers", RougeWarning(cause, fix)
     if text.startswith(("['", '["')) and PRINTED_LIST.match(text):
-        yield (
-            "list",
-            "a text looks like a printed list, and is scored as one string. If it holds several "
-            "references, parse it first: column.map(ast.literal_eval).",
+        cause = (
+            f"In {row()}, a text looks like a printed list, and is scored as one string. If it "
+            "holds several references, parse it first: column.map(ast.literal_eval)."
         )
-    for kind, step, lost in _lost_letters(pipeline, text) if may_lose_letters(pipeline) else ():
+        yield "list", RougeWarning(cause)
+    for kind, step, lost in _lost_letters(pipeline, text):
         if lost > _MOST_LOST:
-            yield (
-                "letters",
-                f"the {kind} {step.describe()} throws away {lost:.0%} of a text's letters. The "
-                "default pipeline keeps every script: leave out scorer= and pipeline=, and pass "
-                "language=.",
+            cause = (
+                f"In {row()}, the {kind} {step.describe()} throws away {lost:.0%} of a text's "
+                "letters. The default pipeline keeps every script: leave out scorer= and "
+                "pipeline=, and pass language=."
             )
-    if english and not text.isascii() and 2 * len(_LATIN.findall(text)) < _letters(text):
-        yield (
-            "english",
-            "the text is mostly not in Latin script, but stem, lemmatize and stopwords mean "
-            "English unless told otherwise. Pass language= or language_column=.",
+            yield "letters", RougeWarning(cause)
+    if english and language_of(pipeline) == "en" and 2 * len(_LATIN.findall(text)) < _letters(text):
+        cause = (
+            f"In {row()}, the text is mostly not in Latin script, but stem, lemmatize and "
+            "stopwords mean English unless told otherwise. Pass language= or language_column=."
         )
+        yield "english", RougeWarning(cause)
 
 
 def _letters(text: str) -> int:
@@ -120,6 +126,8 @@ def _is_users(step: Step) -> bool:
 
 def _lost_letters(pipeline: Pipeline, text: str) -> Iterator[tuple[str, Step, float]]:
     """Yield the steps that may lose letters, with the share lost in excerpts from all over."""
+    if not may_lose_letters(pipeline):
+        return
     stride = max(_EXCERPT, len(text) // _EXCERPTS)
     text = "".join(text[start : start + _EXCERPT] for start in range(0, len(text), stride))
     for step in pipeline.normalizers:

@@ -1,19 +1,25 @@
 """Summaries that need no model: the lead, a random extract, the whole source and the oracle."""
 
 import zlib
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cache
+from itertools import pairwise
 from numbers import Integral
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from rouge_lab.core.rules import Combine
 from rouge_lab.errors import RougeError, unknown
-from rouge_lab.scoring.columns import cell_namer, read_rows, require_column, row_namer
-from rouge_lab.scoring.options import ScoringOptions, plan_scoring
+from rouge_lab.scoring.batch.effort import Run
+from rouge_lab.scoring.columns import References, cell_namer, column, row_namer
+from rouge_lab.scoring.options import OPTIONS, options_among
 from rouge_lab.scoring.oracle import Document, best_extracts, goal_of
+from rouge_lab.scoring.plan import ScoringPlan
+from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.texts import Texts
-from rouge_lab.text import Punctuation, Unwrap
+from rouge_lab.text import Pipeline, Punctuation, Unwrap
 from rouge_lab.text.scanning.encoded import to_utf8
 
 _BUDGETED = ("sentences", "words", "splitter")
@@ -21,17 +27,30 @@ _OPTIONS = {
     "lead": _BUDGETED,
     "random": (*_BUDGETED, "unit", "seed"),
     "source": ("splitter",),
-    "oracle": (
-        *_BUDGETED,
-        "unit",
-        "reference",
-        "score",
-        "compiled",
-        *ScoringOptions.__annotations__,
-    ),
+    "oracle": (*_BUDGETED, "unit", "reference", "score", "compiled", *OPTIONS),
 }
+_EVERY_OPTION = {name for names in _OPTIONS.values() for name in names}
 _DEFAULT_SENTENCES = 3
 _WRAP_WIDTHS = range(45, 121)
+
+
+class Budget(NamedTuple):
+    """What an extract is made of, and how many sentences or words it may have."""
+
+    unit: str = "sentence"
+    splitter: Callable[[str], list[str]] | None = None
+    sentences: int | None = None
+    words: int | None = None
+
+    def split(self, source: str) -> list[str]:
+        """Cut a source into the units to choose from."""
+        units = source.split() if self.unit == "word" else (self.splitter or _sentences)(source)
+        return list(filter(str.strip, units))
+
+    def join(self, units: Iterable[str]) -> str:
+        """Write an extract, with one sentence a line."""
+        joiner = " " if self.unit == "word" else "\n"
+        return joiner.join(" ".join(unit.split()) for unit in units)
 
 
 def baseline(
@@ -44,10 +63,24 @@ def baseline(
     unit: Literal["sentence", "word"] | None = None,
     splitter: Callable[[str], list[str]] | None = None,
     seed: int | None = None,
-    reference: Hashable | Sequence[Hashable] = None,
+    reference: References = None,
     score: str | Sequence[str] | None = None,
     compiled: bool | None = None,
-    **options: Unpack[ScoringOptions],
+    metrics: str | Iterable[str] | None = None,
+    language: str | None = None,
+    language_column: Hashable = None,
+    stem: bool | None = None,
+    lemmatize: bool | None = None,
+    compounds: bool | None = None,
+    stopwords: bool | None = None,
+    skip_missing: bool | None = None,
+    pipeline: Pipeline | None = None,
+    scorer: Scorer | str | None = None,
+    beta: float | None = None,
+    weight: float | None = None,
+    distinct: bool | None = None,
+    combine: Combine | None = None,
+    max_tokens: int | None = None,
 ) -> "pd.Series[str]":
     """Make a baseline summary of each row's source.
 
@@ -68,12 +101,12 @@ def baseline(
     seed : int, optional
         For the random extract; 0 by default. Equal sources get equal extracts.
     reference : column name or list, optional
-        For the oracle; "reference" by default.
+        For the oracle, as in `df.rouge.score`.
     score : str or list of str, optional
         The ROUGE-1 or ROUGE-2 columns whose sum the oracle maximizes; ``rouge1_f`` by default.
     compiled : bool, optional
         As in `df.rouge.score`.
-    **options
+    metrics, language, stem, ...
         Scoring options, from which the oracle takes its tokens and beta. Whatever the scorer,
         the search counts clipped n-grams of untruncated text, one reference at a time.
 
@@ -89,39 +122,19 @@ def baseline(
     >>> df.rouge.baseline("lead", sentences=1)[0], df.rouge.baseline("oracle")[0]
     ('It rained.', 'The dam held.')
     """
-    budgets = {"sentences": sentences, "words": words}
-    given = {"unit": unit, "splitter": splitter, "seed": seed, "reference": reference}
-    _check(method, budgets | given | {"score": score, "compiled": compiled, **options})
-    where = cell_namer(source, row_namer(frame))
-    sources = Texts.of(require_column(frame, source, "source"), where).strings()
-    split = str.split if unit == "word" else splitter or _sentences
-    units = {
-        text: list(filter(str.strip, split(text)))
-        for text in dict.fromkeys(sources)
-        if text is not None
-    }
-    joiner = " " if unit == "word" else "\n"
-
+    arguments = {name: value for name, value in locals().items() if name in _EVERY_OPTION}
+    _check(method, arguments)
+    cells = column(frame, source, "source")
+    if method in ("lead", "random") and words is None:
+        sentences = sentences or _DEFAULT_SENTENCES
+    budget = Budget(unit or "sentence", splitter, sentences, words)
     if method == "oracle":
-        search = _Search(units, sentences or words, words is not None, score, compiled)
-        columns = source, "reference" if reference is None else reference
-        extracts = search.run(frame, sources, columns, options)
+        plan = ScoringPlan.of(frame, options_among(arguments), source, reference)
+        goal = "rouge1_f" if score is None else score
+        texts = oracle_extracts(plan, budget, goal, Run(compiled=compiled))
     else:
-        if method != "source" and words is None:
-            sentences = sentences or _DEFAULT_SENTENCES
-        orders = {
-            text: np.random.default_rng([seed or 0, zlib.crc32(to_utf8(text))]).permutation(
-                len(own)
-            )
-            if method == "random"
-            else np.arange(len(own))
-            for text, own in units.items()
-        }
-        taken = {text: _take(units[text], orders[text][:sentences], words) for text in units}
-        extracts = [None if text is None else taken[text] for text in sources]
-    texts = [
-        None if extract is None else joiner.join(map(_on_one_line, extract)) for extract in extracts
-    ]
+        sources = Texts.of(cells, cell_namer(source, row_namer(frame))).strings()
+        texts = extracts(sources, budget, (seed or 0) if method == "random" else None)
     return pd.Series(texts, index=frame.index, name=method, dtype=object)
 
 
@@ -152,63 +165,53 @@ def _sentences(text: str) -> list[str]:
     return Punctuation()(Unwrap()(text) if wrapped else text)
 
 
-def _on_one_line(unit: str) -> str:
-    return " ".join(unit.split())
+def extracts(
+    sources: list[str | None], budget: Budget, seed: int | None = None
+) -> list[str | None]:
+    """Take each source's units from its start or, with a seed, at random."""
+    taken = {text: _extract(text, budget, seed) for text in set(sources) if text is not None}
+    return [None if text is None else taken[text] for text in sources]
 
 
-def _take(units: list[str], order: Any, words: int | None) -> list[str]:
-    """Take units in the given order, cutting the last to the budget, and put them back in order."""
+def _extract(source: str, budget: Budget, seed: int | None) -> str:
+    """Cut the last unit to the budget, and put the units back in their order."""
+    units, words = budget.split(source), budget.words
+    order = np.arange(len(units))
+    if seed is not None:
+        order = np.random.default_rng([seed, zlib.crc32(to_utf8(source))]).permutation(len(units))
     taken = {}
-    for number in order:
+    for number in order[: budget.sentences]:
         if words is None:
             taken[number] = units[number]
         elif words > 0:
             kept = units[number].split()[:words]
             taken[number], words = " ".join(kept), words - len(kept)
-    return [taken[number] for number in sorted(taken)]
+    return budget.join(taken[number] for number in sorted(taken))
 
 
-class _Search:
-    """The oracle's settings. Rows of one source, references and scorer are searched once."""
-
-    def __init__(
-        self,
-        units: Mapping[str, list[str]],
-        budget: int | None,
-        in_words: bool,
-        score: str | Sequence[str] | None,
-        compiled: bool | None,
-    ) -> None:
-        self._units, self._budget, self._in_words = units, budget, in_words
-        self._score, self._compiled = "rouge1_f" if score is None else score, compiled
-
-    def run(
-        self,
-        frame: pd.DataFrame,
-        sources: list[str | None],
-        columns: tuple[Any, Any],
-        options: Mapping[str, Any],
-    ) -> list[list[str] | None]:
-        scorers, codes = plan_scoring(frame, options)
-        rows = read_rows(frame, *columns, row_namer(frame))
-        references = rows.references.strings()
-        keys = [
-            (code, text, tuple(filter(None, references[first:last])))
-            for code, text, first, last in zip(
-                codes.tolist(), sources, rows.starts, rows.starts[1:], strict=False
-            )
-        ]
-        found = {}
-        for code, scorer in enumerate(scorers):
-            own = [key for key in dict.fromkeys(keys) if key[0] == code and key[1] is not None]
-            documents = [self._document(str(text), targets) for _, text, targets in own]
-            goal = goal_of(self._score, scorer, self._budget)
-            extracts = best_extracts(documents, scorer, goal, self._compiled)
-            for key, document, chosen in zip(own, documents, extracts, strict=True):
-                found[key] = [document.units[number] for number in chosen]
-        return list(map(found.get, keys))
-
-    def _document(self, source: str, references: Sequence[str]) -> Document:
-        units = self._units[source]
-        costs = [len(unit.split()) for unit in units] if self._in_words else [1] * len(units)
-        return Document(units, costs, references)
+def oracle_extracts(
+    plan: ScoringPlan, budget: Budget, score: str | Sequence[str], run: Run
+) -> list[str | None]:
+    """Return the best extract of each of a plan's predictions. Equal rows are searched once."""
+    rows = plan.texts.rows
+    references = rows.references.strings()
+    keys = [
+        (code, source, tuple(filter(None, references[first:last])))
+        for code, source, (first, last) in zip(
+            plan.scorer_of.tolist(), rows.predictions.strings(), pairwise(rows.starts), strict=True
+        )
+    ]
+    split = cache(budget.split)
+    found = {}
+    for code, scorer in enumerate(plan.scorers):
+        own = [key for key in dict.fromkeys(keys) if key[0] == code and key[1] is not None]
+        documents = []
+        for _, source, targets in own:
+            units = split(source)
+            costs = [len(unit.split()) if budget.words else 1 for unit in units]
+            documents.append(Document(units, costs, targets))
+        goal = goal_of(score, scorer, budget.sentences or budget.words)
+        best = best_extracts(documents, scorer, goal, run)
+        for key, document, chosen in zip(own, documents, best, strict=True):
+            found[key] = budget.join(document.units[number] for number in chosen)
+    return list(map(found.get, keys))

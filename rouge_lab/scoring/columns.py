@@ -1,49 +1,89 @@
-"""Find a frame's columns, and name its rows in messages."""
+"""Find a frame's columns, those of its texts above all, and name its rows in messages."""
 
-import re
 from collections.abc import Hashable, Sequence
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rouge_lab.arrays import starts_of
+from rouge_lab.arrays import Ints, starts_of
 from rouge_lab.errors import RougeError, did_you_mean
-from rouge_lab.schema import MEASURES, METRIC_PATTERN
-from rouge_lab.scoring.texts import TextRows, Texts, Where, read_references
+from rouge_lab.schema import SIGNATURE, TEXT_COLUMNS, TextNames, folded
+from rouge_lab.scoring.texts import (
+    TextRows,
+    Texts,
+    Where,
+    read_references,
+    reference_list,
+    texts_in,
+)
 
-SCORE_COLUMN = re.compile(rf"({METRIC_PATTERN})_({'|'.join(MEASURES)})")
+References: TypeAlias = Hashable | Sequence[Hashable]
+"""The name of one column of references, or of several."""
+
+_MOST_LISTED = 40
 
 
-def score_columns(frame: pd.DataFrame) -> list[str]:
-    """List the frame's score columns, in order."""
-    names = frame.columns.get_level_values(0)
-    return [name for name in names if isinstance(name, str) and SCORE_COLUMN.fullmatch(name)]
+def column_names(frame: pd.DataFrame) -> list[Hashable]:
+    """List the columns' names, or their first level."""
+    return list(frame.columns.get_level_values(0))
 
 
-def scored_metrics(frame: pd.DataFrame) -> list[str]:
-    """List the metrics that the frame has scores for."""
-    return list(dict.fromkeys(name.rpartition("_")[0] for name in score_columns(frame)))
+def has_column(frame: pd.DataFrame, name: Hashable) -> bool:
+    """Tell whether a column or a level of the index has this name."""
+    return name in frame.columns or (name is not None and name in frame.index.names)
 
 
-def require_column(frame: pd.DataFrame, name: Hashable, option: str) -> "pd.Series[Any]":
-    """Return a column, or raise the error that lists the columns and the option to set."""
+def usual_column(frame: pd.DataFrame, given: str | None, usual: str) -> str | None:
+    """Return the name that was given, or else the usual one if the frame has such a column."""
+    return usual if given is None and has_column(frame, usual) else given
+
+
+def column(frame: pd.DataFrame, name: Hashable, option: str) -> "pd.Series[Any]":
+    """Return a column or a level of the index, or say which option names the right one."""
     if not isinstance(name, Hashable) or isinstance(name, pd.Series):
         raise RougeError(f"{option}= takes the name of a column, not a {type(name).__name__}.")
-    if name not in frame.columns:
-        listed = ", ".join(map(repr, frame.columns[:40])) or "none"
+    if not has_column(frame, name):
+        listed = [repr(other) for other in frame.columns[:_MOST_LISTED]]
+        if len(frame.columns) > _MOST_LISTED:
+            listed.append("...")
         raise RougeError(
             f"There is no column {name!r:.80}.{did_you_mean(name, frame.columns)} The columns are: "
-            f"{listed}{', ...' * (len(frame.columns) > 40)}. Name the right one with {option}=."
+            f"{', '.join(listed) or 'none'}. Name the right one with {option}=."
         )
-    column: Any = frame[name]
-    if isinstance(column, pd.DataFrame):
-        raise RougeError(f"{column.shape[1]} columns are named {name!r}. Rename all but one.")
-    return column  # type: ignore[no-any-return]
+    if name not in frame.columns:
+        return frame.index.get_level_values(name).to_series(index=frame.index)  # type: ignore[arg-type]
+    found: Any = frame[name]
+    if isinstance(found, pd.DataFrame):
+        raise RougeError(f"{found.shape[1]} columns are named {name!r}. Rename all but one.")
+    return _without_views(found)
 
 
-def row_namer(frame: pd.DataFrame, first_row: int | None = None) -> Where:
+def _without_views(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Arrow can neither take rows from its view types nor tell their distinct values."""
+    if not isinstance(cells.dtype, pd.ArrowDtype) or "view" not in str(cells.dtype):
+        return cells
+    array = pa.array(cells.array)
+    if array.type == pa.string_view():
+        strings = pd.arrays.ArrowExtensionArray(array.cast(pa.large_string()))
+        return pd.Series(strings, index=cells.index, name=cells.name)
+    return pd.Series(array.to_pylist(), index=cells.index, name=cells.name, dtype=object)
+
+
+def distinct_cells(cells: "pd.Series[Any]") -> tuple[Ints, list[Any]]:
+    """Return each row's number, and the distinct cells. None stands for the missing and blank."""
+    try:
+        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    except (TypeError, NotImplementedError):  # lists
+        codes, distinct = pd.factorize(cells.map(str))
+    found = [None if pd.isna(cell) or not str(cell).strip() else cell for cell in distinct.tolist()]
+    return codes.astype(np.int64), found
+
+
+def row_namer(frame: "pd.DataFrame | pd.Series[Any]", first_row: int | None = None) -> Where:
     """Name rows by their index label, or by counting from `first_row`."""
     index = frame.index
 
@@ -57,40 +97,152 @@ def row_namer(frame: pd.DataFrame, first_row: int | None = None) -> Where:
     return name
 
 
-def cell_namer(column: Hashable, where: Where) -> Where:
+def cell_namer(name: Hashable, where: Where) -> Where:
     """Name the cells of a column."""
-    return lambda position: f"Column {column!r}, {where(position)},"
+    return lambda position: f"Column {name!r}, {where(position)},"
 
 
-def reference_names(frame: pd.DataFrame, reference: Hashable | Sequence[Hashable]) -> list[Any]:
-    """Return the reference columns, given one name or several."""
+@dataclass(frozen=True, eq=False)
+class TextColumns:
+    """Where a frame's texts are: row r has them in the columns ``names[codes[r]]``.
+
+    There are several `names` where runs on different columns were joined.
+    """
+
+    frame: pd.DataFrame
+    names: list[TextNames]
+    codes: Ints
+    where: Where
+    recorded: bool
+    """Whether the scores need ``rouge_columns``. All parts of one table agree on it."""
+
+    @classmethod
+    def of(
+        cls,
+        frame: pd.DataFrame,
+        prediction: Hashable = None,
+        reference: References = None,
+        where: Where | None = None,
+    ) -> "TextColumns":
+        """Take the columns that are named, or else those that were scored, or else the usual."""
+        given: dict[str, Any] = {}
+        if prediction is not None:
+            column(frame, prediction, "prediction")
+            given["prediction"] = prediction
+        if reference is not None:
+            given["references"] = _reference_names(frame, reference)
+        remembers = TEXT_COLUMNS in frame.columns and len(given) < 2
+        codes, names = np.zeros(len(frame), np.int64), [TextNames()]
+        if remembers:
+            codes, names = _remembered(frame)
+        names = [own._replace(**given) for own in names]
+        distinct = list(dict.fromkeys(names))
+        codes = np.array([distinct.index(own) for own in names], np.int64)[codes]
+        recorded = remembers or distinct != [TextNames()]
+        return cls(frame, distinct, codes, where or row_namer(frame), recorded)
+
+    @classmethod
+    def made_up(cls, predictions: Any, references: Sequence[Any], where: Where) -> "TextColumns":
+        """Hold texts that are in no frame: the predictions, and columns of references."""
+        columns = [pd.Series(cells).reset_index(drop=True) for cells in (predictions, *references)]
+        frame = pd.DataFrame(dict(enumerate(columns)))
+        return cls.of(frame, 0, list(frame.columns[1:]), where)
+
+    @property
+    def has_predictions(self) -> bool:
+        """Whether the frame still has the columns of predictions."""
+        return all(has_column(self.frame, own.prediction) for own in self.names)
+
+    @property
+    def known_references(self) -> list["pd.Series[Any]"]:
+        """The references or, if their columns are gone, "reference", or else none."""
+        if all(has_column(self.frame, name) for own in self.names for name in own.references):
+            return self.references
+        return [column(self.frame, "reference", "reference")] if "reference" in self.frame else []
+
+    @cached_property
+    def predictions(self) -> "pd.Series[Any]":
+        """Each row's prediction."""
+        columns = [column(self.frame, own.prediction, "prediction") for own in self.names]
+        if len({own.prediction for own in self.names}) == 1:
+            return columns[0]
+        return self._gathered("prediction", [cells.tolist() for cells in columns])
+
+    @cached_property
+    def references(self) -> list["pd.Series[Any]"]:
+        """The columns of references. A cell holds one or several."""
+        columns = [
+            [column(self.frame, name, "reference") for name in own.references] for own in self.names
+        ]
+        if len({own.references for own in self.names}) == 1:
+            return columns[0]
+        return [self._gathered("reference", [_side_by_side(own) for own in columns])]
+
+    def _gathered(self, name: str, versions: list[list[Any]]) -> "pd.Series[Any]":
+        cells = [versions[code][row] for row, code in enumerate(self.codes)]
+        return pd.Series(cells, index=self.frame.index, name=name, dtype=object)
+
+    def references_of(self, rows: Ints) -> list[list[str]]:
+        """Return the references of some rows, less the missing and the blank."""
+        return list(map(texts_in, _side_by_side([cells.iloc[rows] for cells in self.references])))
+
+    @cached_property
+    def rows(self) -> TextRows:
+        """The texts as bytes, checked to be text."""
+        named_predictions, columns = self.predictions, self.references
+        predictions = Texts.of(named_predictions, cell_namer(named_predictions.name, self.where))
+        read = [read_references(cells, cell_namer(cells.name, self.where)) for cells in columns]
+        references, counts = read[0]
+        if len(read) > 1:
+            chunks = [chunk for texts, _ in read for chunk in texts.array.chunks]
+            owners = np.concatenate([np.repeat(np.arange(len(own)), own) for _, own in read])
+            order = np.argsort(owners, kind="stable")
+            references = Texts(pa.chunked_array(chunks, pa.large_binary())).take(order)
+            counts = np.sum([own for _, own in read], axis=0)
+        return TextRows(predictions, references, starts_of(counts), self.where)
+
+    def record(self) -> "pd.Categorical[str]":
+        """Return the column ``rouge_columns``, which is missing where the names are the usual."""
+        own = [None if names == TextNames() else str(names) for names in self.names]
+        cells = pd.Categorical(own, categories=pd.Index(list(filter(None, own)), dtype=str))
+        return cells.take(self.codes)
+
+
+def _side_by_side(columns: list["pd.Series[Any]"]) -> list[list[Any]]:
+    rows = zip(*(cells.tolist() for cells in columns), strict=True)
+    return [[text for cell in row for text in reference_list(cell)] for row in rows]
+
+
+def _reference_names(frame: pd.DataFrame, reference: Any) -> tuple[Hashable, ...]:
     several = isinstance(reference, list | pd.Index | np.ndarray) or (
         isinstance(reference, tuple) and reference not in frame.columns
     )
-    names = list(reference) if several else [reference]  # type: ignore[arg-type]
+    names = tuple(pd.Series(reference, dtype=object)) if several else (reference,)
     if not names:
         raise RougeError("reference is an empty list. Name at least one column.")
+    for name in names:
+        column(frame, name, "reference")
     return names
 
 
-def read_rows(
-    frame: pd.DataFrame,
-    prediction: Hashable,
-    reference: Hashable | Sequence[Hashable],
-    where: Where,
-) -> TextRows:
-    """Read the predictions and references of a frame."""
-    predicted = require_column(frame, prediction, "prediction")
-    columns = [
-        (n, require_column(frame, n, "reference")) for n in reference_names(frame, reference)
+def _remembered(frame: pd.DataFrame) -> tuple[Ints, list[TextNames]]:
+    if not len(frame):  # No row says where the texts were, and any column holds as few.
+        return np.zeros(0, np.int64), [TextNames(TEXT_COLUMNS, (TEXT_COLUMNS,))]
+    codes, cells = distinct_cells(column(frame, TEXT_COLUMNS, TEXT_COLUMNS))
+    if len(cells) == 2 and None in cells and SIGNATURE in frame.columns:
+        blank = codes == cells.index(None)
+        if frame[SIGNATURE][blank].isna().all():  # Rows that were added after scoring.
+            codes, cells = np.zeros_like(codes), list(filter(None, cells))
+    names = [TextNames() if cell is None else TextNames.parse(cell) for cell in cells]
+    return codes, [
+        TextNames(_as_spelt(frame, prediction), tuple(_as_spelt(frame, n) for n in references))
+        for prediction, references in names
     ]
-    predictions = Texts.of(predicted, cell_namer(prediction, where))
-    read = [read_references(column, cell_namer(name, where)) for name, column in columns]
-    references, counts = read[0]
-    if len(read) > 1:
-        chunks = [chunk for texts, _ in read for chunk in texts.array.chunks]
-        owners = np.concatenate([np.repeat(np.arange(len(frame)), own) for _, own in read])
-        order = np.argsort(owners, kind="stable")
-        references = Texts(pa.chunked_array(chunks, pa.large_binary())).take(order)
-        counts = np.sum([own for _, own in read], axis=0)
-    return TextRows(predictions, references, starts_of(counts), where)
+
+
+def _as_spelt(frame: pd.DataFrame, name: Hashable) -> Hashable:
+    """Find a column that a file has respelt: 0 as "0", or "Source" as "source"."""
+    if has_column(frame, name):
+        return name
+    alike = [other for other in frame.columns if folded(other) == folded(name)]
+    return alike[0] if len(alike) == 1 else name

@@ -1,6 +1,6 @@
 """The same rows under several scorers, side by side."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.errors import RougeError, unknown
-from rouge_lab.schema import MEASURES
-from rouge_lab.scoring.batch.run import Run, score_batch
-from rouge_lab.scoring.columns import read_rows, row_namer
+from rouge_lab.schema import MEASURES, score_names
+from rouge_lab.scoring.batch.effort import Run
+from rouge_lab.scoring.batch.run import Outcome, score_batch
+from rouge_lab.scoring.columns import References, TextColumns
 from rouge_lab.scoring.findings import Findings, Note
 from rouge_lab.scoring.options import resolve_scorer
 from rouge_lab.scoring.profiles import PROFILES
@@ -22,8 +23,8 @@ def compare_scorers(
     frame: pd.DataFrame,
     scorers: Iterable[str] | Mapping[str, Scorer | str] | None = None,
     *,
-    prediction: Hashable = "prediction",
-    reference: Hashable | Sequence[Hashable] = "reference",
+    prediction: Hashable = None,
+    reference: References = None,
     metrics: str | Iterable[str] = ("rouge1", "rouge2", "rougeL", "rougeLsum"),
     measure: str = "f",
 ) -> pd.DataFrame:
@@ -59,39 +60,35 @@ def compare_scorers(
     if measure not in MEASURES:
         raise unknown("measure", measure, MEASURES)
     names = metric_names(metrics)
-    rows = read_rows(frame, prediction, reference, row_namer(frame))
+    rows = TextColumns.of(frame, prediction, reference).rows
     several = (np.bincount(rows.owners[~rows.references.missing]) > 1).any()
 
     table: list[dict[Any, Any]] = []
     jobs = []
     for name, scorer in _by_name(scorers).items():
         offered = [m for m in names if scorer.program is None or scorer.program.prints(m)]
-        note = (
-            ""
-            if len(offered) == len(names)
-            else f"has no {', '.join(m for m in names if m not in offered)}"
-        )
+        lacking = [metric for metric in names if metric not in offered]
+        note = f"has no {', '.join(lacking)}" if lacking else ""
         if several and not scorer.quirks.several_references:
             offered, note = [], "takes one reference only"
-        means = {f"{metric}_{measure}": np.nan for metric in names}
+        means = dict.fromkeys(score_names(names, [measure]), np.nan)
         counts = {"n": 0, "truncated": 0}
         table.append(
             {"scorer": name, **means, **counts, "note": note, "signature": scorer.signature}
         )
         if offered:
-            jobs.append((table[-1], replace(scorer, metrics=offered)))  # type: ignore[arg-type]
+            jobs.append((table[-1], replace(scorer, metrics=tuple(offered))))
 
-    outcomes = score_batch([(scorer, rows) for _, scorer in jobs], Run()) if jobs else []
+    outcomes = score_batch([(scorer, rows) for _, scorer in jobs], Run())
     notes = np.zeros(len(rows), np.uint8)
-    advice: dict[str, str] = {}
     for (line, scorer), outcome in zip(jobs, outcomes, strict=True):
-        scores = pd.DataFrame(outcome.scores[:, MEASURES.index(measure)].T, columns=scorer.metrics)
-        line.update(scores.add_suffix(f"_{measure}").mean().to_dict())
+        columns = score_names(scorer.metrics, [measure])
+        scores = pd.DataFrame(outcome.scores[:, MEASURES.index(measure)].T, columns=columns)
+        line.update(scores.mean().to_dict())
         line["n"] = int(scores.count().max())
         line["truncated"] = np.count_nonzero(outcome.notes & Note.TRUNCATED.value)
-        notes |= outcome.notes & ~np.uint8(Note.TRUNCATED.value)
-        advice |= outcome.advice
-    Findings.of(notes, rows.where, advice).warn()
+        notes |= outcome.notes
+    Findings.of(notes, rows.where, Outcome.advice_of(outcomes)).without(Note.TRUNCATED).warn()
     return pd.DataFrame(table)
 
 

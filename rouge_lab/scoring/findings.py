@@ -4,13 +4,17 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntFlag
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from rouge_lab.arrays import Bytes
-from rouge_lab.errors import plural, warn
+from rouge_lab.errors import RougeWarning, plural, warn
 from rouge_lab.scoring.texts import Where
+
+Advice: TypeAlias = dict[str, RougeWarning]
+"""A warning for each kind of trouble in the texts."""
 
 
 class Note(IntFlag):
@@ -54,10 +58,10 @@ class Findings:
 
     counts: Mapping[Note, int] = field(default_factory=dict)
     first_rows: Mapping[Note, str] = field(default_factory=dict)
-    advice: Mapping[str, str] = field(default_factory=dict)
+    advice: Advice = field(default_factory=dict)
 
     @classmethod
-    def of(cls, flags: Bytes, where: Where, advice: Mapping[str, str]) -> "Findings":
+    def of(cls, flags: Bytes, where: Where, advice: Advice) -> "Findings":
         """Sum up the notes of some rows."""
         noted = np.flatnonzero(flags)
         rows = {note: found for note in Note if len(found := noted[flags[noted] & note.value > 0])}
@@ -77,13 +81,13 @@ class Findings:
             self, counts={n: count for n, count in self.counts.items() if n not in notes}
         )
 
-    def messages(self) -> Iterator[str]:
+    def messages(self) -> Iterator[RougeWarning]:
         """Word the warnings."""
         parts = [f"{self._rows(n)} {what}" for n, what in _MISSING_TEXT.items() if n in self.counts]
         if parts:
-            yield f"{'; '.join(parts)}. See rouge_note."
+            yield RougeWarning(f"{'; '.join(parts)}. See rouge_note.")
         if Note.TRUNCATED in self.counts:
-            yield (
+            yield RougeWarning(
                 f"{self._rows(Note.TRUNCATED)} text that the profile's length limit cut: what "
                 "lies past it is not scored. See rouge_note."
             )

@@ -1,53 +1,71 @@
-"""Score a DataFrame."""
+"""Score a DataFrame: make a plan, run it, and put the results beside the rows."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, Unpack
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rouge_lab.arrays import Ints
-from rouge_lab.schema import MEASURES, NOTE, SIGNATURE, TOKEN_COLUMNS
-from rouge_lab.scoring.batch.run import Outcome, Run, score_batch
-from rouge_lab.scoring.columns import read_rows, row_namer, score_columns
-from rouge_lab.scoring.findings import Findings, note_column
-from rouge_lab.scoring.options import ScoringOptions, assumes_english, plan_scoring
+from rouge_lab.core.rules import Combine
+from rouge_lab.errors import RougeWarning
+from rouge_lab.schema import NOTE, SIGNATURE, TEXT_COLUMNS, TOKEN_COLUMNS, is_result, score_names
+from rouge_lab.scoring.batch.effort import Run
+from rouge_lab.scoring.batch.run import Outcome, score_batch
+from rouge_lab.scoring.columns import References, column_names
+from rouge_lab.scoring.findings import Advice, Findings, note_column
+from rouge_lab.scoring.options import options_among
+from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.scoring.texts import Where
+from rouge_lab.text import Pipeline
 
 
 def score_frame(
     frame: pd.DataFrame,
     *,
-    prediction: Hashable = "prediction",
-    reference: Hashable | Sequence[Hashable] = "reference",
+    prediction: Hashable = None,
+    reference: References = None,
+    metrics: str | Iterable[str] | None = None,
+    language: str | None = None,
+    language_column: Hashable = None,
+    stem: bool | None = None,
+    lemmatize: bool | None = None,
+    compounds: bool | None = None,
+    stopwords: bool | None = None,
+    skip_missing: bool | None = None,
+    pipeline: Pipeline | None = None,
+    scorer: Scorer | str | None = None,
+    beta: float | None = None,
+    weight: float | None = None,
+    distinct: bool | None = None,
+    combine: Combine | None = None,
+    max_tokens: int | None = None,
     threads: int | None = None,
     progress: bool | None = None,
     compiled: bool | None = None,
-    **options: Unpack[ScoringOptions],
 ) -> pd.DataFrame:
     """Score each row's prediction against its reference.
 
     A missing or empty prediction scores 0. A missing or empty reference gives NaN. Both get a
-    note and one warning. Options that contradict each other raise. Given none but `metrics`, a
-    frame that was scored before is scored as its signature says.
+    note and one warning. Options that contradict each other raise. A frame that was scored
+    before keeps its text columns, its metrics and each of its settings that is not given here.
 
     Parameters
     ----------
-    prediction : column name
-        The texts to judge.
-    reference : column name, or a list of them
-        A cell holds one text or a sequence of texts.
+    prediction : column name, optional
+        The texts to judge; "prediction" by default.
+    reference : column name or list of them, optional
+        "reference" by default. A cell holds one text or a sequence of texts.
     metrics : str or iterable of str, optional
         ``rouge1``, ``rouge2`` and ``rougeL`` unless a scorer has its own. See `rl.Scorer`.
     language : str, optional
-        Sets the case rules, and the language of the next four options.
+        Sets the case rules, and the language of the steps below. By default each row's
+        "language", or English if the frame has no such column.
+    language_column : column name, optional
+        Another column that has each row's language.
     stem, lemmatize, stopwords : bool, optional
-        Stem, lemmatize, drop stop words. Without a language, they mean English.
+        Stem, lemmatize, drop stop words.
     compounds : bool, optional
         Split compounds. Needs a language.
-    language_column : column name, optional
-        Each row's language, for frames that mix them.
     skip_missing : bool, optional
         Leave out a step that a language lacks, instead of raising.
     pipeline : Pipeline, optional
@@ -69,7 +87,8 @@ def score_frame(
     DataFrame
         A new frame: the input, less any earlier scores, plus ``<metric>_precision``,
         ``<metric>_recall``, ``<metric>_f``, ``prediction_tokens``, ``reference_tokens``,
-        ``rouge_note`` and ``rouge_signature``.
+        ``rouge_note``, ``rouge_signature`` and, if the text columns have other names than the
+        usual ones, ``rouge_columns``.
 
     Examples
     --------
@@ -79,103 +98,72 @@ def score_frame(
        rouge1_f  rouge2_f
     0       0.8      0.67
     """
-    scored, findings = score_rows(
-        frame,
-        prediction=prediction,
-        reference=reference,
-        threads=threads,
-        progress=progress,
-        compiled=compiled,
-        **options,
-    )
+    plan = ScoringPlan.of(frame, options_among(locals()), prediction, reference)
+    scored, findings = score_plan(plan, Run(threads, progress, compiled))
     findings.warn()
     return scored
 
 
-def score_rows(
-    frame: pd.DataFrame,
-    *,
-    prediction: Hashable = "prediction",
-    reference: Hashable | Sequence[Hashable] = "reference",
-    threads: int | None = None,
-    progress: bool | None = None,
-    compiled: bool | None = None,
-    first_row: int | None = None,
-    **options: Unpack[ScoringOptions],
-) -> tuple[pd.DataFrame, Findings]:
-    """Score as `score_frame` does, but return the warnings instead of issuing them."""
-    run = Run(threads, progress, compiled, assumes_english(options))
-    where = row_namer(frame, first_row)
-    scorers, codes = plan_scoring(frame, options, where)
-    rows = read_rows(frame, prediction, reference, where)
-    if len(scorers) == 1:
-        (outcome,) = score_batch([(scorers[0], rows)], run)
-    else:
-        order = np.argsort(codes, kind="stable")
-        parts = np.split(order, np.cumsum(np.bincount(codes))[:-1])
-        jobs = [(scorer, rows.take(part)) for scorer, part in zip(scorers, parts, strict=True)]
-        outcome = _merged(score_batch(jobs, run), np.argsort(order))
-    return _scored(frame, scorers, codes, outcome, where)
+def score_plan(plan: ScoringPlan, run: Run | None = None) -> tuple[pd.DataFrame, Findings]:
+    """Return the scored frame, and the warnings for the caller to issue."""
+    (scored,), findings = score_plans([plan], run)
+    return scored, findings
 
 
-def score_with_each(
-    frame: pd.DataFrame,
-    scorers: Sequence[Scorer],
-    *,
-    prediction: Hashable = "prediction",
-    reference: Hashable | Sequence[Hashable] = "reference",
-) -> list[pd.DataFrame]:
-    """Score a frame once per scorer, sharing what their pipelines share, and warn once."""
-    where = row_namer(frame)
-    rows = read_rows(frame, prediction, reference, where)
-    outcomes = score_batch([(scorer, rows) for scorer in scorers], Run())
-    codes = np.zeros(len(frame), np.int64)
-    frames = [
-        _scored(frame, [scorer], codes, outcome, where)[0]
-        for scorer, outcome in zip(scorers, outcomes, strict=True)
-    ]
+def score_plans(
+    plans: Sequence[ScoringPlan], run: Run | None = None
+) -> tuple[list[pd.DataFrame], Findings]:
+    """Score the same texts by several plans, which share the work that their pipelines share."""
+    outcomes = _outcomes(plans, run or Run())
+    frames = [_scored(plan, outcome) for plan, outcome in zip(plans, outcomes, strict=True)]
     notes = np.bitwise_or.reduce([outcome.notes for outcome in outcomes])
-    Findings.of(notes, where, _advice(outcomes)).warn()
-    return frames
+    advice = Outcome.advice_of(outcomes) | _replaced(plans[0].texts.frame)
+    return frames, Findings.of(notes, plans[0].texts.where, advice)
 
 
-def _advice(outcomes: Sequence[Outcome]) -> dict[str, str]:
-    return {kind: text for outcome in outcomes[::-1] for kind, text in outcome.advice.items()}
+def _outcomes(plans: Sequence[ScoringPlan], run: Run) -> list[Outcome]:
+    """Cut the rows into parts that have one scorer in each plan, score those, and join them."""
+    rows, english = plans[0].texts.rows, any(plan.assumed_english for plan in plans)
+    if all(len(plan.scorers) == 1 for plan in plans) or not len(rows):
+        return score_batch([(plan.scorers[0], rows) for plan in plans], run, english)
+    codes = np.array([plan.scorer_of for plan in plans])
+    order = np.lexsort(codes)
+    parts = np.split(order, np.flatnonzero(np.diff(codes[:, order]).any(axis=0)) + 1)
+    jobs = []
+    for part in parts:
+        texts = rows.take(part)
+        jobs += [(plan.scorer_at(part[0]), texts) for plan in plans]
+    outcomes = score_batch(jobs, run, english)
+    places = np.argsort(order)
+    return [Outcome.joined(outcomes[n :: len(plans)], places) for n in range(len(plans))]
 
 
-def _merged(outcomes: Sequence[Outcome], order: Ints) -> Outcome:
-    arrays = zip(*(outcome[:-1] for outcome in outcomes), strict=True)
-    joined: list[Any] = [np.concatenate(parts, axis=-1)[..., order] for parts in arrays]
-    return Outcome._make([*joined, _advice(outcomes)])
-
-
-def _scored(
-    frame: pd.DataFrame, scorers: Sequence[Scorer], codes: Ints, outcome: Outcome, where: Where
-) -> tuple[pd.DataFrame, Findings]:
-    names = [f"{metric}_{measure}" for metric in scorers[0].metrics for measure in MEASURES]
-    added: dict[str, Any] = dict(
-        zip(names, outcome.scores.reshape(len(names), -1 if len(frame) else 0), strict=True)
-    )
+def _scored(plan: ScoringPlan, outcome: Outcome) -> pd.DataFrame:
+    frame, names = plan.texts.frame, score_names(plan.metrics)
+    scores = outcome.scores.reshape(len(names), len(frame))
+    added: dict[str, Any] = dict(zip(names, scores, strict=True))
     added |= zip(TOKEN_COLUMNS, (outcome.prediction_tokens, outcome.reference_tokens), strict=True)
     added[NOTE] = note_column(outcome.notes)
-    renumbered, signatures = pd.factorize(pd.Index([scorer.signature for scorer in scorers]))
-    added[SIGNATURE] = pd.Categorical.from_codes(renumbered[codes], signatures)
+    codes, signatures = pd.factorize(pd.Index([scorer.signature for scorer in plan.scorers]))
+    added[SIGNATURE] = pd.Categorical.from_codes(codes[plan.scorer_of], signatures)
+    if plan.texts.recorded:
+        added[TEXT_COLUMNS] = plan.texts.record()
 
-    names_there = frame.columns.get_level_values(0)
-    earlier = names_there.isin([*score_columns(frame), *added])
+    earlier = np.array([is_result(name) for name in column_names(frame)], bool)
     kept = frame.loc[:, ~earlier] if earlier.any() else frame
     new = pd.DataFrame(added, index=frame.index, copy=False)
-    if padding := ("",) * (frame.columns.nlevels - 1):
+    if frame.columns.nlevels > 1:
+        padding = [""] * (frame.columns.nlevels - 1)
         new.columns = pd.MultiIndex.from_tuples([(name, *padding) for name in added])
     scored = pd.concat([kept, new], axis=1)
     scored.columns.names, scored.attrs = frame.columns.names, frame.attrs
-    advice = {**outcome.advice, **_replaced(list(names_there[earlier]))}
-    return scored, Findings.of(outcome.notes, where, advice)
+    return scored
 
 
-def _replaced(earlier: list[str]) -> Mapping[str, str]:
+def _replaced(frame: pd.DataFrame) -> Advice:
     """Warn of columns that have our names, but that no scoring seems to have made."""
+    earlier = list(filter(is_result, column_names(frame)))
     if not earlier or not set(earlier) <= set(TOKEN_COLUMNS):
         return {}
     message = f"The result's {earlier[0]!r} is a count of tokens. To keep your column, rename it."
-    return {"replaced": message}
+    return {"replaced": RougeWarning(message)}

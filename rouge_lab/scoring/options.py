@@ -1,127 +1,115 @@
-"""The scoring options, which are the same wherever text is scored."""
+"""From the scoring options, which are the same wherever text is scored, to a scorer."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any, TypedDict
+from typing import Any, TypeAlias
 
-import numpy as np
-import pandas as pd
-
-from rouge_lab.arrays import Ints
-from rouge_lab.core.rules import Combine
-from rouge_lab.errors import RougeError, unknown
-from rouge_lab.schema import SIGNATURE
+from rouge_lab.errors import RougeError, did_you_mean, unknown_option
+from rouge_lab.schema import ScoreName, score_names
 from rouge_lab.scoring import profiles
-from rouge_lab.scoring.columns import require_column, row_namer, scored_metrics
 from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.scoring.settings import flag, metric_names
+from rouge_lab.scoring.settings import DEFAULT_METRICS, flag, metric_names
 from rouge_lab.scoring.signature import Signature
-from rouge_lab.scoring.texts import Where
-from rouge_lab.text import Pipeline
+from rouge_lab.text import Pipeline, SentenceMarkers
+from rouge_lab.text.language.shortcuts import STEP_OPTIONS
+from rouge_lab.text.language.table import LanguageError, find_language
+from rouge_lab.text.pipeline import language_of, shortcuts_of, with_shortcuts
+from rouge_lab.text.steps.casing import CASE_RULES
 
+Options: TypeAlias = Mapping[str, Any]
+"""The options that were given. `df.rouge.score` describes them."""
 
-class ScoringOptions(TypedDict, total=False):
-    """The options of `df.rouge.score`, where they are described. None means not given."""
-
-    metrics: str | Iterable[str] | None
-    language: str | None
-    stem: bool | None
-    lemmatize: bool | None
-    compounds: bool | None
-    stopwords: bool | None
-    language_column: Hashable
-    skip_missing: bool | None
-    pipeline: Pipeline | None
-    scorer: Scorer | str | None
-    beta: float | None
-    weight: float | None
-    distinct: bool | None
-    combine: Combine | None
-    max_tokens: int | None
-
-
-_SWITCHES = ("stem", "lemmatize", "compounds", "stopwords", "skip_missing")
+_SWITCHES = (*STEP_OPTIONS, "skip_missing")
 _SHORTCUTS = ("language", "language_column", *_SWITCHES)
 _COUNTING = ("beta", "weight", "distinct", "combine")
-_OUTSIDE_SIGNATURE = ("metrics", "max_tokens")
+OUTSIDE_SIGNATURE = ("metrics", "max_tokens")
+OPTIONS = (*OUTSIDE_SIGNATURE, *_SHORTCUTS, "pipeline", "scorer", *_COUNTING)
+_CONTRADICTIONS = {
+    "scorer": ("pipeline", *_SHORTCUTS, *_COUNTING),
+    "pipeline": _SHORTCUTS,
+    "language": ("language_column",),
+}
 
 
-def resolve_scorer(options: Mapping[str, Any]) -> Scorer:
-    """Return the scorer that the options ask for, or say which of them cannot be."""
-    given = _given(options)
-    if "language_column" in given:
-        raise RougeError("language_column needs a frame of texts. Here, pass language=.")
-    if "scorer" in given:
-        _refuse_beside("scorer", given, ("pipeline", *_SHORTCUTS, *_COUNTING))
-        scorer = _named(given["scorer"])
-        changes = {name: given[name] for name in _OUTSIDE_SIGNATURE if name in given}
-        return replace(scorer, **changes) if changes else scorer
-    if "pipeline" in given:
-        _refuse_beside("pipeline", given, _SHORTCUTS)
-    settings = {name: given[name] for name in (*_COUNTING, *_OUTSIDE_SIGNATURE) if name in given}
-    return Scorer(given["pipeline"] if "pipeline" in given else _pipeline(given), **settings)
-
-
-def remembered_scorer(options: Mapping[str, Any]) -> tuple[Scorer, bool]:
-    """Return `resolve_scorer` and `assumes_english` of the options, fast if they come again."""
-    if len(options) == 1 and type(options.get("scorer")) is Scorer:
-        return options["scorer"], False
-    if type(options.get("metrics")) is list:
-        options = {**options, "metrics": tuple(options["metrics"])}
-    given = options.get("pipeline") or options.get("scorer")
-    identity = None if given is None or type(given) is str else id(given)
-    try:
-        return _remembered(identity, **options)
-    except TypeError:  # an option that cannot be hashed
-        return _remembered.__wrapped__(identity, **options)
-
-
-@lru_cache(maxsize=64, typed=True)
-def _remembered(identity: int | None, /, **options: Any) -> tuple[Scorer, bool]:
-    """`identity` keeps apart steps that only compare equal, such as two models of one name."""
-    return resolve_scorer(options), assumes_english(options)
-
-
-def assumes_english(options: Mapping[str, Any]) -> bool:
-    """Tell whether a shortcut means English only because no language was named."""
-    named = options.get("language") is not None or options.get("language_column") is not None
-    return not named and any(map(options.get, _SWITCHES))
-
-
-def plan_scoring(
-    frame: pd.DataFrame, options: Mapping[str, Any], where: Where | None = None
-) -> tuple[list[Scorer], Ints]:
-    """Return the scorers that a frame needs, all of the same metrics, and which is each row's."""
-    given = _given(options)
-    where = where or row_namer(frame)
-    if "language_column" in given:
-        return _plan_by_language(frame, given, where)
-    if SIGNATURE in frame.columns and given.keys() <= set(_OUTSIDE_SIGNATURE):
-        return _plan_by_signature(frame, given, where)
-    return [resolve_scorer(given)], np.zeros(len(frame), np.int64)
-
-
-def _given(options: Mapping[str, Any]) -> dict[str, Any]:
-    for name in options:
-        if name not in ScoringOptions.__annotations__:
-            familiar = {"use_stemmer": "stem", "rouge_types": "metrics", "lang": "language"}
-            if name in familiar:
-                raise RougeError(f"Unknown option {name!r}. Did you mean {familiar[name]!r}?")
-            others = ["prediction", "reference"]
-            raise unknown("option", name, [*others, *ScoringOptions.__annotations__])
-    given = {name: value for name, value in options.items() if value is not None}
+def options_among(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Pick the scoring options that were given out of a public function's ``locals()``."""
+    given = {name: arguments[name] for name in OPTIONS if arguments.get(name) is not None}
     if "metrics" in given:
         given["metrics"] = metric_names(given["metrics"])
+    for chosen, others in _CONTRADICTIONS.items():
+        if chosen in given and (clashing := [name for name in others if name in given]):
+            raise RougeError(
+                f"{chosen}= and {clashing[0]}= contradict each other: a {chosen} already settles "
+                "that. Leave one out."
+            )
     return given
 
 
-def _refuse_beside(chosen: str, given: Mapping[str, Any], others: Iterable[str]) -> None:
-    if clashing := [name for name in others if name in given]:
-        raise RougeError(
-            f"{chosen}= and {clashing[0]}= contradict each other: a {chosen} already settles that. "
-            f"Leave one out, or build the {chosen} as you want it."
-        )
+def checked_options(options: Options) -> dict[str, Any]:
+    """Return the options in a user's dict, which must hold nothing else."""
+    if strange := [name for name in options if name not in OPTIONS]:
+        raise unknown_option(strange[0], OPTIONS)
+    return options_among(options)
+
+
+def metrics_of(scores: Iterable[object]) -> list[str]:
+    """Return the metrics that some score columns need."""
+    metrics = []
+    for score in scores:
+        if (name := ScoreName.parse(score)) is None:
+            raise RougeError(
+                f"{score!r} is not a score column.{did_you_mean(score, score_names(DEFAULT_METRICS))}"
+                " Give a metric with _precision, _recall or _f, such as score='rouge1_f'."
+            )
+        metrics.append(name.metric)
+    return list(dict.fromkeys(metrics))
+
+
+def assumes_english(options: Options) -> bool:
+    """Tell whether a step is asked for, and no language named."""
+    named = "language" in options or "language_column" in options
+    return not named and any(map(options.get, STEP_OPTIONS))
+
+
+def require_language(options: Options) -> None:
+    """Refuse the options that make no sense in English, for texts of no known language."""
+    if "language" in options:
+        return
+    if options.get("compounds") is True:
+        raise RougeError("compounds=True needs a language: pass language='de'.")
+    if options.get("skip_missing") is True:
+        raise RougeError("skip_missing=True needs language= or language_column=.")
+
+
+def resolve_scorer(
+    options: Options, signature: str | None = None, language: object = "en"
+) -> Scorer:
+    """Return the scorer for some texts.
+
+    The `options` overrule the `signature` that the texts were last scored with. `language` is
+    what their row says, or English; it counts only where neither of those names one.
+    """
+    changes = {name: options[name] for name in (*_COUNTING, *OUTSIDE_SIGNATURE) if name in options}
+    # A profile is one whole: other preprocessing replaces it, with its ways of counting.
+    preprocesses = "pipeline" in options or any(name in options for name in _SHORTCUTS)
+    if signature and preprocesses and Signature.parse(signature).program:
+        signature = None
+
+    if "scorer" in options:
+        scorer = _named(options["scorer"])
+    elif "pipeline" in options:
+        counting = Signature.parse(signature).counting() if signature else {}
+        scorer = Scorer(options["pipeline"], **counting)
+    elif signature and not preprocesses:
+        scorer = Scorer.from_signature(signature)
+    else:
+        scorer = Scorer.from_signature(signature) if signature else Scorer()
+        changes["pipeline"] = _pipeline(scorer.pipeline, options, language)
+    if options.get("markers"):  # only the command line has this option
+        pipeline = changes.get("pipeline", scorer.pipeline)
+        if SentenceMarkers() not in pipeline.normalizers:
+            changes["pipeline"] = pipeline.add(SentenceMarkers())
+    return replace(scorer, **changes) if changes else scorer
 
 
 def _named(scorer: object) -> Scorer:
@@ -135,57 +123,18 @@ def _named(scorer: object) -> Scorer:
     return Scorer.from_signature(scorer) if Signature.is_one(scorer) else profiles.named(scorer)
 
 
-def _pipeline(given: Mapping[str, Any]) -> Pipeline:
-    switches = {name: flag(name, given[name]) for name in _SWITCHES if name in given}
-    if "language" in given:
-        return Pipeline.for_language(given["language"], **switches)
-    if switches.get("compounds"):
-        raise RougeError("compounds=True needs a language: pass language='de'.")
-    if switches.get("skip_missing"):
-        raise RougeError("skip_missing=True needs language= or language_column=.")
-    return Pipeline.for_language("en", **switches) if any(switches.values()) else Pipeline()
-
-
-def _distinct_cells(column: "pd.Series[Any]", where: Where, fix: str) -> tuple[Ints, list[Any]]:
-    try:
-        codes, values = pd.factorize(column)
-    except TypeError:
-        codes, values = pd.factorize(column.map(str))
-    if (codes < 0).any():
-        raise RougeError(f"Column {column.name!r} is empty in {where(int(codes.argmin()))}. {fix}")
-    return codes.astype(np.int64), list(values)
-
-
-def _plan_by_language(
-    frame: pd.DataFrame, given: dict[str, Any], where: Where
-) -> tuple[list[Scorer], Ints]:
-    for other in ("language", "pipeline", "scorer"):
-        if other in given:
-            raise RougeError(f"language_column= and {other}= contradict each other. Leave one out.")
-    column = require_column(frame, given.pop("language_column"), "language_column")
-    base = resolve_scorer({name: given[name] for name in given if name not in _SWITCHES})
-    codes, languages = _distinct_cells(column, where, "Fill in its language, or drop the row.")
-    numbers: dict[Scorer, int] = {}
-    renumbered = []
-    for code, language in enumerate(languages):
-        try:
-            scorer = replace(base, pipeline=_pipeline({**given, "language": language}))
-        except RougeError as error:
-            row = where(int(np.argmax(codes == code)))
-            raise RougeError(f"Column {column.name!r}, {row}: {error}") from None
-        renumbered.append(numbers.setdefault(scorer, len(numbers)))
-    return list(numbers) or [base], np.array(renumbered, np.int64)[codes]
-
-
-def _plan_by_signature(
-    frame: pd.DataFrame, given: dict[str, Any], where: Where
-) -> tuple[list[Scorer], Ints]:
-    fix = f"Pass the scoring options, or drop the column {SIGNATURE!r} to score with the defaults."
-    codes, signatures = _distinct_cells(require_column(frame, SIGNATURE, "signature"), where, fix)
-    metrics = given.get("metrics") or scored_metrics(frame) or None
-    scorers = []
-    for signature in signatures:
-        scorer = Scorer.from_signature(signature, metrics=metrics)
-        metrics = scorer.metrics
-        scorers.append(replace(scorer, max_tokens=given.get("max_tokens")))
-    return scorers or [resolve_scorer({**given, "metrics": metrics})], codes
+def _pipeline(earlier: Pipeline, options: Options, usual: object) -> Pipeline:
+    switches = dict.fromkeys(shortcuts_of(earlier), True)
+    switches |= {name: flag(name, options[name]) for name in _SWITCHES if name in options}
+    shortcuts = [name for name, on in switches.items() if on]
+    if "language" in options:
+        return with_shortcuts(earlier, options["language"], shortcuts)
+    language = language_of(earlier) or usual
+    if any(name in STEP_OPTIONS for name in shortcuts):
+        if language is None:
+            raise LanguageError("The language is missing. Fill it in, or pass language=.")
+        return with_shortcuts(earlier, language, shortcuts)
+    # A language that nobody named is recorded only where it changes a step.
+    code = find_language(language)
+    unrecorded = code not in CASE_RULES and code == find_language(usual)
+    return with_shortcuts(earlier, None if unrecorded else code, [])

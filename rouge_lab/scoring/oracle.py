@@ -12,10 +12,10 @@ from rouge_lab.core import oracle
 from rouge_lab.core.corpus import runs
 from rouge_lab.errors import unknown
 from rouge_lab.schema import MEASURES
-from rouge_lab.scoring.batch import effort
-from rouge_lab.scoring.batch.workers import default_threads, run_chunks
+from rouge_lab.scoring.batch.effort import Run, chunk_rows
+from rouge_lab.scoring.batch.workers import run_chunks
 from rouge_lab.scoring.settings import Settings
-from rouge_lab.screen import Progress
+from rouge_lab.screen import progress_bar
 from rouge_lab.text.scanning.encoded import Utf8Texts
 from rouge_lab.text.scanning.encoder import Encoder
 
@@ -41,13 +41,12 @@ def goal_of(score: str | Sequence[str], scorer: Settings, budget: int | None) ->
 
 
 def best_extracts(
-    documents: Sequence[Document], scorer: Settings, goal: oracle.Goal, compiled: bool | None
+    documents: Sequence[Document], scorer: Settings, goal: oracle.Goal, run: Run
 ) -> list[list[int]]:
     """Return each document's chosen units. Of several references, the best served one decides."""
     seconds = np.array([_plain_seconds(document) for document in documents])
-    if compiled is None:
-        compiled = effort.should_compile(float(seconds.sum()))
-    if compiled:
+    run = run.for_job(float(seconds.sum()))
+    if compiled := bool(run.compiled):
         from rouge_lab.core.kernels.oracle import greedy_extract
     encoder = Encoder([scorer.pipeline], sentences=False, compiled=compiled, lock=threading.Lock())
     extracts: list[list[int]] = [[] for _ in documents]
@@ -71,10 +70,9 @@ def best_extracts(
                 if value > best:
                     extracts[number], best = chosen, value
 
-    with Progress(len(documents), show=None, label="Oracle") as progress:
-        chunks = effort.chunk_rows(seconds, scale=10 if compiled else 1)
-        for done in run_chunks(search, chunks, default_threads() if compiled else 0):
-            progress.advance(done[1] - done[0] if done else 0)
+    with progress_bar("Oracle", len(documents)) as advance:
+        chunks = chunk_rows(seconds, scale=10 if compiled else 1)
+        run_chunks(search, chunks, run.workers(len(documents)), advance)
     return extracts
 
 

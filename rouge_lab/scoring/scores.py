@@ -7,8 +7,8 @@ from rouge_lab.arrays import starts_of
 from rouge_lab.core import formulas, plain
 from rouge_lab.errors import unknown, warn
 from rouge_lab.scoring.advice import advise, is_ordinary
-from rouge_lab.scoring.batch import effort
-from rouge_lab.scoring.batch.run import Run, score_batch
+from rouge_lab.scoring.batch.effort import Run, is_tiny
+from rouge_lab.scoring.batch.run import score_batch
 from rouge_lab.scoring.findings import Findings, Note, note_text
 from rouge_lab.scoring.settings import Settings
 from rouge_lab.scoring.signature import Signature
@@ -87,17 +87,17 @@ def score_pair(
 
 def _score_directly(scorer: Settings, prediction: str, reference: str) -> Scores | None:
     """Score two short texts with no arrays at all. Return None if anything is to be noted."""
-    if scorer.limit or not effort.is_tiny(scorer.parsed_metrics, prediction, reference):
+    if scorer.limit or not is_tiny(scorer.parsed_metrics, prediction, reference):
         return None
-    ours, theirs = _text(scorer, prediction), _text(scorer, reference)
-    if not (ours.tokens and theirs.tokens):
+    predicted, expected = _text(scorer, prediction), _text(scorer, reference)
+    if not (predicted.tokens and expected.tokens):
         return None
-    if scorer.max_tokens and max(len(ours.tokens), len(theirs.tokens)) > scorer.max_tokens:
+    if scorer.max_tokens and max(len(predicted.tokens), len(expected.tokens)) > scorer.max_tokens:
         return None
     rules, scores = scorer.rules, {}
     for metric in scorer.parsed_metrics:
-        hits, our_size, their_size = plain.count(metric, ours, theirs, rules)
-        scores[metric.name] = formulas.scores(metric, hits, our_size, their_size, rules)
+        hits, prediction_size, reference_size = plain.count(metric, predicted, expected, rules)
+        scores[metric.name] = formulas.scores(metric, hits, prediction_size, reference_size, rules)
     return Scores(scores, scorer)
 
 
@@ -108,7 +108,7 @@ def score_as_batch(
     predictions = Texts.of([prediction], lambda _: "The prediction")
     references, counts = read_references([reference], lambda _: "The reference")
     rows = TextRows(predictions, references, starts_of(counts), _this_pair)
-    (outcome,) = score_batch([(scorer, rows)], Run(assumed_english=assumed_english))
+    (outcome,) = score_batch([(scorer, rows)], Run(), assumed_english)
     values = outcome.scores[:, :, 0].tolist()
     scores = Scores(
         dict(zip(scorer.metrics, values, strict=True)), scorer, note_text(int(outcome.notes[0]))

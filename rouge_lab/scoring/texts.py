@@ -161,6 +161,12 @@ def reference_list(cell: Any) -> list[Any]:
     return [cell]
 
 
+def texts_in(cell: Any) -> list[str]:
+    """Return the texts in a cell that holds one, several or none."""
+    texts = (str(part) for part in reference_list(cell) if pd.isna(part) is not True)
+    return [text for text in texts if text.strip()]
+
+
 def _from_objects(objects: Any, where: Where) -> Any:
     missing = pd.isna(objects)
     if pd.api.types.infer_dtype(objects[~missing]) not in ("string", "empty"):

@@ -1,7 +1,7 @@
 """The pipeline: text to tokens, through typed slots."""
 
 import dataclasses
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TypeAlias, cast
 import numpy as np
 
 from rouge_lab.errors import RougeError, unknown
-from rouge_lab.text.language.shortcuts import language_filters
-from rouge_lab.text.language.table import resolve_language
+from rouge_lab.text.language.shortcuts import language_filters, shortcut_for
+from rouge_lab.text.language.table import find_language, resolve_language
 from rouge_lab.text.steps.base import (
     Custom,
     Filter,
@@ -276,6 +276,43 @@ def with_recipe(pipeline: Pipeline, recipe: Recipe) -> Pipeline:
     """Mark a newly built pipeline as made by `for_language`. Changed copies lose the mark."""
     vars(pipeline)["recipe"] = recipe
     return pipeline
+
+
+def language_of(pipeline: Pipeline) -> str | None:
+    """Return the language that a pipeline was built for, or that one of its steps names."""
+    if pipeline.recipe is not None:
+        return pipeline.recipe.language
+    named = (getattr(step, "language", None) for step in pipeline.steps)
+    return next(filter(None, map(find_language, named)), None)
+
+
+def shortcuts_of(pipeline: Pipeline) -> tuple[str, ...]:
+    """Return the options of `for_language` that a pipeline has, or has steps in the place of."""
+    if pipeline.recipe is not None:
+        return pipeline.recipe.shortcuts
+    return tuple(filter(None, map(shortcut_for, pipeline.filters)))
+
+
+def with_shortcuts(pipeline: Pipeline, language: Any, shortcuts: Collection[str]) -> Pipeline:
+    """Return the pipeline with just these options of `for_language` on. Its other steps stay."""
+    if pipeline.recipe is not None or pipeline == Pipeline():
+        if language is None:
+            return Pipeline()
+        return Pipeline.for_language(language, **dict.fromkeys(shortcuts, True))
+
+    code = None if language is None else resolve_language(language)
+    # Steps that were made for another language are made anew.
+    stale = code is not None and language_of(pipeline) not in (None, code)
+    kept = [None] if stale else [None, *shortcuts]
+    filters = [
+        CaseFold(code) if code and type(step) is CaseFold else step
+        for step in pipeline.filters
+        if shortcut_for(step) in kept
+    ]
+    lacking = [name for name in shortcuts if name not in map(shortcut_for, filters)]
+    for step in filter(shortcut_for, language_filters(code, lacking) if code else []):
+        filters = inserted(filters, step)
+    return pipeline.replace(filters=filters)
 
 
 def splits_between_tokens(pipeline: Pipeline) -> bool:

@@ -1,23 +1,28 @@
 """Fit thresholds without labels, from what an output for the wrong document scores."""
 
-from typing import Any, Unpack
+from collections.abc import Hashable, Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.calibration.curves import histogram
 from rouge_lab.analysis.calibration.gate import Calibration
-from rouge_lab.analysis.rescoring import Texts, score_chance, with_metrics
+from rouge_lab.analysis.mismatched import rescore, score_chance, with_metrics
 from rouge_lab.analysis.results import percent
-from rouge_lab.analysis.sample.columns import Names, bounds, column, numbers, one_score
-from rouge_lab.analysis.sample.documents import find_documents
-from rouge_lab.analysis.sample.groups import Groups, join_notes
-from rouge_lab.analysis.sample.signatures import Signatures
+from rouge_lab.analysis.sample.columns import Names, bounds, one_score
+from rouge_lab.analysis.sample.groups import join_notes
+from rouge_lab.analysis.sample.sample import Sample
+from rouge_lab.core.rules import Combine
 from rouge_lab.errors import plural
-from rouge_lab.scoring.options import ScoringOptions
+from rouge_lab.scoring.columns import References
+from rouge_lab.scoring.options import options_among
+from rouge_lab.scoring.plan import ScoringPlan
+from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.stats.levels import passes
 from rouge_lab.stats.quantiles import tail_threshold
 from rouge_lab.stats.resampling import Floats, Ints, Resampler, check_fraction, check_whole
+from rouge_lab.text import Pipeline
 
 _MIN_DOCUMENTS = 5
 _MIN_IN_TAIL = 2
@@ -31,13 +36,27 @@ def calibrate_chance(
     by: Names | None = None,
     false_accept: float = 0.05,
     pairs: int = 10_000,
-    prediction: str = "prediction",
-    reference: Names = "reference",
+    prediction: Hashable = None,
+    reference: References = None,
     doc_id: str | None = None,
     confidence: float = 0.95,
     resamples: int = 1_000,
     seed: int = 0,
-    **options: Unpack[ScoringOptions],
+    metrics: str | Iterable[str] | None = None,
+    language: str | None = None,
+    language_column: Hashable = None,
+    stem: bool | None = None,
+    lemmatize: bool | None = None,
+    compounds: bool | None = None,
+    stopwords: bool | None = None,
+    skip_missing: bool | None = None,
+    pipeline: Pipeline | None = None,
+    scorer: Scorer | str | None = None,
+    beta: float | None = None,
+    weight: float | None = None,
+    distinct: bool | None = None,
+    combine: Combine | None = None,
+    max_tokens: int | None = None,
 ) -> Calibration:
     """Find the score that an output for a different document of the same group seldom reaches.
 
@@ -55,8 +74,8 @@ def calibrate_chance(
         The most mismatched pairs to score in each group. Empty outputs are not paired, nor are
         rows that share a document, a reference or a source, or that differ in language or in
         "domain".
-    prediction, reference, **options
-        As in ``df.rouge.score``. Without options, a scored frame's own signature is used.
+    prediction, reference, metrics, language, stem, ...
+        As in `df.rouge.score`, so a scored frame keeps its columns and settings.
     doc_id, confidence, resamples, seed
         As in `summary`.
 
@@ -73,26 +92,21 @@ def calibrate_chance(
     >>> bool((floor.table["false_accept"] <= 0.05).all())
     True
     """
+    options = with_metrics(options_among(locals()), score)
     resampler = Resampler(confidence, resamples, seed)
     check_fraction(false_accept, "false_accept", 0.05)
     check_whole(pairs, "pairs", 1)
-    groups = Groups.of(frame, by)
-    texts = Texts(frame, prediction, reference, with_metrics(options, score))
-    scored = texts.score()
+    plan = ScoringPlan.of(frame, options, prediction, reference)
+    scored = rescore(plan)
     name = one_score(scored, score)
-    real = numbers(scored, name, "score")
-    signatures = Signatures.of(scored, groups, real[:, None])
-    signatures.check(across=True)
-    documents = find_documents(frame, doc_id, reference).codes
-    outputs = column(frame, prediction, "prediction")
+    sample = Sample.of(scored, score=name, by=by, doc_id=doc_id, across=True)
+    groups, real, signatures = sample.groups, sample.scores[:, 0], sample.signatures
 
     found, histograms = [], {}
     for group, rows in groups:
         used = rows[~np.isnan(real[rows])]
-        scores, first, second = score_chance(
-            texts, [name], outputs, used, documents, pairs, resampler
-        )
-        chance = scores[:, 0]
+        scores, *sides = score_chance(plan, sample, plan.texts.predictions, used, pairs, resampler)
+        chance, (first, second) = scores[:, 0], sample.documents.codes[sides]
         floor = _floor(chance, first, second, real[used], false_accept, resampler)
         rough = (
             "few documents, so new ones may pass more often"

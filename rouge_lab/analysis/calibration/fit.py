@@ -36,7 +36,7 @@ _MEASURES = (
 )
 
 
-class Trial:
+class ThresholdFit:
     """Labelled rows x candidate scores, and all that is measured on them.
 
     `folds` is repeats x documents. `rule` holds the rule of thumb's verdicts, if it has any.

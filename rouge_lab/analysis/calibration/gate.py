@@ -11,12 +11,12 @@ import pandas as pd
 from rouge_lab.analysis.calibration import storage
 from rouge_lab.analysis.calibration.wording import view_of
 from rouge_lab.analysis.results import Result, View, listing
-from rouge_lab.analysis.sample.columns import chosen_scores, has_column, row_name, upper_values
+from rouge_lab.analysis.sample.columns import at_least, chosen_scores, numbers
 from rouge_lab.analysis.sample.groups import Groups, spelling
-from rouge_lab.analysis.sample.signatures import Signatures, difference, languages_of, settings_of
+from rouge_lab.analysis.sample.signatures import Signatures, difference, languages_of, likeness
 from rouge_lab.errors import RougeError, unknown, warn
 from rouge_lab.schema import SIGNATURE
-from rouge_lab.stats.levels import passes
+from rouge_lab.scoring.columns import has_column, row_namer
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -112,15 +112,17 @@ class Calibration(Result):
         groups = Groups.of(frame, self.by)
         rules = self._rules(frame, groups, unseen, allow_unusable)
         columns = chosen_scores(frame, [rule.score for rule in rules if rule] or None)
-        values = {name: upper_values(frame, name, "score") for name in columns}
-        scores, thresholds = np.full((2, len(frame)), np.nan)
-        for group, rows in groups:
-            if rule := rules[group]:
-                scores[rows], thresholds[rows] = values[rule.score][rows], rule.threshold
+        score_of = np.array([rule.score if rule else "" for rule in rules])[groups.codes]
+        thresholds = np.array([rule.threshold if rule else np.nan for rule in rules])[groups.codes]
+        scores, reached = np.full(len(frame), np.nan), np.zeros(len(frame), bool)
+        for name in dict.fromkeys(columns):
+            own = score_of == name
+            scores[own] = numbers(frame, name, "score")[own]
+            reached[own] = at_least(frame, name, thresholds)[own]
         if not allow_other_settings:
             _check_settings(Signatures.of(frame, groups, scores[:, None]), rules)
         undecided = np.isnan(scores) | np.isnan(thresholds)
-        return frame.assign(passed=pd.arrays.BooleanArray(passes(scores, thresholds), undecided))
+        return frame.assign(passed=pd.arrays.BooleanArray(reached, undecided))
 
     def plot(
         self, kind: Literal["classes", "roc"] = "classes", *, ax: "Axes | None" = None
@@ -164,7 +166,7 @@ class Calibration(Result):
         rules = []
         for group, rows in groups:
             rule = known.get(spelling(groups.keys[group]))
-            where = f"{groups.describe(group)} ({row_name(frame.index, rows[0])})"
+            where = f"{groups.describe(group)} ({row_namer(frame)(rows[0])})"
             if rule is None and unseen == "pooled" and pooled:
                 rule = pooled[0]
             elif rule is None and unseen != "missing":
@@ -204,14 +206,14 @@ def _check_settings(found: Signatures, rules: list[_Rule | None]) -> None:
     for group, (rule, signatures) in enumerate(zip(rules, found.each, strict=True)):
         if rule is None or not rule.signatures:
             continue
-        fitted = {settings_of(one).exact: one for one in rule.signatures}
+        fitted = {likeness(one).exact: one for one in rule.signatures}
         for signature in signatures:
             if signature is None:
                 warnings["unsigned"] = (
                     f"Some scores have no {SIGNATURE}, so they may not have been made "
                     f"as the threshold's were: {rule.signatures[0]}"
                 )
-            elif (match := fitted.get(settings_of(signature).exact)) is None:
+            elif (match := fitted.get(likeness(signature).exact)) is None:
                 raise _other_settings(found.groups.describe(group), signature, rule.signatures)
             elif signature not in rule.signatures:
                 warnings["engine"] = (
@@ -223,9 +225,9 @@ def _check_settings(found: Signatures, rules: list[_Rule | None]) -> None:
 
 
 def _other_settings(where: str, signature: str, fitted: tuple[str, ...]) -> RougeError:
-    found = settings_of(signature)
-    if found.family == settings_of(fitted[0]).family and found.language:
-        languages = ", ".join(languages_of(fitted)) or "none"
+    found = likeness(signature)
+    if found.family == likeness(fitted[0]).family and found.language and languages_of(fitted):
+        languages = ", ".join(languages_of(fitted))
         cause = f"is in the language {found.language!r}, and the threshold is for: {languages}"
         fix = "Calibrate on that language"
     else:

@@ -5,22 +5,21 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.calibration.fit import RULE_OF_THUMB, Trial
+from rouge_lab.analysis.calibration.fit import RULE_OF_THUMB, ThresholdFit
 from rouge_lab.analysis.calibration.gate import Calibration
 from rouge_lab.analysis.sample.columns import (
     Names,
+    at_least,
     chosen_scores,
     finite,
     labels,
     score_matrix,
-    upper_values,
 )
-from rouge_lab.analysis.sample.documents import find_documents
-from rouge_lab.analysis.sample.groups import Groups, join_notes
-from rouge_lab.analysis.sample.signatures import Signatures
+from rouge_lab.analysis.sample.groups import join_notes
+from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.errors import RougeError, plural, unknown
+from rouge_lab.scoring.columns import References
 from rouge_lab.stats.cutpoints import Criterion, deal_folds, performance
-from rouge_lab.stats.levels import passes
 from rouge_lab.stats.resampling import Bools, Resampler, check_whole, renumber
 
 # One split into folds is itself noisy, so the measures are averaged over several.
@@ -40,7 +39,7 @@ def calibrate(
     min_recall: float | None = None,
     folds: int = 5,
     doc_id: str | None = None,
-    reference: Names | None = None,
+    reference: References = None,
     confidence: float = 0.95,
     resamples: int = 1_000,
     seed: int = 0,
@@ -96,12 +95,13 @@ def calibrate(
     resampler = Resampler(confidence, resamples, seed)
     check_whole(folds, "folds", 2)
     goal = _criterion(criterion, cost_ratio, min_precision, min_recall)
-    names = chosen_scores(frame, score)
-    groups = Groups.of(frame, by)
-    values, truth = score_matrix(frame, names), labels(frame, label, cut)
-    signatures = Signatures.of(frame, groups, values)
-    signatures.check(across=True)
-    documents = find_documents(frame, doc_id, reference, np.column_stack([values, truth]))
+    chosen_scores(frame, score)
+    truth = labels(frame, label, cut)
+    sample = Sample.of(
+        frame, score=score, by=by, doc_id=doc_id, reference=reference, ratings=truth, across=True
+    )
+    names, values, groups = sample.names, sample.scores, sample.groups
+    documents, signatures = sample.documents, sample.signatures
     used = ~np.isnan(truth) & ~np.isnan(values).any(axis=1)
     rule = _rule_of_thumb(frame, used)
 
@@ -112,18 +112,18 @@ def calibrate(
     np.maximum.at(strata, codes[used], 2 * groups.codes[used] + (truth[used] == 1))
     dealt = deal_folds(strata, folds, _REPEATS, resampler)
 
-    def trial(rows: np.ndarray) -> Trial:
+    def fit(rows: np.ndarray) -> ThresholdFit:
         own = rows[used[rows]]
         by_rule = None if rule is None else rule[own]
-        return Trial(
+        return ThresholdFit(
             names, values[own], truth[own] == 1, codes[own], dealt, by_rule, goal, resampler
         )
 
-    whole = trial(np.arange(len(frame)))
+    whole = fit(np.arange(len(frame)))
     place = np.cumsum(used) - 1
     rows_of, histograms, curves = [], {}, {}
     for group, rows in groups:
-        own = trial(rows) if len(groups) > 1 else whole
+        own = fit(rows) if len(groups) > 1 else whole
         pooled = np.nan
         if own.verdicts is not None and whole.verdicts is not None:
             verdicts = whole.verdicts[:, place[rows[used[rows]]]]
@@ -137,7 +137,7 @@ def calibrate(
                 "pooled_threshold": whole.measures["threshold"],
                 "cv_pooled_balanced_accuracy": pooled,
                 "left_out": missing,
-                "note": join_notes(own.note, note, groups.note(group), documents.note),
+                "note": join_notes(own.note, note, sample.note(group)),
             }
         )
         histograms[group], curves[group] = own.histogram(), own.roc()
@@ -167,10 +167,9 @@ def _rule_of_thumb(frame: pd.DataFrame, used: Bools) -> Bools | None:
     """Return the rule's verdicts, if each row in use has its three scores as fractions."""
     if not set(RULE_OF_THUMB) <= set(frame.columns):
         return None
-    scores = np.stack([upper_values(frame, name, "score") for name in RULE_OF_THUMB], axis=1)
-    if not (scores[used].round(2) <= 1).all():
+    if not (score_matrix(frame, list(RULE_OF_THUMB))[used].round(2) <= 1).all():
         return None
-    return np.asarray(passes(scores, np.array(list(RULE_OF_THUMB.values()))).all(axis=1))
+    return np.all([at_least(frame, name, least) for name, least in RULE_OF_THUMB.items()], axis=0)
 
 
 def _criterion(

@@ -1,29 +1,30 @@
 """Set ways of preprocessing against each other, on the same rows."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
 from rouge_lab.analysis.agreement import Level, systems_for
+from rouge_lab.analysis.mismatched import with_metrics
 from rouge_lab.analysis.pipelines.effects import Effects
-from rouge_lab.analysis.pipelines.variants import Choice, Grid, score_variants, variant_options
-from rouge_lab.analysis.rescoring import Texts, with_metrics
+from rouge_lab.analysis.pipelines.variants import Choice, Grid, Variant, variant_options
 from rouge_lab.analysis.results import Result, Section, View, percent
-from rouge_lab.analysis.sample.columns import (
-    Names,
-    chosen_scores,
-    has_column,
-    numbers,
-    ratings_column,
-)
-from rouge_lab.analysis.sample.documents import find_documents
+from rouge_lab.analysis.sample.columns import Names, chosen_scores, numbers, ratings_column
 from rouge_lab.analysis.sample.groups import Groups
+from rouge_lab.analysis.sample.sample import Sample, warn_once
+from rouge_lab.core.rules import Combine
 from rouge_lab.errors import RougeError
-from rouge_lab.scoring.options import ScoringOptions
+from rouge_lab.schema import scores_among
+from rouge_lab.scoring.columns import References, usual_column
+from rouge_lab.scoring.frame import score_plans
+from rouge_lab.scoring.options import options_among
+from rouge_lab.scoring.plan import ScoringPlan
+from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.stats.resampling import Resampler, check_whole
+from rouge_lab.text import Pipeline
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -142,7 +143,7 @@ class PipelineComparison(Result):
 def main_scores(table: pd.DataFrame) -> list[str]:
     """Return the scores of a table that are worth showing: of more than three, each F."""
     scores = list(table["score"].unique())
-    return [name for name in scores if name.endswith("_f") and len(scores) > 3] or scores
+    return (scores_among(scores, "f") or scores) if len(scores) > 3 else scores
 
 
 def compare_pipelines(
@@ -156,13 +157,27 @@ def compare_pipelines(
     level: Level = "pooled",
     system: str | None = None,
     top: int = 5,
-    prediction: str = "prediction",
-    reference: Names = "reference",
+    prediction: Hashable = None,
+    reference: References = None,
     doc_id: str | None = None,
     confidence: float = 0.95,
     resamples: int = 2_000,
     seed: int = 0,
-    **options: Unpack[ScoringOptions],
+    metrics: str | Iterable[str] | None = None,
+    language: str | None = None,
+    language_column: Hashable = None,
+    stem: bool | None = None,
+    lemmatize: bool | None = None,
+    compounds: bool | None = None,
+    stopwords: bool | None = None,
+    skip_missing: bool | None = None,
+    pipeline: Pipeline | None = None,
+    scorer: Scorer | str | None = None,
+    beta: float | None = None,
+    weight: float | None = None,
+    distinct: bool | None = None,
+    combine: Combine | None = None,
+    max_tokens: int | None = None,
 ) -> PipelineComparison:
     """Score the frame in several ways, and show what each changes against the first.
 
@@ -181,8 +196,9 @@ def compare_pipelines(
         The level of agreement with people, as in `correlate`.
     top : int
         How many of the rows that moved most to list, for each pipeline and group.
-    prediction, reference, **options
-        As in ``df.rouge.score``. The options, such as `language`, hold for every pipeline.
+    prediction, reference, metrics, language, stem, ...
+        As in `df.rouge.score`. These options, and a scored frame's own settings, hold for every
+        pipeline that does not set them otherwise.
     by, doc_id, confidence, resamples, seed
         As in `summary`.
 
@@ -198,34 +214,32 @@ def compare_pipelines(
     >>> result.moved["gained"].tolist()
     ['dogs, bark, dog, barks']
     """
+    named = variant_options(pipelines, grid, options_among(locals()))
     resampler = Resampler(confidence, resamples, seed)
     check_whole(top, "top", 0)
-    named = variant_options(pipelines, grid, options)
     groups = Groups.of(frame, by)
-    human = ratings_column(frame, human)
-    if system is None and has_column(frame, "system"):
-        system = "system"
+    human, system = ratings_column(frame, human), usual_column(frame, system, "system")
     rated_systems = systems_for(frame, level, system or "system")
     if human is None and level != "pooled":
         raise RougeError("level= is about agreement with people. Pass human= their ratings.")
-    ratings = None if human is None else numbers(frame, human, "human")
+    ratings = None if human is None else (level, numbers(frame, human, "human"), rated_systems)
     systems = None if system is None else Groups.of(frame, system, "system")
 
-    each = [with_metrics(own, score) for own in named.values()]
-    variants = dict(zip(named, score_variants(frame, each, prediction, reference), strict=True))
-    baseline = next(iter(variants))
-    effects = Effects(
-        variants,
-        chosen_scores(variants[baseline].scored, score),
-        Texts(variants[baseline].scored, prediction, reference, {}),
-        groups,
-        find_documents(frame, doc_id, reference).codes,
-        systems,
-        None if ratings is None else (level, ratings, rated_systems),
-        top,
-        resampler,
-    )
-    signatures = effects.signatures()
+    plans: list[ScoringPlan] = []
+    for options in named.values():
+        own = with_metrics(options, score)
+        if plans:  # The first one's metrics, unless this one names its own.
+            own = {"metrics": plans[0].metrics, **own}
+        plans.append(ScoringPlan.of(frame, own, prediction, reference))
+    frames, findings = score_plans(plans)
+    findings.warn()
+    names = chosen_scores(frames[0], score)
+    samples = [Sample(scored, chosen_scores(scored, names), groups, doc_id) for scored in frames]
+    warn_once(samples)
+
+    variants = dict(zip(named, map(Variant, plans, samples), strict=True))
+    effects = Effects(variants, systems, ratings, top, resampler)
+    signatures = {name: one.sample.signatures.known for name, one in variants.items()}
     return PipelineComparison(
-        effects.shifts(), baseline, groups.names, confidence, signatures, effects
+        effects.shifts(), next(iter(named)), groups.names, confidence, signatures, effects
     )

@@ -11,12 +11,11 @@ import pandas as pd
 from rouge_lab.analysis.agreement import Level, Study, named_codes
 from rouge_lab.analysis.pipelines.moved import responsible_words
 from rouge_lab.analysis.pipelines.variants import Variant
-from rouge_lab.analysis.rescoring import Texts
-from rouge_lab.analysis.sample.columns import chosen_scores, column, numbers
-from rouge_lab.analysis.sample.documents import text_codes, texts_in
+from rouge_lab.analysis.sample.documents import text_codes
 from rouge_lab.analysis.sample.groups import Groups, join_notes
-from rouge_lab.analysis.sample.signatures import Signatures
 from rouge_lab.analysis.summary import mean_note
+from rouge_lab.schema import scores_among
+from rouge_lab.scoring.texts import texts_in
 from rouge_lab.stats.correlation import correlation, correlation_interval, system_means
 from rouge_lab.stats.means import pooled_means
 from rouge_lab.stats.resampling import TOLERANCE, Bools, Floats, Ints, Resampler, renumber
@@ -30,41 +29,31 @@ class Effects:
     """Frames scored by each pipeline, the baseline first, and what is known of their rows."""
 
     variants: Mapping[str, Variant]
-    scores: list[str]
-    texts: Texts
-    groups: Groups
-    documents: Ints
     systems: Groups | None
     ratings: tuple[Level, Floats, Ints] | None
     top: int
     resampler: Resampler
 
     @cached_property
+    def _base(self) -> Variant:
+        return next(iter(self.variants.values()))
+
+    @cached_property
+    def documents(self) -> Ints:
+        return self._base.sample.documents.codes
+
+    @cached_property
     def _values(self) -> dict[str, list[Floats]]:
         """For each score, its column under each pipeline."""
-        frames = [variant.scored for variant in self.variants.values()]
-        for frame in frames:
-            chosen_scores(frame, self.scores)
-        return {name: [numbers(frame, name, "score") for frame in frames] for name in self.scores}
+        return {
+            name: [variant.sample.scores[:, place] for variant in self.variants.values()]
+            for place, name in enumerate(self._base.sample.names)
+        }
 
     @cached_property
     def _complete(self) -> Bools:
-        missing = np.zeros(len(self.documents), dtype=bool)
-        for columns in self._values.values():
-            for values in columns:
-                missing |= np.isnan(values)
-        return ~missing
-
-    def signatures(self) -> dict[str, tuple[str, ...]]:
-        """Return each pipeline's signatures, warning once if languages are pooled."""
-        known = {
-            name: tuple(dict.fromkeys(scorer.signature for scorer in variant.scorers))
-            for name, variant in self.variants.items()
-        }
-        if mixed := [name for name, signatures in known.items() if signatures[1:]]:
-            scores = self._values[self.scores[0]][0][:, None]
-            Signatures.of(self.variants[mixed[0]].scored, self.groups, scores).check()
-        return known
+        missing = [np.isnan(one.sample.scores).any(axis=1) for one in self.variants.values()]
+        return ~np.any(missing, axis=0)
 
     def shifts(self) -> pd.DataFrame:
         """Return the change in each mean."""
@@ -84,8 +73,8 @@ class Effects:
                 "changed": np.array(changed) / total,
                 "n": len(rows),
                 "documents": count,
-                "left_out": self.groups.sizes[group] - len(rows),
-                "note": join_notes(mean_note(count), self.groups.note(group)),
+                "left_out": self._base.sample.groups.sizes[group] - len(rows),
+                "note": join_notes(mean_note(count), self._base.sample.groups.note(group)),
             }
 
         return self._table(measure, self._complete)
@@ -139,28 +128,28 @@ class Effects:
 
     def moved(self) -> pd.DataFrame:
         """Return the rows that moved most."""
-        name = next((one for one in self.scores if one.endswith("_f")), self.scores[0])
+        plan, sample = self._base
+        name = (scores_among(sample.names, "f") or sample.names)[0]
         before, *afters = self._values[name]
-        base, *_ = self.variants.values()
-        outputs = column(self.texts.frame, self.texts.prediction, "prediction")
-        parts = {}
-        for group, rows in self.groups:
+        outputs = plan.texts.predictions
+        others = list(self.variants.items())[1:]
+
+        def measure(group: int, rows: Ints) -> pd.DataFrame:
             found = []
-            for (pipeline, variant), after in zip(
-                [*self.variants.items()][1:], afters, strict=True
-            ):
+            for (pipeline, variant), after in zip(others, afters, strict=True):
                 for row in self._most_moved(np.abs(after - before), rows, outputs):
                     words = responsible_words(
-                        base.pipeline_of(row),
-                        variant.pipeline_of(row),
+                        plan.scorer_at(row).pipeline,
+                        variant.plan.scorer_at(row).pipeline,
                         " ".join(texts_in(outputs.iloc[row])),
-                        self.texts.references_of(np.array([row]))[0],
+                        plan.texts.references_of(np.array([row]))[0],
                     )
                     label, change = outputs.index[row], after[row] - before[row]
                     cells = [pipeline, label, row, name, before[row], after[row], change]
                     found.append([*cells, *(words[kind] for kind in _WORDS)])
-            parts[group] = pd.DataFrame(found, columns=[*_MOVED, *_WORDS])
-        return self.groups.stack(parts)
+            return pd.DataFrame(found, columns=[*_MOVED, *_WORDS])
+
+        return sample.per_group(measure)
 
     def _most_moved(self, change: Floats, rows: Ints, outputs: pd.Series) -> Ints:
         rows = rows[change[rows] > TOLERANCE]
@@ -174,8 +163,8 @@ class Effects:
     ) -> pd.DataFrame:
         """Measure pipelines x rows for each group and score, and list it pipeline by pipeline."""
         count = len(self.variants)
-        parts = {}
-        for group, members in self.groups:
+
+        def table(group: int, members: Ints) -> pd.DataFrame:
             rows = members[usable[members]]
             kept = slice(None) if len(rows) == len(usable) else rows
             found = [
@@ -191,5 +180,6 @@ class Effects:
                 for key in found[0]
             }
             names = [name for name in self.variants for _ in found]
-            parts[group] = pd.DataFrame({"pipeline": names, **cells})
-        return self.groups.stack(parts)
+            return pd.DataFrame({"pipeline": names, **cells})
+
+        return self._base.sample.per_group(table)

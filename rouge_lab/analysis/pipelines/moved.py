@@ -36,13 +36,15 @@ def responsible_words(
 
 
 def _best(pipeline: Pipeline, prediction: str, references: list[str]) -> _Words:
-    ours = _tokens_by_word(pipeline, prediction)
+    predicted = _tokens_by_word(pipeline, prediction)
 
-    def overlap(theirs: list[tuple[str, list[str]]]) -> tuple[float, _Words]:
-        counts = [Counter(t for _, tokens in side for t in tokens) for side in (ours, theirs)]
+    def overlap(expected: list[tuple[str, list[str]]]) -> tuple[float, _Words]:
+        counts = [
+            Counter(t for _, tokens in side for t in tokens) for side in (predicted, expected)
+        ]
         shared = counts[0] & counts[1]
         words = _Words(Counter(), Counter())
-        for side, opposite in ((ours, theirs), (theirs, ours)):
+        for side, opposite in ((predicted, expected), (expected, predicted)):
             left, spelled = shared.copy(), Counter(word for word, _ in opposite)
             # Words that both sides spell alike take their matches first.
             for word, tokens in sorted(side, key=lambda item: not spelled[item[0]]):

@@ -6,28 +6,23 @@ from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
-from rouge_lab.analysis.sample.columns import Names, as_names
+from rouge_lab.analysis.sample.columns import as_names
+from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.errors import RougeError
-from rouge_lab.scoring.frame import score_rows, score_with_each
-from rouge_lab.scoring.options import ScoringOptions, plan_scoring, resolve_scorer
+from rouge_lab.scoring.options import Options, checked_options
+from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.stats.resampling import Ints
 from rouge_lab.text import Pipeline
 
-Choice: TypeAlias = Pipeline | Scorer | str | ScoringOptions
+Choice: TypeAlias = Pipeline | Scorer | str | Options
 Grid: TypeAlias = Sequence[str] | Mapping[str, Iterable[Any]]
 
 
 class Variant(NamedTuple):
-    """A frame scored one way, the scorers used, and which of them scored each row."""
+    """One way of scoring a frame, and its scores."""
 
-    scored: pd.DataFrame
-    scorers: Sequence[Scorer]
-    scorer_of: Ints | None
-
-    def pipeline_of(self, row: int) -> Pipeline:
-        """Return the pipeline that scored the row at a position."""
-        return self.scorers[0 if self.scorer_of is None else self.scorer_of[row]].pipeline
+    plan: ScoringPlan
+    sample: Sample
 
 
 def variant_options(
@@ -39,37 +34,16 @@ def variant_options(
             "Give either a dict of names and pipelines, such as {'plain': rl.Pipeline(), 'stem': "
             "{'stem': True}}, or a grid, such as grid=['stem', 'stopwords']."
         )
-    own = (
-        _grid(grid)
-        if grid is not None
-        else {k: _options(k, v) for k, v in (pipelines or {}).items()}
-    )
+    if grid is not None:
+        own = _grid(grid)
+    else:
+        own = {name: _options(name, choice) for name, choice in (pipelines or {}).items()}
     if len(own) < 2:
         raise RougeError("Comparing needs two or more pipelines. The first is the baseline.")
     for name, options in own.items():
         if twice := sorted(options.keys() & shared.keys()):
             raise RougeError(f"{twice[0]} is set both for {name!r} and for all. Set it once.")
-    return {name: {**shared, **options} for name, options in own.items()}
-
-
-def score_variants(
-    frame: pd.DataFrame, variants: Iterable[Mapping[str, Any]], prediction: str, reference: Names
-) -> list[Variant]:
-    """Score the frame each way, with the first variant's metrics unless one names its own."""
-    first, *others = variants
-    if not any(options.get("language_column") for options in (first, *others)):
-        scorers = [base := resolve_scorer(first)]
-        scorers += [resolve_scorer({"metrics": base.metrics, **options}) for options in others]
-        scored = score_with_each(frame, scorers, prediction=prediction, reference=reference)
-        return [Variant(one, [scorer], None) for one, scorer in zip(scored, scorers, strict=True)]
-    found, findings = [], []
-    for options in (first, *others):
-        scored_one, noted = score_rows(frame, prediction=prediction, reference=reference, **options)
-        found.append(Variant(scored_one, *plan_scoring(frame, options)))
-        findings.append(noted)
-    for noted in {repr(noted): noted for noted in findings}.values():
-        noted.warn()
-    return found
+    return {name: checked_options({**shared, **options}) for name, options in own.items()}
 
 
 def _options(name: str, choice: Choice) -> dict[str, Any]:

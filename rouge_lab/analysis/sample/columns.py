@@ -1,14 +1,14 @@
 """Read scores, ratings and labels out of a frame, or say why they cannot be used."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
 from rouge_lab.errors import RougeError, did_you_mean
-from rouge_lab.scoring.columns import require_column, score_columns
+from rouge_lab.schema import scores_among
+from rouge_lab.scoring.columns import column, column_names, row_namer
 from rouge_lab.stats.levels import passes
 from rouge_lab.stats.resampling import Bools, Floats
 
@@ -24,31 +24,16 @@ def as_names(names: Names | None) -> list[str]:
     return list(dict.fromkeys(names)) if pd.api.types.is_list_like(names) else [names]  # type: ignore[list-item]
 
 
-def has_column(frame: pd.DataFrame, name: Hashable) -> bool:
-    """Tell whether a column or a level of the index has this name."""
-    return name in frame.columns or (name is not None and name in frame.index.names)
-
-
 def ratings_column(frame: pd.DataFrame, human: str | None) -> str | None:
-    """Return the column of ratings that was named, or else "human" if that holds numbers."""
+    """Return the column of ratings that was named, or else "human" if that holds any number."""
     if human is not None or "human" not in frame.columns:
         return human
-    ratings = column(frame, "human", "human")
-    # By the values too, as numbers may sit in a column of objects.
-    rated = is_numeric_dtype(ratings) or is_numeric_dtype(ratings.dropna().infer_objects())
-    return "human" if rated else None
-
-
-def column(frame: pd.DataFrame, name: str, option: str) -> pd.Series:
-    """Return a column, or the level of the index that has its name."""
-    if name not in frame.columns and has_column(frame, name):
-        return frame.index.get_level_values(name).to_series(index=frame.index)
-    return require_column(frame, name, option)
+    return "human" if _as_numbers(column(frame, "human", "human")).notna().any() else None
 
 
 def chosen_scores(frame: pd.DataFrame, score: Names | None) -> list[str]:
     """Return the score columns asked for, or all that the frame has."""
-    available = score_columns(frame)
+    available = scores_among(column_names(frame))
     names = available if score is None else as_names(score)
     if not names and available:
         raise RougeError(f"score= names no column. Give one, such as score={available[0]!r}.")
@@ -71,18 +56,18 @@ def one_score(frame: pd.DataFrame, score: str | None) -> str:
     names = chosen_scores(frame, score)
     if score is not None and len(names) > 1:
         raise RougeError(f"Give one score here, such as score={names[0]!r}.")
-    return next((name for name in names if str(name).endswith("_f")), names[0])
+    return (scores_among(names, "f") or names)[0]
 
 
 def numbers(frame: pd.DataFrame, name: str, option: str) -> Floats:
     """Return a column as floats, with NaN for whatever is missing."""
-    series = column(frame, name, option)
-    if not pd.api.types.is_numeric_dtype(series.dtype):
-        cells = series.astype(object)
-        series = pd.to_numeric(cells.map(_number_or_word), errors="coerce")
-        _refuse(series.isna().to_numpy() & cells.notna().to_numpy(), cells, name, "a number")
+    cells = column(frame, name, option)
+    series = _as_numbers(cells)
+    if series is not cells:
+        blank = cells.isna() | cells.astype(str).str.strip().eq("")
+        _refuse((series.isna() & ~blank).to_numpy(), cells, name, "a number")
     values: Floats = series.to_numpy(dtype=np.float64, na_value=np.nan)
-    _refuse(np.isinf(values), series, name, "a finite number")
+    _refuse(np.isinf(values), cells, name, "a finite number")
     return values
 
 
@@ -94,24 +79,23 @@ def score_matrix(frame: pd.DataFrame, names: Sequence[str]) -> Floats:
     return matrix.T
 
 
-def upper_values(frame: pd.DataFrame, name: str, option: str) -> Floats:
-    """Return a column to set against a threshold, allowing for how coarsely it is stored.
+def at_least(frame: pd.DataFrame, name: str, threshold: Floats | float) -> Bools:
+    """Tell which values of a column reach a threshold. Every verdict is made here.
 
-    As a float32, 0.7 is 0.69999999, which must still reach 0.7.
+    A column is allowed its own precision: as a float32, 0.7 is 0.69999999.
     """
-    values, dtype = numbers(frame, name, option), column(frame, name, option).dtype
+    values, dtype = numbers(frame, name, "score"), column(frame, name, "score").dtype
     stored = getattr(dtype, "numpy_dtype", dtype)
     if stored in (np.float32, np.float16):
         values = values + np.abs(np.spacing(values.astype(stored))) / 2
-    return values
+    return passes(values, threshold)
 
 
 def labels(frame: pd.DataFrame, name: str, cut: float | None) -> Floats:
     """Return 1 for a good row, 0 for a bad one and NaN for one without a label."""
-    if cut is not None:
-        values = upper_values(frame, name, "label")
-        return np.where(np.isnan(values), np.nan, passes(values, finite(cut, "cut")))
     values = numbers(frame, name, "label")
+    if cut is not None:
+        return np.where(np.isnan(values), np.nan, at_least(frame, name, finite(cut, "cut")))
     if (rated := ~np.isnan(values) & (values != 0) & (values != 1)).any():
         raise RougeError(
             f"Column {name!r} holds ratings, such as {values[rated][0]:g}, not True and False. "
@@ -133,9 +117,11 @@ def bounds(values: Floats) -> tuple[Floats, Floats]:
     return np.where(fractions, 0.0, -np.inf), np.where(fractions, 1.0, np.inf)
 
 
-def row_name(index: pd.Index, position: int) -> str:
-    """Name a row for a message."""
-    return f"row {index[position : position + 1].tolist()[0]!r}"
+def _as_numbers(cells: pd.Series) -> pd.Series:
+    """Read numbers however they are stored: as categories, decimals, text or booleans."""
+    if pd.api.types.is_numeric_dtype(cells.dtype):
+        return cells
+    return pd.to_numeric(cells.astype(object).map(_number_or_word), errors="coerce")
 
 
 def _number_or_word(cell: object) -> object:
@@ -148,6 +134,6 @@ def _refuse(bad: Bools, series: pd.Series, name: str, wanted: str) -> None:
     if bad.any():
         first = int(bad.argmax())
         raise RougeError(
-            f"Column {name!r}, {row_name(series.index, first)}: {str(series.iloc[first])[:40]!r} "
+            f"Column {name!r}, {row_namer(series)(first)}: {str(series.iloc[first])[:40]!r} "
             f"is not {wanted}. Use numbers or True and False, and NaN where there is no value."
         )

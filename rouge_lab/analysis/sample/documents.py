@@ -1,6 +1,5 @@
 """Tell which rows belong to one document: the unit that is resampled, paired and folded."""
 
-from collections.abc import Iterable
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -8,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rouge_lab.analysis.sample.columns import Names, as_names, column, has_column
 from rouge_lab.analysis.sample.groups import Groups
+from rouge_lab.scoring.columns import TextColumns, column, has_column, usual_column
+from rouge_lab.scoring.texts import texts_in
 from rouge_lab.stats.resampling import Floats, Ints, renumber
 
 ROWS_AS_DOCUMENTS = "no doc_id or reference column, so each row counts as a document"
@@ -28,29 +28,41 @@ class Documents(NamedTuple):
         return "" if self.known else ROWS_AS_DOCUMENTS
 
 
-def find_documents(
-    frame: pd.DataFrame, doc_id: str | None, reference: Names | None, values: Floats | None = None
-) -> Documents:
+def find_documents(texts: TextColumns, doc_id: str | None, values: Floats) -> Documents:
     """Use the id where a row has one, else its reference, else let the row stand alone.
 
     `values` (rows x columns) put the rows that stand alone in a fixed order.
     """
-    if doc_id is None and has_column(frame, "doc_id"):
-        doc_id = "doc_id"
-    if reference is None and "reference" in frame.columns:
-        reference = "reference"
-    references = [column(frame, name, "reference") for name in as_names(reference)]
+    frame = texts.frame
+    doc_id = usual_column(frame, doc_id, "doc_id")
+    references = texts.known_references
     codes = np.full(len(frame), -1, dtype=np.intp)
     if doc_id is not None:
         codes = _split_domains(frame, _id_codes(column(frame, doc_id, "doc_id")), references)
-    if references and len(rest := np.flatnonzero(codes < 0)):
-        found = text_codes(references, rest)
-        codes[rest] = np.where(found < 0, -1, found + codes.max() + 1)
+    if references and (codes < 0).any():
+        codes = _join_by_reference(codes, text_codes(references, np.arange(len(frame))))
     if len(rest := np.flatnonzero(codes < 0)):
-        if values is not None:
-            rest = rest[np.lexsort(values[rest].T)]
-        codes[rest] = codes.max() + 1 + np.arange(len(rest))
+        codes[rest[np.lexsort(values[rest].T)]] = codes.max() + 1 + np.arange(len(rest))
     return Documents(renumber(codes)[0], doc_id is not None or bool(references))
+
+
+def _join_by_reference(ids: Ints, references: Ints) -> Ints:
+    """Give a row without an id the document of the rows that have its reference.
+
+    If those are several documents, they become one, as the row could belong to any of them.
+    """
+    nodes = np.where(references < 0, -1, references + ids.max() + 1)
+    codes = np.where(ids < 0, nodes, ids)
+    links = (ids >= 0) & (nodes >= 0) & np.isin(nodes, nodes[ids < 0])
+    if not links.any():
+        return codes
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    size = nodes.max() + 1
+    graph = coo_array((np.ones(links.sum()), (ids[links], nodes[links])), shape=(size, size))
+    components = connected_components(graph, directed=False)[1]
+    return np.where(codes < 0, -1, components[codes]).astype(np.intp)
 
 
 def text_codes(columns: list[pd.Series], rows: Ints) -> Ints:
@@ -70,15 +82,6 @@ def text_digests(columns: list[pd.Series], rows: Ints) -> NDArray[np.uint64]:
         for start in range(0, len(rows), _CHUNK):
             digests[start : start + _CHUNK] += _digests(series.iloc[rows[start : start + _CHUNK]])
     return digests
-
-
-def texts_in(cell: Any) -> list[str]:
-    """Return the texts in a cell that holds one, several or none."""
-    parts: Iterable[Any] = cell if pd.api.types.is_list_like(cell) else [cell]
-    texts = (
-        part if isinstance(part, str) else "" if pd.isna(part) else str(part) for part in parts
-    )
-    return [text for text in texts if text and not text.isspace()]
 
 
 def _digests(series: pd.Series) -> NDArray[np.uint64]:
@@ -103,9 +106,20 @@ def _id_codes(series: pd.Series) -> Ints:
     if isinstance(series.dtype, pd.CategoricalDtype):
         series = series.astype(object)
     try:
-        return pd.factorize(series, sort=True)[0].astype(np.intp)
+        codes, distinct = pd.factorize(series, sort=True)
     except (TypeError, NotImplementedError):
         return text_codes([series], np.arange(len(series)))
+    if pd.api.types.is_numeric_dtype(distinct):
+        return codes.astype(np.intp)
+    # Joined runs may write one id as 7, 7.0, "7" or " 7", and as "007" if the other is a number.
+    spelt = (
+        pd.Series(distinct.astype(str)).str.strip().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+    )
+    if distinct.inferred_type.startswith("mixed"):
+        numbers = spelt[[not isinstance(value, str) for value in distinct]]
+        bare = spelt.str.replace(r"^0+(\d+)$", r"\1", regex=True)
+        spelt = bare.where(bare.isin(numbers), spelt)
+    return np.append(pd.factorize(spelt.mask(spelt == ""))[0], -1).astype(np.intp)[codes]
 
 
 def _split_domains(frame: pd.DataFrame, ids: Ints, references: list[pd.Series]) -> Ints:

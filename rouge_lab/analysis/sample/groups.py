@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.sample.columns import Names, as_names, column
+from rouge_lab.analysis.sample.columns import Names, as_names
 from rouge_lab.errors import RougeError
+from rouge_lab.scoring.columns import column
 from rouge_lab.stats.resampling import Ints, renumber
 
 Key = tuple[Any, ...]
@@ -125,6 +126,17 @@ def _sorted_codes(series: pd.Series, option: str) -> tuple[Ints, list[Any]]:
         try:
             order = sorted(range(len(values)), key=values.__getitem__)
         except TypeError:
-            order = sorted(range(len(values)), key=lambda position: repr(values[position]))
-    places = np.append(np.argsort(order), len(order)).astype(np.intp)
-    return places[codes], [*(values[position] for position in order), None]
+            order = sorted(range(len(values)), key=lambda place: _mixed_order(values[place]))
+    # Joined runs may have 7 where the other has "7".
+    spellings = spelling(tuple(values))
+    first_spelt: dict[str | None, int] = {}
+    for position in order:
+        first_spelt.setdefault(spellings[position], position)
+    place_of = {spelt: place for place, spelt in enumerate(first_spelt)}
+    places = np.array([*map(place_of.__getitem__, spellings), len(place_of)], np.intp)
+    return places[codes], [*(values[position] for position in first_spelt.values()), None]
+
+
+def _mixed_order(value: object) -> tuple[bool, float, str]:
+    """Put numbers first, in their order."""
+    return (False, value, "") if isinstance(value, int | float) else (True, 0, repr(value))

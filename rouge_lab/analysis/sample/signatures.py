@@ -9,28 +9,28 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.sample.groups import Groups
-from rouge_lab.errors import RougeError, warn
+from rouge_lab.errors import RougeError
 from rouge_lab.schema import SIGNATURE
 from rouge_lab.scoring.signature import Signature
 from rouge_lab.stats.resampling import Floats
 
 
-class Settings(NamedTuple):
+class Likeness(NamedTuple):
     """What a signature fixes: all but the engines, all but the language too, and the language."""
 
-    exact: str | None
-    family: str | None
+    exact: Signature | str | None
+    family: Signature | str | None
     language: str | None
 
 
 @lru_cache(maxsize=256)
-def settings_of(signature: str | None) -> Settings:
+def likeness(signature: str | None) -> Likeness:
     """Read a signature. Text that is not one only equals itself."""
     try:
         parsed = Signature.parse(signature or "")
     except RougeError:
-        return Settings(signature, signature, None)
-    return Settings(str(parsed.settings), str(parsed.family), parsed.language)
+        return Likeness(signature, signature, None)
+    return Likeness(parsed.settings, parsed.family, parsed.language)
 
 
 def difference(first: str | None, second: str | None) -> str:
@@ -45,7 +45,7 @@ def difference(first: str | None, second: str | None) -> str:
 
 def languages_of(signatures: Sequence[str | None]) -> list[str]:
     """Return the languages that signatures name."""
-    return sorted({language for each in signatures if (language := settings_of(each).language)})
+    return sorted({language for each in signatures if (language := likeness(each).language)})
 
 
 @dataclass(frozen=True)
@@ -74,8 +74,8 @@ class Signatures:
         """Every signature, once."""
         return tuple(sorted({one for group in set(self.each) for one in group if one is not None}))
 
-    def check(self, *, across: bool = False) -> tuple[str, ...]:
-        """Refuse to pool different settings, warn of milder mixtures, and return `known`.
+    def cautions(self, *, across: bool) -> list[str]:
+        """Refuse to pool different settings, and return a warning for each milder mixture.
 
         With `across`, the groups are set against each other, so they too must agree.
         """
@@ -83,9 +83,12 @@ class Signatures:
         for signatures, group in dict(zip(self.each, range(len(self.each)), strict=True)).items():
             if clash := _clash(signatures):
                 raise _refusal(self.groups.describe(group), clash)
-            if len({settings_of(one).exact for one in signatures}) > 1:
+            if len({likeness(one).exact for one in signatures}) > 1:
+                languages = languages_of(signatures)
+                if not all(likeness(one).language for one in signatures):
+                    languages.append("others")
                 warnings["language"] = (
-                    f"Scores in different languages ({', '.join(languages_of(signatures))}) are "
+                    f"Scores in different languages ({', '.join(languages)}) are "
                     "pooled, though they are not on one scale. Add the language column to by= "
                     "to keep them apart."
                 )
@@ -102,13 +105,11 @@ class Signatures:
                     f"The groups were scored with different settings ({clash}), so their scores "
                     f"are not comparable. Add {SIGNATURE!r} to by= if that is intended."
                 )
-        for message in warnings.values():
-            warn(message)
-        return self.known
+        return list(warnings.values())
 
 
 def _clash(signatures: Sequence[str | None]) -> str:
-    families = list({settings_of(one).family: one for one in signatures}.values())
+    families = list({likeness(one).family: one for one in signatures}.values())
     return difference(*families[:2]) if len(families) > 1 else ""
 
 

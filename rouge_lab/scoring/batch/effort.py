@@ -1,10 +1,12 @@
-"""Estimate the work in a job, to choose between the paths and to cut even chunks."""
+"""Estimate the work in a job. Every choice between plain and compiled is made here."""
 
 import sys
 from bisect import bisect
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
+from numbers import Integral
 from typing import TypeVar
 
 import numpy as np
@@ -13,6 +15,9 @@ from rouge_lab.arrays import Floats
 from rouge_lab.core.corpus import Corpus, Pairs
 from rouge_lab.core.metrics import Metric
 from rouge_lab.core.rules import Rules
+from rouge_lab.errors import RougeError
+from rouge_lab.scoring.batch.workers import default_threads
+from rouge_lab.scoring.settings import flag
 
 N = TypeVar("N", float, Floats)
 
@@ -27,16 +32,65 @@ _CHUNK = 0.4
 _spent_plainly = 0.0
 
 
+@dataclass(frozen=True)
+class Run:
+    """How to go about a job. Nothing here can change a score.
+
+    With `compiled` None, the work is done plainly, except on a chunk that proves heavy.
+    """
+
+    threads: int | None = None
+    progress: bool | None = None
+    compiled: bool | None = None
+
+    def __post_init__(self) -> None:
+        threads = self.threads
+        if threads is not None and not (isinstance(threads, Integral) and threads > 0):
+            raise RougeError(f"threads must be a positive whole number, not {threads!r}.")
+        for name in ("progress", "compiled"):
+            if getattr(self, name) is not None:
+                flag(name, getattr(self, name))
+
+    def for_job(self, seconds: float) -> "Run":
+        """Choose the compiled path once this process's plain work outweighs loading Numba."""
+        global _spent_plainly
+        if self.compiled is not None or seconds < 10 * _WORTH_THREADS:
+            return self
+        _spent_plainly += seconds
+        worth_it = _spent_plainly > _WORTH_LOADING or "rouge_lab.core.kernels" in sys.modules
+        return replace(self, compiled=True) if worth_it else self
+
+    def needs_kernel(self, metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> bool:
+        """Choose for one chunk, whose tokens or sentences may be far shorter than was guessed."""
+        if self.compiled is not None:
+            return self.compiled
+        sizes = np.diff(corpus.starts) * float(_BYTES_PER_TOKEN)
+        seconds = plain_seconds([metric], sizes[pairs.predictions], sizes[pairs.references]).sum()
+        if corpus.sentences is not None and rules.needs_sentences(metric):
+            counts = np.diff(corpus.sentences.firsts)
+            seconds += _PER_SENTENCE_PAIR * (counts[pairs.predictions] @ counts[pairs.references])
+        return bool(seconds > _WORTH_LOADING)
+
+    def workers(self, rows: int) -> int:
+        """Return how many threads to start. One long row gets one, so that Ctrl-C is heard."""
+        if not self.compiled or (self.threads == 1 and rows > 1):
+            return 0
+        return self.threads or default_threads()
+
+
 def plain_seconds(metrics: Iterable[Metric], prediction_bytes: N, reference_bytes: N) -> N:
     """Guess how long the plain definitions take for pairs of the given sizes."""
-    ours, theirs = prediction_bytes / _BYTES_PER_TOKEN, reference_bytes / _BYTES_PER_TOKEN
+    prediction, reference = prediction_bytes / _BYTES_PER_TOKEN, reference_bytes / _BYTES_PER_TOKEN
     per_token, per_cell, per_square = 0.3, 0.0, 0.0  # microseconds
     for metric in metrics:
         per_token += 0.2 * (metric.order if metric.gap is None else metric.gap + 1)
         per_cell += {"L": 0.0003, "Lsum": 0.08, "W": 0.15}.get(metric.family, 0)
-        per_square += 0.1 * (metric.family in ("S", "SU") and metric.gap is None)
-    cost = 10 + per_token * (ours + theirs) + per_cell * ours * theirs
-    return 1e-6 * (cost + per_square * (ours * ours + theirs * theirs) if per_square else cost)
+        if metric.family in ("S", "SU") and metric.gap is None:
+            per_square += 0.1
+    cost = 10 + per_token * (prediction + reference) + per_cell * prediction * reference
+    if per_square:
+        cost += per_square * (prediction * prediction + reference * reference)
+    return 1e-6 * cost
 
 
 def is_tiny(metrics: tuple[Metric, ...], prediction: str, reference: str) -> bool:
@@ -49,25 +103,6 @@ def is_tiny(metrics: tuple[Metric, ...], prediction: str, reference: str) -> boo
 def _longest_tiny_text(metrics: tuple[Metric, ...]) -> int:
     sizes = range(100_000)
     return bisect(sizes, _WORTH_THREADS, key=lambda n: plain_seconds(metrics, float(n), float(n)))
-
-
-def should_compile(seconds: float) -> bool:
-    """Choose the compiled path once this process's plain work outweighs loading Numba."""
-    global _spent_plainly
-    if seconds < 10 * _WORTH_THREADS:
-        return False
-    _spent_plainly += seconds
-    return _spent_plainly > _WORTH_LOADING or "rouge_lab.core.kernels" in sys.modules
-
-
-def proves_heavy(metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> bool:
-    """Tell whether a chunk needs a kernel after all: its tokens or sentences may be very short."""
-    sizes = np.diff(corpus.starts) * float(_BYTES_PER_TOKEN)
-    seconds = plain_seconds([metric], sizes[pairs.predictions], sizes[pairs.references]).sum()
-    if corpus.sentences is not None and rules.needs_sentences(metric):
-        counts = np.diff(corpus.sentences.firsts)
-        seconds += _PER_SENTENCE_PAIR * (counts[pairs.predictions] @ counts[pairs.references])
-    return bool(seconds > _WORTH_LOADING)
 
 
 def chunk_rows(row_seconds: Floats, scale: float = 1.0) -> list[tuple[int, int]]:

@@ -1,8 +1,6 @@
 """The batch path: rows of texts to arrays of scores, in chunks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,32 +8,14 @@ import numpy as np
 from rouge_lab.arrays import Bytes, Floats, Ints
 from rouge_lab.core.formulas import combined_scores
 from rouge_lab.errors import RougeError
-from rouge_lab.scoring.batch import effort
+from rouge_lab.scoring.batch.effort import Run, chunk_rows, plain_seconds
 from rouge_lab.scoring.batch.tally import Counting, Tally
-from rouge_lab.scoring.batch.workers import default_threads, run_chunks
-from rouge_lab.scoring.findings import Note
-from rouge_lab.scoring.settings import Settings, flag
+from rouge_lab.scoring.batch.workers import run_chunks
+from rouge_lab.scoring.findings import Advice, Note
+from rouge_lab.scoring.settings import Settings
 from rouge_lab.scoring.texts import TextRows
-from rouge_lab.screen import Progress
+from rouge_lab.screen import progress_bar
 from rouge_lab.text.scanning.encoder import front_of
-
-
-@dataclass(frozen=True)
-class Run:
-    """How to go about a job. Nothing here can change a score."""
-
-    threads: int | None = None
-    progress: bool | None = None
-    compiled: bool | None = None
-    assumed_english: bool = False
-
-    def __post_init__(self) -> None:
-        threads = self.threads
-        if threads is not None and not (isinstance(threads, Integral) and threads > 0):
-            raise RougeError(f"threads must be a positive whole number, not {threads!r}.")
-        for name in ("progress", "compiled"):
-            if getattr(self, name) is not None:
-                flag(name, getattr(self, name))
 
 
 class Outcome(NamedTuple):
@@ -45,46 +25,54 @@ class Outcome(NamedTuple):
     prediction_tokens: Ints
     reference_tokens: Floats
     notes: Bytes
-    advice: dict[str, str]
+    advice: Advice
+
+    @classmethod
+    def joined(cls, parts: Sequence["Outcome"], places: Ints) -> "Outcome":
+        """Join the outcomes of several runs of rows, and put the rows in the order of `places`."""
+        arrays = zip(*(part[:-1] for part in parts), strict=True)
+        joined: list[Any] = [np.concatenate(own, axis=-1)[..., places] for own in arrays]
+        return cls._make([*joined, cls.advice_of(parts)])
+
+    @staticmethod
+    def advice_of(outcomes: Sequence["Outcome"]) -> Advice:
+        """Return the first advice of each kind."""
+        return {kind: text for one in reversed(outcomes) for kind, text in one.advice.items()}
 
 
-def score_batch(jobs: Sequence[tuple[Settings, TextRows]], run: Run) -> list[Outcome]:
+def score_batch(
+    jobs: Sequence[tuple[Settings, TextRows]], run: Run, assumed_english: bool = False
+) -> list[Outcome]:
     """Score rows. Scorers of the same rows whose pipelines begin alike share that work."""
-    groups: list[tuple[Any, TextRows, list[Tally]]] = []
-    tallies = []
     for scorer, rows in jobs:
         _check_references(scorer, rows)
-        tallies.append(Tally(scorer, rows))
-        key = id(rows), front_of(scorer.pipeline), scorer.limit
-        if all(key != known for known, _, _ in groups):
-            groups.append((key, rows, []))
-        next(members for known, _, members in groups if known == key).append(tallies[-1])
-
-    costs = [[_row_seconds(tally.scorer, rows) for tally in members] for _, rows, members in groups]
-    seconds = sum(float(cost.sum()) for group in costs for cost in group)
-    compiled = run.compiled
-    if compiled is None and effort.should_compile(seconds):
-        compiled = True
-    threads = (run.threads or default_threads()) if compiled else 0
-    if run.threads == 1 and len(jobs[0][1]) > 1:
-        threads = 0
-    countings = [
-        Counting(rows, members, compiled, run.assumed_english) for _, rows, members in groups
-    ]
+    tallies = [Tally(scorer, rows) for scorer, rows in jobs]
+    costs = {tally: _row_seconds(tally.scorer, tally.rows) for tally in tallies}
+    run = run.for_job(sum(float(cost.sum()) for cost in costs.values()))
+    countings = [Counting(alike, run, assumed_english) for alike in _sharing_work(tallies)]
     for counting in countings:
         counting.refuse_long_texts()
 
-    with Progress(sum(len(rows) for _, rows, _ in groups), show=run.progress) as progress:
-        for counting, group in zip(countings, costs, strict=True):
-            chunks = effort.chunk_rows(np.max(group, axis=0))
-            for done in run_chunks(counting.count, chunks, threads):
-                progress.advance(done[1] - done[0] if done else 0)
-    return [_outcome(tally, rows) for tally, (_, rows) in zip(tallies, jobs, strict=True)]
+    total = sum(len(counting.rows) for counting in countings)
+    with progress_bar("Scoring", total, run.progress) as advance:
+        for counting in countings:
+            chunks = chunk_rows(np.max([costs[tally] for tally in counting.tallies], axis=0))
+            run_chunks(counting.count, chunks, run.workers(total), advance)
+    return list(map(_outcome, tallies))
+
+
+def _sharing_work(tallies: list[Tally]) -> list[list[Tally]]:
+    # Compared and not hashed, as a user's step may have no hash.
+    keys = [(id(t.rows), front_of(t.scorer.pipeline), t.scorer.limit) for t in tallies]
+    alike: dict[int, list[Tally]] = {}
+    for key, tally in zip(keys, tallies, strict=True):
+        alike.setdefault(keys.index(key), []).append(tally)
+    return list(alike.values())
 
 
 def _row_seconds(scorer: Settings, rows: TextRows) -> Floats:
     sizes = rows.predictions.sizes[rows.owners].astype(float), rows.references.sizes.astype(float)
-    return _per_row(np.add, effort.plain_seconds(scorer.parsed_metrics, *sizes), rows)  # type: ignore[no-any-return]
+    return _per_row(np.add, plain_seconds(scorer.parsed_metrics, *sizes), rows)  # type: ignore[no-any-return]
 
 
 def _per_row(operation: np.ufunc, values: Any, rows: TextRows) -> Any:
@@ -102,8 +90,8 @@ def _check_references(scorer: Settings, rows: TextRows) -> None:
         )
 
 
-def _outcome(tally: Tally, rows: TextRows) -> Outcome:
-    scorer = tally.scorer
+def _outcome(tally: Tally) -> Outcome:
+    scorer, rows = tally.scorer, tally.rows
     present, empty = ~rows.references.missing, tally.reference_tokens == 0
     usable = present if scorer.quirks.scores_empty else present & ~empty
     scores = np.empty((len(scorer.metrics), 3, len(rows)))

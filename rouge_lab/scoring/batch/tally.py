@@ -12,7 +12,8 @@ from rouge_lab.core.metrics import Metric
 from rouge_lab.core.rules import Rules
 from rouge_lab.errors import RougeError
 from rouge_lab.scoring.advice import advise, may_lose_letters, suspects
-from rouge_lab.scoring.batch.effort import proves_heavy
+from rouge_lab.scoring.batch.effort import Run
+from rouge_lab.scoring.findings import Advice
 from rouge_lab.scoring.settings import Settings
 from rouge_lab.scoring.texts import TextRows
 from rouge_lab.text.scanning.encoded import Encoded, Utf8Texts
@@ -24,46 +25,41 @@ class Tally:
     """One scorer's counts. Each chunk fills its own part, from any thread."""
 
     def __init__(self, scorer: Settings, rows: TextRows) -> None:
-        self.scorer = scorer
+        self.scorer, self.rows = scorer, rows
         self.counts = np.empty((len(scorer.metrics), 3, len(rows.references)))
         self.prediction_tokens = np.empty(len(rows), np.int64)
         self.reference_tokens = np.empty(len(rows.references), np.int64)
         self.predictions_cut = np.zeros(len(rows), bool)
         self.references_cut = np.zeros(len(rows.references), bool)
-        self.advice_by_chunk: dict[int, dict[str, str]] = {}
+        self.advice_by_chunk: dict[int, Advice] = {}
 
-    def advice(self) -> dict[str, str]:
+    def advice(self) -> Advice:
         """Return the earliest advice of each kind."""
         latest_first = sorted(self.advice_by_chunk.items(), reverse=True)
         return {kind: text for _, advice in latest_first for kind, text in advice.items()}
 
 
 class Counting:
-    """Counts chunks of rows for scorers that share a length limit and all steps but the filters.
+    """Counts chunks of rows for scorers that share a length limit and all steps but the filters."""
 
-    With `compiled` None it works plainly, except on a chunk that proves heavy.
-    """
-
-    def __init__(
-        self, rows: TextRows, tallies: Sequence[Tally], compiled: bool | None, assumed_english: bool
-    ) -> None:
-        self._rows, self._tallies, self._english = rows, tallies, assumed_english
+    def __init__(self, tallies: Sequence[Tally], run: Run, assumed_english: bool) -> None:
+        self.rows, self.tallies = tallies[0].rows, tallies
+        self._run, self._english = run, assumed_english
         scorers = [tally.scorer for tally in tallies]
         self._limit = scorers[0].limit
         self._sentences = any(scorer.needs_sentences for scorer in scorers)
         pipelines = [scorer.pipeline for scorer in scorers]
         self._steps_lock = threading.Lock()
         self._encoder = Encoder(
-            pipelines, sentences=self._sentences, compiled=bool(compiled), lock=self._steps_lock
+            pipelines, sentences=self._sentences, compiled=bool(run.compiled), lock=self._steps_lock
         )
-        self._compiled = compiled
-        if compiled:  # here rather than in several threads at once
+        if run.compiled:  # here rather than in several threads at once
             import_module("rouge_lab.core.kernels")
 
     def refuse_long_texts(self) -> None:
         """Look at the longest rows before all others, so that a refusal comes at once."""
-        rows = self._rows
-        most = min(_token_limit(tally.scorer)[0] for tally in self._tallies)
+        rows = self.rows
+        most = min(_token_limit(tally.scorer)[0] for tally in self.tallies)
         long = {
             *np.flatnonzero(rows.predictions.sizes > most),
             *rows.owners[rows.references.sizes > most],
@@ -75,10 +71,10 @@ class Counting:
         """Fill every tally's part for a run of rows."""
         first, last = chunk
         size = last - first
-        references = slice(self._rows.starts[first], self._rows.starts[last])
-        owners = self._rows.owners[references] - first
+        references = slice(self.rows.starts[first], self.rows.starts[last])
+        owners = self.rows.owners[references] - first
         pairs = Pairs(owners, np.arange(size, size + len(owners)))
-        texts = self._rows.pack(first, last)
+        texts = self.rows.pack(first, last)
         self._advise(texts, first, last)
         for tally, corpus in self._corpora(texts, first, last):
             lengths = np.diff(corpus.starts)[: size + len(owners)]
@@ -89,7 +85,7 @@ class Counting:
 
     def _count(self, metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> Floats:
         job = metric, corpus, pairs, rules
-        if not (proves_heavy(*job) if self._compiled is None else self._compiled):
+        if not self._run.needs_kernel(*job):
             return count_plainly(*job)
         from rouge_lab.core.kernels import count_compiled
 
@@ -99,25 +95,25 @@ class Counting:
         """Return the row of a chunk's text: predictions come first, then references."""
         if text < last - first:
             return first + text
-        return int(self._rows.owners[self._rows.starts[first] + text - (last - first)])
+        return int(self.rows.owners[self.rows.starts[first] + text - (last - first)])
 
     def _advise(self, texts: Utf8Texts, first: int, last: int) -> None:
-        tally = self._tallies[0]
+        tally = self.tallies[0]
         foreign = self._english or may_lose_letters(tally.scorer.pipeline)
         picked: Sequence[int] = range(len(texts.starts) - 1)
-        if self._compiled:
+        if self._run.compiled:
             picked = suspects(texts, foreign=foreign, first_chunk=first == 0)
         if picked:
             named = [(self._row_of(text, first, last), texts.string(text)) for text in picked]
             with self._steps_lock:
-                advice = advise(tally.scorer, sorted(named), self._rows.where, self._english)
+                advice = advise(tally.scorer, sorted(named), self.rows.where, self._english)
             tally.advice_by_chunk[first] = advice
 
     def _corpora(self, texts: Utf8Texts, first: int, last: int) -> Iterator[tuple[Tally, Corpus]]:
         count = len(texts.starts) - 1
         if self._limit is not None:
             texts = self._cut(self._limit, texts.strings(), first, last)
-        for tally, encoded in zip(self._tallies, self._encoder.encode(texts), strict=True):
+        for tally, encoded in zip(self.tallies, self._encoder.encode(texts), strict=True):
             corpus = _corpus(encoded, count)
             self._check_lengths(tally.scorer, np.diff(encoded.starts), count, first, last)
             yield tally, corpus
@@ -125,8 +121,8 @@ class Counting:
     def _cut(self, limit: Limit, texts: list[str], first: int, last: int) -> Utf8Texts:
         """Truncate the texts. If sentence lists are cut apart, those versions follow the others."""
         kept, lost = zip(*map(limit.cut, texts), strict=True)
-        references = slice(self._rows.starts[first], self._rows.starts[last])
-        for tally in self._tallies:
+        references = slice(self.rows.starts[first], self.rows.starts[last])
+        for tally in self.tallies:
             tally.predictions_cut[first:last] = lost[: last - first]
             tally.references_cut[references] = lost[last - first :]
         if self._sentences and limit.cuts_sentences_apart:
@@ -140,11 +136,10 @@ class Counting:
         if lengths.max() > most:
             text = int(np.argmax(lengths > most))
             side = "prediction" if text % count < last - first else "reference"
-            row = self._rows.where(self._row_of(text % count, first, last))
+            row = self.rows.where(self._row_of(text % count, first, last))
             raise RougeError(
                 f"The {side} in {row} has {lengths[text]:,} tokens, and {what} is {most:,}. To "
-                f"score it anyway, pass max_tokens={lengths.max()} "
-                "(--max-tokens on the command line)."
+                f"score it anyway, pass max_tokens={lengths.max()}."
             )
 
 

@@ -2,11 +2,14 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from queue import Empty, SimpleQueue
-from typing import TypeVar
+from typing import TypeAlias
 
-T = TypeVar("T")
+from rouge_lab.screen import Advance
+
+Chunk: TypeAlias = tuple[int, int]
+"""The first row, and the one after the last."""
 
 _MOST_THREADS = 8  # the Python between kernels takes turns, so more threads only wait
 
@@ -17,16 +20,18 @@ def default_threads() -> int:
     return min(cores or 1, _MOST_THREADS)
 
 
-def run_chunks(work: Callable[[T], None], chunks: Sequence[T], threads: int) -> Iterator[T | None]:
-    """Do the work, yielding each chunk once it is done, and None now and then while waiting.
+def run_chunks(
+    work: Callable[[Chunk], None], chunks: Sequence[Chunk], threads: int, advance: Advance
+) -> None:
+    """Do the work, and tell `advance` of the rows done, or of none now and then while waiting.
 
     With no threads, the caller's own does it. Threads live for one call, which is safe across
     fork, and are daemons: unlike those of an executor, they do not hold up an interrupted exit.
     """
     if threads == 0:
-        for chunk in chunks:
-            work(chunk)
-            yield chunk
+        for first, last in chunks:
+            work((first, last))
+            advance(last - first)
         return
 
     waiting = iter(list(enumerate(chunks)))
@@ -52,10 +57,12 @@ def run_chunks(work: Callable[[T], None], chunks: Sequence[T], threads: int) -> 
             try:
                 number = finished.get(timeout=0.2)
             except Empty:
-                yield None
+                advance(0)
                 continue
-            running -= number is None
-            yield None if number is None else chunks[number]
+            if number is None:  # a thread has ended
+                running -= 1
+            else:
+                advance(chunks[number][1] - chunks[number][0])
     finally:
         stop.set()
     if errors:

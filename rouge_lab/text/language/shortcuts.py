@@ -9,7 +9,8 @@ from rouge_lab.text.language.table import COMPOUNDS, SIMPLEMMA, SNOWBALL, langua
 from rouge_lab.text.steps.base import Filter
 from rouge_lab.text.steps.casing import CASE_RULES, CaseFold
 from rouge_lab.text.steps.lemmas import Lemmas
-from rouge_lab.text.steps.stems import Snowball
+from rouge_lab.text.steps.spacy_steps import SpacyLemmas
+from rouge_lab.text.steps.stems import Cistem, Porter, Snowball
 from rouge_lab.text.steps.stopwords import StopWords
 
 if TYPE_CHECKING:
@@ -25,15 +26,25 @@ class _Shortcut(NamedTuple):
     noun: str
     languages: Callable[[], Collection[str]]
     step: Callable[[str], Filter]
+    kinds: tuple[type, ...]
+    """The steps that do this job."""
 
 
 # In running order. Stop words follow compounds, so that a part fares as the free word does.
 _SHORTCUTS = {
-    "compounds": _Shortcut("compound splitter", lambda: COMPOUNDS, SplitCompounds),
-    "stopwords": _Shortcut("stop-word list", spared_words, StopWords),
-    "lemmatize": _Shortcut("lemmatizer", lambda: SIMPLEMMA, Lemmas),
-    "stem": _Shortcut("stemmer", lambda: SNOWBALL, Snowball),
+    "compounds": _Shortcut(
+        "compound splitter", lambda: COMPOUNDS, SplitCompounds, (SplitCompounds,)
+    ),
+    "stopwords": _Shortcut("stop-word list", spared_words, StopWords, (StopWords,)),
+    "lemmatize": _Shortcut("lemmatizer", lambda: SIMPLEMMA, Lemmas, (Lemmas, SpacyLemmas)),
+    "stem": _Shortcut("stemmer", lambda: SNOWBALL, Snowball, (Snowball, Porter, Cistem)),
 }
+STEP_OPTIONS = tuple(_SHORTCUTS)
+
+
+def shortcut_for(step: Filter) -> str | None:
+    """Return the option whose job a filter does."""
+    return next((name for name, own in _SHORTCUTS.items() if isinstance(step, own.kinds)), None)
 
 
 def language_filters(language: str, shortcuts: Collection[str]) -> list[Filter]:

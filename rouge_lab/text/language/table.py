@@ -10,6 +10,10 @@ import regex
 from rouge_lab.errors import RougeError, did_you_mean
 
 
+class LanguageError(RougeError):
+    """A language that is unknown, or that lacks a step."""
+
+
 def _pairs(text: str) -> dict[str, str]:
     return {key: value for key, _, value in (pair.partition("=") for pair in text.split())}
 
@@ -71,10 +75,10 @@ def resolve_language(name: str) -> str:
     {'de'}
     """
     if not isinstance(name, str):
-        raise RougeError(f'A language is a code or a name, such as "de", not {name!r:.60}.')
+        raise LanguageError(f'A language is a code or a name, such as "de", not {name!r:.60}.')
     if (code := find_language(name)) is None:
         well_known = (known for known, its_code in _names().items() if len(its_code) == 2)
-        raise RougeError(
+        raise LanguageError(
             f"Unknown language {name!r:.60}.{did_you_mean(name, well_known)} Give an ISO 639 code "
             'or an English name, such as "de", "de-AT", "deu" or "german". rl.languages() lists '
             "the steps available for each. Without a language, the default rules suit any script."
@@ -100,7 +104,7 @@ def supported(language: str, what: str, available: Collection[str], advice: str 
     """Resolve a language, and refuse it if it is not among those that have a step."""
     code = resolve_language(language)
     if code not in available:
-        raise RougeError(
+        raise LanguageError(
             f"There is no {what} for {language_name(code)} ({code}). "
             f"Available for: {', '.join(sorted(available))}. {advice}".rstrip()
         )

@@ -1,0 +1,159 @@
+"""How a frame is to be scored: its options, its signatures and its columns, resolved once."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.arrays import Ints
+from rouge_lab.errors import RougeError
+from rouge_lab.schema import SIGNATURE, metrics_among
+from rouge_lab.scoring.columns import (
+    References,
+    TextColumns,
+    column,
+    column_names,
+    distinct_cells,
+    has_column,
+    row_namer,
+)
+from rouge_lab.scoring.options import (
+    OUTSIDE_SIGNATURE,
+    Options,
+    assumes_english,
+    require_language,
+    resolve_scorer,
+)
+from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.signature import Signature
+from rouge_lab.scoring.texts import Where
+from rouge_lab.text.language.table import LanguageError, find_language
+
+
+@dataclass(frozen=True, eq=False)
+class ScoringPlan:
+    """Row r has its texts in `texts`, and is scored by ``scorers[scorer_of[r]]``.
+
+    The scorers all have the same metrics. What the call says overrules what the frame remembers
+    (``rouge_signature``, ``rouge_columns``), and that overrules its ``language`` column.
+    """
+
+    texts: TextColumns
+    scorers: list[Scorer]
+    scorer_of: Ints
+    assumed_english: bool
+    """Whether a step is English only because nothing names a language."""
+    overrides: bool
+    """Whether the call asked for text columns or settings, and so perhaps for other scores."""
+
+    @classmethod
+    def of(
+        cls,
+        frame: pd.DataFrame,
+        options: Options,
+        prediction: Hashable = None,
+        reference: References = None,
+        where: Where | None = None,
+    ) -> "ScoringPlan":
+        """Plan for a frame. `where` names its rows in messages; by default by their labels."""
+        where = where or row_namer(frame)
+        signature_of, signatures = _signatures(frame, options, where)
+        language_of, languages, language_column = _languages(frame, options, where)
+        if language_column is None and not any(signatures):
+            require_language(options)
+        remembers = SIGNATURE in frame.columns and "scorer" not in options
+        if remembers and (metrics := metrics_among(column_names(frame))):
+            options = {"metrics": metrics, **options}
+
+        scorer_of, kinds = pd.factorize(signature_of * len(languages) + language_of)
+        scorers: list[Scorer] = []
+        renumbered = []
+        for kind in kinds.tolist():
+            signature, language = (
+                signatures[kind // len(languages)],
+                languages[kind % len(languages)],
+            )
+            named = {"language": language} if "language_column" in options else {}
+            try:
+                scorer = resolve_scorer({**options, **named}, signature, language)
+            except LanguageError as error:
+                if language_column is None:
+                    raise
+                row = where(int(np.argmax(scorer_of == len(renumbered))))
+                raise RougeError(f"Column {language_column!r}, {row}: {error}") from None
+            options = {"metrics": scorer.metrics, **options}
+            if scorer not in scorers:
+                scorers.append(scorer)
+            renumbered.append(scorers.index(scorer))
+
+        # With no rows the options are still checked, in a language that has every step.
+        scorers = scorers or [resolve_scorer(options, language="de")]
+        texts = TextColumns.of(frame, prediction, reference, where)
+        english = assumes_english(options) and language_column is None
+        named_texts = prediction is not None or reference is not None
+        overrides = named_texts or not options.keys() <= set(OUTSIDE_SIGNATURE)
+        return cls(texts, scorers, np.array(renumbered, np.int64)[scorer_of], english, overrides)
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """The metrics of every row."""
+        return self.scorers[0].metrics
+
+    def scorer_at(self, row: int) -> Scorer:
+        """Return the scorer of the row at a position."""
+        return self.scorers[self.scorer_of[row]]
+
+    def for_texts(
+        self, rows: Ints, predictions: Any, references: Sequence[Any] | None = None
+    ) -> "ScoringPlan":
+        """Plan to score other predictions as `rows` are, against their references or others."""
+        if references is None:
+            columns = [cells.iloc[rows] for cells in self.texts.references]
+        else:
+            columns = [pd.Series(references, dtype=object)]
+        texts = TextColumns.made_up(predictions, columns, lambda n: self.texts.where(int(rows[n])))
+        return replace(self, texts=texts, scorer_of=self.scorer_of[rows])
+
+
+def _signatures(
+    frame: pd.DataFrame, options: Options, where: Where
+) -> tuple[Ints, list[str | None]]:
+    """Return the signatures that the rows were scored with, and the number of each row's."""
+    everywhere = np.zeros(len(frame), np.int64)
+    if SIGNATURE not in frame.columns or "scorer" in options:
+        return everywhere, [None]
+    codes, cells = distinct_cells(column(frame, SIGNATURE, "signature"))
+    signed = list(filter(Signature.is_one, cells))
+    if len(signed) == len(cells):
+        return codes, cells
+    if options.keys() <= set(OUTSIDE_SIGNATURE):
+        code = next(code for code, cell in enumerate(cells) if cell not in signed)
+        fault = "is empty" if cells[code] is None else "holds what is not a signature"
+        raise RougeError(
+            f"Column {SIGNATURE!r} {fault} in {where(int(np.argmax(codes == code)))}. Pass the "
+            f"scoring options, or drop the column {SIGNATURE!r} to score with the defaults."
+        )
+    # Rows that were added after scoring are scored like the others, if those agree.
+    return everywhere, signed if len(signed) == 1 else [None]
+
+
+def _languages(
+    frame: pd.DataFrame, options: Options, where: Where
+) -> tuple[Ints, list[Any], Hashable]:
+    """Return the number of each row's language, the languages, and the column that has them."""
+    if (name := options.get("language_column")) is not None:
+        codes, cells = distinct_cells(column(frame, name, "language_column"))
+        if None in cells:
+            row = where(int(np.argmax(codes == cells.index(None))))
+            raise RougeError(
+                f"Column {name!r} is empty in {row}. Fill in its language, or drop the row."
+            )
+        return codes, cells, name
+    if has_column(frame, "language") and not options.keys() & {"language", "pipeline", "scorer"}:
+        codes, cells = distinct_cells(column(frame, "language", "language_column"))
+        # A column of "python" and "java" is about something else.
+        if not cells or any(map(find_language, cells)):
+            return codes, cells, "language"
+    return np.zeros(len(frame), np.int64), ["en"], None
