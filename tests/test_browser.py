@@ -146,6 +146,11 @@ def test_jupyterlab_runs_cells_and_the_slider_moves_the_pass_rate(notebook_url, 
 
     for output in (explorer, explanation, comparison):
         assert_inert(page, output)
+    # The sanitizer has kept the inline styles.
+    text = explanation.locator("td > div[dir]").first
+    expect(text).to_have_css("white-space", "pre-wrap")
+    expect(text).to_have_css("overflow-wrap", "break-word")
+    expect(text.locator("mark").first).to_have_css("background-color", "rgb(180, 215, 248)")
     assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
 
 

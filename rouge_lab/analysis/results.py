@@ -1,12 +1,12 @@
 """What every result shares: a text view and an HTML view."""
 
 from collections.abc import Iterable
-from html import escape
 from textwrap import fill
 from typing import NamedTuple
 
 import pandas as pd
 
+from rouge_lab.display import Column, render
 from rouge_lab.errors import plural
 
 _MOST_ROWS = 60
@@ -50,21 +50,24 @@ class Result:
 
     def _repr_html_(self) -> str:
         view = self._view()
-        blocks = [f"<p><strong>{escape(view.title)}</strong></p>"]
-        for section in view.sections:
-            heading, table = _shown(section)
-            blocks += [f"<p>{escape(heading)}</p>"] if heading else []
-            blocks += [table.to_html(index=False, border=0, escape=True)] if len(table) else []
-        blocks += [f"<p>{escape(note)}</p>" for note in _few(view.notes)]
-        blocks += [f"<p>Signature: <code>{escape(each)}</code></p>" for each in view.signatures]
-        # The classes keep MathJax from reading "$...$" in a name as a formula.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(blocks)}</div>'
+        sections = [
+            (heading, [Column(*column) for column in table.items() if len(table)])
+            for heading, table in map(_shown, view.sections)
+        ]
+        return render(
+            "templates/result.html",
+            title=view.title,
+            sections=sections,
+            notes=_few(view.notes),
+            signatures=view.signatures,
+        )
 
 
 def listing(names: Iterable[object], most: int = 5) -> str:
     """Join the first few names, and count the rest."""
     words = list(map(str, names))
-    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if words[most:] else "")
+    shown = ", ".join(words[:most])
+    return f"{shown} and {len(words) - most:,} more" if len(words) > most else shown
 
 
 def percent(share: float) -> str:
@@ -74,8 +77,9 @@ def percent(share: float) -> str:
 
 def _few(notes: Iterable[str]) -> list[str]:
     said = [note for note in notes if note]
-    rest = [f"And {plural(len(said) - _MOST_NOTES, 'more note')}."] if said[_MOST_NOTES:] else []
-    return said[:_MOST_NOTES] + rest
+    if len(said) > _MOST_NOTES:
+        return [*said[:_MOST_NOTES], f"And {plural(len(said) - _MOST_NOTES, 'more note')}."]
+    return said
 
 
 def _shown(section: Section) -> tuple[str, pd.DataFrame]:
@@ -88,6 +92,8 @@ def _shown(section: Section) -> tuple[str, pd.DataFrame]:
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, float) and value == value:
-        return "<0.0001" if 1e-12 < value < 5e-5 else f"{round(value, 4) + 0.0:.4f}"
-    return "NaN" if isinstance(value, float) else str(value)
+    if not isinstance(value, float):
+        return str(value)
+    if pd.isna(value):
+        return "NaN"
+    return "<0.0001" if 1e-12 < value < 5e-5 else f"{round(value, 4):z.4f}"

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from html import escape
 
 import pandas as pd
 
+from rouge_lab.analysis.results import Result, Section, View
 from rouge_lab.errors import RougeError, plural
-from rouge_lab.schema import SIGNATURE
-from rouge_lab.scoring.columns import scored_metrics
+from rouge_lab.schema import SIGNATURE, ScoreName, metrics_among
 from rouge_lab.scoring.findings import Note
 from rouge_lab.scoring.frame import score_rows
 from rouge_lab.scoring.options import resolve_scorer
 from rouge_lab.scoring.scorer import Scorer
 
 METRICS = ("rouge1", "rouge2", "rougeLsum")
+_PUBLISHED_NOTE = "* Published, on other splits and with the paper's scorer: a scale, not a rank."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation(Mapping[str, float]):
+class Evaluation(Result, Mapping[str, float]):
     """A mapping from each metric to its mean F in percent, over all rows.
 
     Attributes
@@ -48,17 +48,17 @@ class Evaluation(Mapping[str, float]):
         return str(self.scored[SIGNATURE].iloc[0])
 
     def __getitem__(self, metric: str) -> float:
-        if metric not in scored_metrics(self.scored):
+        if metric not in metrics_among(self.scored):
             raise KeyError(f"{metric!r} is not among the metrics: {', '.join(self)}.")
-        return float(100 * self.scored[f"{metric}_f"].mean())
+        return float(100 * self.scored[str(ScoreName(metric, "f"))].mean())
 
     def __iter__(self) -> Iterator[str]:
-        return iter(scored_metrics(self.scored))
+        return iter(metrics_among(self.scored))
 
     def __len__(self) -> int:
-        return len(scored_metrics(self.scored))
+        return len(metrics_among(self.scored))
 
-    def _shown(self) -> pd.DataFrame:
+    def _view(self) -> View:
         own = self.table.assign(system="yours")
         if len(own) > 1:
             pooled = {"system": "yours", "split": "all", "n": own["n"].sum(), **self}
@@ -68,21 +68,9 @@ class Evaluation(Mapping[str, float]):
         formats = {"n": "{:,.0f}", **dict.fromkeys(self, "{:.2f}")}
         for column, pattern in formats.items():
             shown[column] = shown[column].map(pattern.format, na_action="ignore").astype(object)
-        return shown.fillna("")
-
-    def _footnotes(self) -> list[str]:
-        published = "* Published, on other splits and with the paper's scorer: a scale, not a rank."
-        return [published, *self.remarks, f"Signature: {self.signature}"]
-
-    def __repr__(self) -> str:
-        table = self._shown().to_string(index=False)
-        return "\n".join([f"{self.name}: mean F in percent", table, *self._footnotes()])
-
-    def _repr_html_(self) -> str:
-        table = self._shown().to_html(index=False, border=0)
-        notes = "".join(f"<p>{escape(note)}</p>" for note in self._footnotes())
-        title = f"<p><strong>{self.name}: mean F in percent</strong></p>"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{title}{table}{notes}</div>'
+        section = Section("", shown.fillna(""), most=len(shown))
+        notes = [_PUBLISHED_NOTE, *self.remarks]
+        return View(f"{self.name}: mean F in percent", [section], notes, [self.signature])
 
 
 def evaluate(

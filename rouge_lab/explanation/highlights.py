@@ -1,21 +1,20 @@
 """Cut a text into stretches by how a metric treated them. Both views of an explanation use it."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from itertools import groupby, pairwise
 from typing import NamedTuple
+from unicodedata import bidirectional
 
-import regex
-
+from rouge_lab.display import inert, metric_name
 from rouge_lab.errors import plural
 from rouge_lab.explanation.account import Comparison, MetricAccount
-from rouge_lab.explanation.arithmetic import unit
+from rouge_lab.explanation.arithmetic import Equation, unit, written
 
 SHOWN_CHARACTERS = 6000
 _SHOWN_REFERENCES = 12
 _SHOWN_ITEMS = 30
-# Control characters, the overrides of direction, and halves of surrogate pairs.
-_ACTIVE = regex.compile(r"[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069](?<![\n\t])")
 
 
 class Mark(IntEnum):
@@ -51,28 +50,52 @@ class Marked(NamedTuple):
     stretches: list[Stretch]
     remark: str
 
-
-def inert(text: str) -> str:
-    """Spell out the characters that would act instead of showing."""
-    return str(_ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n")))
-
-
-def title(account: MetricAccount) -> str:
-    """Name a metric as papers do."""
-    return f"ROUGE-{account.metric.name.removeprefix('rouge')}"
+    @property
+    def runs_leftwards(self) -> bool:
+        """Go by most of the letters: an Arabic sentence may well begin with a Latin name."""
+        kinds = Counter(bidirectional(letter) for part in self.stretches for letter in part.text)
+        return kinds["R"] + kinds["AL"] > kinds["L"]
 
 
-def shown_comparisons(account: MetricAccount) -> tuple[list[Comparison], list[Comparison], str]:
-    """Return the comparisons behind the score, the others, and a remark on any not shown."""
-    ordered = sorted(account.comparisons, key=lambda one: not one.counted)
-    shown = ordered[:_SHOWN_REFERENCES]
-    main = [one for one in shown if one.counted] or shown
-    hidden = len(ordered) - len(shown)
-    return main, shown[len(main) :], f"{plural(hidden, 'more reference')} not shown." * (hidden > 0)
+class ShownPair(NamedTuple):
+    """The prediction beside one reference, and the headed lists that say what marks cannot."""
+
+    texts: list[Marked]
+    listings: list[tuple[str, list[str]]]
 
 
-def marked_texts(account: MetricAccount, one: Comparison, most: int | None) -> list[Marked]:
-    """Mark the prediction and the reference, up to `most` characters of each."""
+class ShownMetric(NamedTuple):
+    """What is shown of one metric. `main` has the pairs behind the score."""
+
+    title: str
+    score: list[str]
+    main: list[ShownPair]
+    others: list[ShownPair]
+    equations: tuple[Equation, ...]
+    remarks: list[str]
+
+
+def show(account: MetricAccount, most: int | None) -> ShownMetric:
+    """Mark a metric's texts, up to `most` characters of each."""
+    shown = sorted(account.comparisons, key=lambda one: not one.counted)[:_SHOWN_REFERENCES]
+    pairs = [
+        ShownPair(_marked_texts(account, one, most), list(_listings(account, one))) for one in shown
+    ]
+    main = len([one for one in shown if one.counted] or shown)
+    remarks = list(account.remarks)
+    if hidden := len(account.comparisons) - len(shown):
+        remarks.append(f"{plural(hidden, 'more reference')} not shown.")
+    score = [written(value, account.rules) for value in account.score]
+    title = metric_name(account.metric.name)
+    return ShownMetric(title, score, pairs[:main], pairs[main:], account.equations, remarks)
+
+
+def stretches_in(pairs: Iterable[ShownPair]) -> list[Stretch]:
+    """List every stretch of some pairs, to tell which marks need a key."""
+    return [stretch for pair in pairs for text in pair.texts for stretch in text.stretches]
+
+
+def _marked_texts(account: MetricAccount, one: Comparison, most: int | None) -> list[Marked]:
     contiguous = account.metric.family not in ("S", "SU")
     passages = one.prediction, one.reference
     warned = len(one.prediction.negations) != len(one.reference.negations)
@@ -96,16 +119,17 @@ def marked_texts(account: MetricAccount, one: Comparison, most: int | None) -> l
             end = start + len(list(group))
             stretches.append(Stretch(inert(reading.text[start:end]), mark, negation))
             start = end
-        remark = "(missing)" if passage.missing else "" if reading.text.strip() else "(empty)"
+        remark = ""
         if size < len(marks):
             later = plural(sum(word.start >= size for word in words), "matched token")
             remark = f"… and {plural(len(marks) - size, 'more character')}, with {later}"
+        elif not reading.text.strip():
+            remark = "(missing)" if passage.missing else "(empty)"
         texts.append(Marked(passage.name, stretches, remark))
     return texts
 
 
-def listings(account: MetricAccount, one: Comparison) -> Iterator[tuple[str, list[str]]]:
-    """Yield the lists that say what highlights cannot, each with its heading."""
+def _listings(account: MetricAccount, one: Comparison) -> Iterator[tuple[str, list[str]]]:
     if account.metric.family in ("S", "SU") and one.matches:
         grams = [" … ".join(word.token for word in match.reference) for match in one.matches]
         yield f"Shared {unit(account.metric, account.rules)}", _first(grams)
@@ -119,5 +143,7 @@ def listings(account: MetricAccount, one: Comparison) -> Iterator[tuple[str, lis
 
 
 def _first(items: list[str]) -> list[str]:
-    more = len(items) - _SHOWN_ITEMS
-    return [inert(item[:250]) for item in items[:_SHOWN_ITEMS]] + [f"{more:,} more"] * (more > 0)
+    shown = [inert(item[:250]) for item in items[:_SHOWN_ITEMS]]
+    if len(items) > len(shown):
+        shown.append(f"{len(items) - len(shown):,} more")
+    return shown

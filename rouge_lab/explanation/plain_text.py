@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from rouge_lab.display import inert
 from rouge_lab.explanation import highlights
-from rouge_lab.explanation.account import Account, MetricAccount
-from rouge_lab.explanation.arithmetic import written
-from rouge_lab.explanation.highlights import MEANINGS, Mark, Marked, inert
+from rouge_lab.explanation.account import Account
+from rouge_lab.explanation.highlights import MEANINGS, Mark, Marked, ShownMetric
 
 _BRACKETS = {
     Mark.MATCHED: ("[]", "⟦⟧", "【】"),
@@ -24,30 +24,26 @@ def as_text(account: Account) -> str:
         mark: next((pair for pair in pairs if taken.isdisjoint(pair)), pairs[-1])
         for mark, pairs in _BRACKETS.items()
     }
-    used: set[Mark] = set()
+    shown = [highlights.show(metric, highlights.SHOWN_CHARACTERS) for metric in account.metrics]
+    used = {stretch.mark for metric in shown for stretch in highlights.stretches_in(metric.main)}
     blocks = ["\n".join(f"Note: {inert(note)}" for note in account.notes)]
-    blocks += ["\n".join(_metric_lines(metric, brackets, used)) for metric in account.metrics]
+    blocks += ["\n".join(_metric_lines(metric, brackets)) for metric in shown]
     key = (MEANINGS[mark].join(pair) for mark, pair in brackets.items() if mark in used)
     return "\n\n".join(filter(None, [*blocks, "  ".join(key)]))
 
 
-def _metric_lines(
-    account: MetricAccount, brackets: dict[Mark, str], used: set[Mark]
-) -> Iterator[str]:
-    p, r, f = (written(value, account.rules) for value in account.score)
-    yield f"{highlights.title(account)}  P {p}  R {r}  F {f}"
-    main, _, hidden = highlights.shown_comparisons(account)
-    for one in main:
-        marked = highlights.marked_texts(account, one, highlights.SHOWN_CHARACTERS)
-        width = max(len(text.name) for text in marked) + 2
-        for text in marked:
-            used.update(stretch.mark for stretch in text.stretches)
+def _metric_lines(metric: ShownMetric, brackets: dict[Mark, str]) -> Iterator[str]:
+    precision, recall, f = metric.score
+    yield f"{metric.title}  P {precision}  R {recall}  F {f}"
+    for pair in metric.main:
+        width = max(len(text.name) for text in pair.texts) + 2
+        for text in pair.texts:
             lines = _bracketed(text, brackets).replace("\n", "\n  " + " " * width)
             yield f"  {text.name + ':':{width}}{lines}"
-        for heading, items in highlights.listings(account, one):
+        for heading, items in pair.listings:
             yield f"  {inert(heading)}: {', '.join(items)}"
-    yield from (f"  {' = '.join(equation)}" for equation in account.equations)
-    yield from (f"  {remark}" for remark in (*account.remarks, hidden) if remark)
+    yield from (f"  {' = '.join(equation)}" for equation in metric.equations)
+    yield from (f"  {remark}" for remark in metric.remarks)
 
 
 def _bracketed(marked: Marked, brackets: dict[Mark, str]) -> str:

@@ -17,12 +17,14 @@ from rouge_lab.analysis.sample.columns import (
 )
 from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.analysis.sample.signatures import settings_of
-from rouge_lab.errors import RougeError, import_extra, plural
-from rouge_lab.plot import markup, shapes
+from rouge_lab.display import Column, render
+from rouge_lab.errors import RougeError, import_extra
+from rouge_lab.plot import shapes
 from rouge_lab.plot.canvas import Canvas, image, offscreen
-from rouge_lab.plot.labels import group_name, score_name
+from rouge_lab.plot.labels import excerpt, group_name, score_name
 from rouge_lab.plot.looks import Look
 from rouge_lab.plot.split import Split, score_limits
+from rouge_lab.schema import ScoreName
 from rouge_lab.stats.levels import passes
 from rouge_lab.stats.resampling import Ints
 
@@ -85,7 +87,7 @@ class _Explorer:
         texts: dict[str, pd.Series],
     ) -> None:
         widgets = import_extra("ipywidgets", "notebooks", "explore()")
-        names = chosen_scores(frame, None) if score_name(score) != score else [score]
+        names = chosen_scores(frame, None) if ScoreName.parse(score) else [score]
         values = score_matrix(frame, names)
         self._scores = dict(zip(names, values.T, strict=True))
         # fmax has a value wherever any score has one, so every scored row's signature is checked.
@@ -128,11 +130,8 @@ class _Explorer:
         rows, look = self._groups[self._group.value]
         scores = self._scores[self._score.value][rows]
         order = np.argsort(scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]
-        self._rows, self._sorted, self._unscored = (
-            rows[order],
-            scores[order],
-            len(rows) - len(order),
-        )
+        self._rows, self._sorted = rows[order], scores[order]
+        self._unscored = len(rows) - len(order)
         canvas = Canvas(offscreen(), 5.6, 1.9)
         if len(order):
             edges = np.linspace(*self._limits, 26 if len(order) < 500 else 51)
@@ -149,14 +148,8 @@ class _Explorer:
     def _move(self, _: object = None) -> None:
         threshold, total = self._slider.value, len(self._sorted)
         passing = int(passes(self._sorted, threshold).sum())
-        rate = "No row has a score."
-        if total:
-            rate = (
-                f"<strong>Pass rate {passing / total:.1%}</strong>: {passing:,} of "
-                f"{plural(total, 'output')} at or above {threshold:.3f}."
-            )
-            rate += f" Left out for having no score: {self._unscored:,}." * bool(self._unscored)
-        self._rate.value = rate
+        counts = {"passing": passing, "total": total, "unscored": self._unscored}
+        self._rate.value = render("templates/pass_rate.html", threshold=threshold, **counts)
         self._nearest.value = self._around(total - passing) if total else ""
         self._line.set_xdata([threshold] * 2)
         self._veil.set_width(threshold - self._limits[0])
@@ -166,29 +159,24 @@ class _Explorer:
         """List the lowest rows that pass and the highest that fail."""
         places = np.arange(max(line - _NEAREST, 0), min(line + _NEAREST, len(self._rows)))[::-1]
         rows = self._rows[places]
-        shown = [
-            ("row", self._index[rows].tolist()),
-            ("score", [f"{value:.4f}" for value in self._sorted[places]]),
-            ("verdict", ["passes" if place >= line else "fails" for place in places]),
+        columns = [
+            Column("row", self._index[rows].tolist()),
+            Column("score", [f"{value:.4f}" for value in self._sorted[places]], numeric=True),
+            Column("verdict", ["passes" if place >= line else "fails" for place in places]),
         ]
         if systems := self._systems:
-            shown.append(("system", [group_name(systems.keys[n]) for n in systems.codes[rows]]))
+            names = [group_name(systems.keys[code]) for code in systems.codes[rows]]
+            columns.append(Column("system", names))
         for name, cells in self._texts.items():
-            shown.append((name, [markup.excerpt(cell, _EXCERPT) for cell in cells.iloc[rows]]))
-        table = pd.concat(
-            [pd.Series(cells, name=name, dtype=object) for name, cells in shown], axis=1
-        )
-        return (
-            '<div style="line-height:1.4"><strong>Nearest the line</strong>'
-            f"{markup.table(table, ['score'])}</div>"
-        )
+            columns.append(Column(name, [excerpt(cell, _EXCERPT) for cell in cells.iloc[rows]]))
+        return render("templates/nearest_rows.html", columns=columns)
 
 
 def _choices(split: Split, size: int) -> dict[str, tuple[Ints, Look]]:
     """Name the groups. All rows together are offered only if they were scored alike."""
     signed = {one for group in split.signatures.each for one in group} if split.signatures else ()
     alike = len({settings_of(one).exact for one in signed}) <= 1
-    choices = {"(all)": (np.arange(size), split.plain)} if alike and split.parts[1:] else {}
+    choices = {"(all)": (np.arange(size), split.plain)} if alike and len(split.parts) > 1 else {}
     for part in split.parts:
         name = part.name
         while name in choices:

@@ -7,9 +7,11 @@ from functools import cache
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
+from rouge_lab.analysis.sample.documents import texts_in
 from rouge_lab.analysis.sample.groups import spelling
+from rouge_lab.display import metric_name as metric_name
 from rouge_lab.errors import warn
-from rouge_lab.scoring.columns import SCORE_COLUMN
+from rouge_lab.schema import ScoreName
 
 if TYPE_CHECKING:
     from matplotlib.text import Text
@@ -17,15 +19,10 @@ if TYPE_CHECKING:
 _LINE = 60
 
 
-def metric_name(metric: str) -> str:
-    """Return "ROUGE-1" for "rouge1"."""
-    return f"ROUGE-{metric.removeprefix('rouge')}"
-
-
 def score_name(column: object) -> str:
     """Return "ROUGE-1 F" for "rouge1_f", and any other column's name as it is."""
-    if found := SCORE_COLUMN.fullmatch(str(column)):
-        return f"{metric_name(found[1])} {'F' if found[2] == 'f' else found[2]}"
+    if name := ScoreName.parse(column):
+        return f"{metric_name(name.metric)} {'F' if name.measure == 'f' else name.measure}"
     return str(column)
 
 
@@ -33,6 +30,12 @@ def group_name(key: Iterable[Any]) -> str:
     """Name a group by its values."""
     values = spelling(tuple(key))
     return " · ".join("(missing)" if v is None else v if v.strip() else "(blank)" for v in values)
+
+
+def excerpt(cell: object, most: int) -> str:
+    """Return the start of a cell's text, or of its several texts."""
+    whole = " ‖ ".join(texts_in(cell))
+    return whole if len(whole) <= most else whole[:most] + "…"
 
 
 def sample_size(counts: Iterable[float], unit: str = "", *, each: bool = False) -> str:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from rouge_lab.display import metric_name
 from rouge_lab.errors import RougeError
-from rouge_lab.plot.labels import metric_name
 from rouge_lab.scoring.signature import Signature
 
 # A step that is not here with exactly these settings is named as the signature names it.

@@ -3,22 +3,19 @@
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.sample.columns import score_matrix
+from rouge_lab.display import render
 from rouge_lab.errors import RougeError, RougeWarning, plural, warn
-from rouge_lab.plot import markup
-from rouge_lab.report.parts import paragraph
+from rouge_lab.plot.labels import score_name
 from rouge_lab.report.sections import Sections
-from rouge_lab.schema import NOTE, SIGNATURE
-from rouge_lab.scoring.columns import score_columns, scored_metrics
+from rouge_lab.schema import NOTE, SIGNATURE, metrics_among, scores_among
 from rouge_lab.scoring.frame import score_rows
 
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 # A saved file may keep only four decimals.
 _ROUNDING = 6e-5
 
@@ -49,11 +46,11 @@ def reproducible(frame: pd.DataFrame, texts: Mapping[str, Any]) -> bool:
         warn(f"The file's scores have no {SIGNATURE}, so how they were made is not known.")
         return False
     try:
-        again, findings = score_rows(frame, **texts, metrics=scored_metrics(frame), first_row=1)
+        again, findings = score_rows(frame, **texts, metrics=metrics_among(frame), first_row=1)
     except RougeError as error:
         warn(f"The file's scores are shown unchecked, as they cannot be made again. {error}")
         return False
-    names = score_columns(frame)
+    names = scores_among(frame)
     old, new = score_matrix(frame, names), score_matrix(again, names)
     if len(stale := np.flatnonzero(~np.isclose(old, new, 0, _ROUNDING, equal_nan=True).all(1))):
         warn(
@@ -68,41 +65,19 @@ def reproducible(frame: pd.DataFrame, texts: Mapping[str, Any]) -> bool:
 
 def page(sections: Sections, title: str, heard: list[str], reword: Callable[[str], str]) -> str:
     """Return the whole page. `heard` comes from `collecting`, and may grow meanwhile."""
-    bodies = {
-        "Scores": sections.scores(),
-        "Systems": sections.systems(),
-        "Anchors": sections.anchors(),
-        "Best and worst rows": sections.extremes(),
-    }
-    bodies = {"Methods": sections.methods(), **bodies}
-    if said := [*map(reword, heard), *_row_notes(sections.frame)]:
-        items = "".join(f"<li>{markup.text(words)}</li>" for words in said)
-        bodies = {"Warnings": f'<ul class="warnings">{items}</ul>', **bodies}
-    ids = {heading: heading.split()[0].lower() for heading in bodies}
-    links = " ".join(f'<a href="#{ids[heading]}">{heading}</a>' for heading in bodies)
-    main = "\n".join(
-        f'<section id="{ids[heading]}"><h2>{heading}</h2>\n{body}</section>'
-        for heading, body in bodies.items()
+    return render(
+        "report/templates/page.html",
+        title=title,
+        rows=len(sections.frame),
+        score=score_name(sections.score),
+        scores=sections.scores(),
+        systems=sections.systems(),
+        anchors=sections.anchors(),
+        extremes=sections.extremes(),
+        methods=sections.methods(),
+        # Last, as the sections may warn.
+        warnings=[*map(reword, heard), *_row_notes(sections.frame)],
     )
-    style = (files(__package__) / "style.css").read_text(encoding="utf-8")
-    return markup.writable(f"""<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>ROUGE report: {markup.text(title)}</title>
-<style>{style}</style>
-</head>
-<body class="tex2jax_ignore mathjax_ignore">
-<header><h1>ROUGE report</h1>
-{paragraph(f"{title}, {plural(len(sections.frame), 'row')}", "soft")}<nav>{links}</nav></header>
-<main>
-{main}
-</main>
-</body>
-</html>
-""")
 
 
 def _row_notes(frame: pd.DataFrame) -> list[str]:

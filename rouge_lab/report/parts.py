@@ -1,4 +1,4 @@
-"""The paragraphs, tables and figures that a report is built of."""
+"""The data of a report's tables and figures, which ``templates/parts.html`` shows."""
 
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -6,61 +6,44 @@ from typing import Any
 
 import pandas as pd
 
+from rouge_lab.display import Column
 from rouge_lab.errors import RougeError
-from rouge_lab.plot import markup
 from rouge_lab.plot.canvas import image, offscreen
 from rouge_lab.plot.labels import group_name
 
 _MOST_ROWS = 300
 
 
-def paragraph(words: str, style: str = "") -> str:
-    """Return words as a paragraph, or nothing for none."""
-    return f"<p{f' class={style}' * bool(style)}>{markup.text(words)}</p>" if words else ""
-
-
-def remarks(notes: Iterable[str]) -> str:
-    """Return each note once, in small print."""
-    return "".join(paragraph(note, "soft") for note in dict.fromkeys(notes))
-
-
-def folded(heading: str, body: str, *, shown: bool = False) -> str:
-    """Return a part that the reader can open and close."""
-    return f"<details{' open' * shown}><summary>{markup.text(heading)}</summary>{body}</details>"
-
-
-def figure(draw: Callable[..., Any], caption: str) -> str:
-    """Return what ``draw(ax=...)`` draws as an embedded picture, or why it cannot be drawn."""
+def figure(draw: Callable[..., Any], *args: Any, **options: Any) -> dict[str, str]:
+    """Return what a plot function draws as a picture to embed, or why it cannot be drawn."""
     try:
-        data = b64encode(image(draw(ax=offscreen()), "svg")).decode()
+        svg = image(draw(*args, **options, ax=offscreen()), "svg")
     except RougeError as error:
-        return paragraph(f"No figure: {error}", "soft")
-    words = markup.text(caption)
-    return (
-        f'<figure><img alt="{words}" src="data:image/svg+xml;base64,{data}">'
-        f"<figcaption>{words}</figcaption></figure>"
-    )
+        return {"failure": str(error)}
+    return {"base64": b64encode(svg).decode()}
 
 
 def table(
-    names: pd.DataFrame, figures: Mapping[str, Sequence[str]], notes: Iterable[str] = ()
-) -> str:
+    names: pd.DataFrame, figures: Mapping[str, Sequence[str]], notes: pd.Series
+) -> dict[str, Any]:
     """Return a table of columns that name each row, then columns of figures, then any notes."""
-    columns = [(name, [group_name([value]) for value in names[name]]) for name in names.columns]
-    said = list(notes)
-    every = [*columns, *figures.items(), *[("note", said)] * any(said)]
-    frame = pd.concat([pd.Series(list(cells), name=name) for name, cells in every], axis=1)
-    cut = f"The first {_MOST_ROWS} of {len(frame):,} rows." * (len(frame) > _MOST_ROWS)
-    body = markup.table(frame.head(_MOST_ROWS), figures)
-    return f'<div class="scroll">{body}</div>{paragraph(cut, "soft")}'
+    shown = names.head(_MOST_ROWS)
+    columns = [Column(name, [group_name([value]) for value in shown[name]]) for name in shown]
+    columns += [Column(name, cells[:_MOST_ROWS], numeric=True) for name, cells in figures.items()]
+    if any(notes):
+        columns.append(Column("note", notes.head(_MOST_ROWS)))
+    return {"columns": columns, "shown": len(shown), "rows": len(names)}
 
 
 def estimates(rows: pd.DataFrame) -> list[str]:
     """Word each row's mean, with its interval if it has one."""
-    return [
-        "–" if pd.isna(mean) else f"{mean:.4f}" + f" ({low:.4f} to {high:.4f})" * bool(high >= low)
-        for mean, low, high in rows[["mean", "low", "high"]].to_numpy(dtype=float)
-    ]
+    return [_estimate(*row) for row in rows[["mean", "low", "high"]].to_numpy(dtype=float)]
+
+
+def _estimate(mean: float, low: float, high: float) -> str:
+    if pd.isna(mean):
+        return "–"
+    return f"{mean:.4f} ({low:.4f} to {high:.4f})" if high >= low else f"{mean:.4f}"
 
 
 def counts(values: Iterable[int]) -> list[str]:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,14 +19,13 @@ from rouge_lab.analysis.summary import summary
 from rouge_lab.analysis.systems import SystemComparison, compare_systems
 from rouge_lab.errors import RougeError, plural, warn
 from rouge_lab.explanation.explain import explain_row
-from rouge_lab.plot import markup
 from rouge_lab.plot.distribution import distribution
-from rouge_lab.plot.labels import group_name, score_name
+from rouge_lab.plot.labels import excerpt, group_name, score_name
 from rouge_lab.plot.overlays import ANCHORS
 from rouge_lab.report import parts
 from rouge_lab.report.methods import scoring_sentence
-from rouge_lab.report.parts import counts, estimates, figure, folded, paragraph, remarks
-from rouge_lab.scoring.columns import score_columns, scored_metrics
+from rouge_lab.report.parts import counts, estimates, figure
+from rouge_lab.schema import ScoreName, metrics_among, scores_among
 from rouge_lab.scoring.frame import score_rows
 from rouge_lab.stats.resampling import Ints, Resampler
 
@@ -40,8 +39,9 @@ _EXCERPT = 1_500
 
 @dataclass(frozen=True, eq=False)
 class Sections:
-    """A scored frame and what to show of it. Each public method returns one section's HTML.
+    """A scored frame and what to show of it.
 
+    Each public method returns one section's data for ``templates/page.html``, or why it has none.
     `texts` names the prediction and reference columns, or is None if the scores cannot be made
     again from them. `resampling` has the options that the analyses share.
     """
@@ -66,8 +66,8 @@ class Sections:
     @cached_property
     def _scores(self) -> list[str]:
         """The main score, then the other metrics' scores of its kind."""
-        measure = "_" + self.score.rpartition("_")[2]
-        alike = [name for name in score_columns(self.frame) if name.endswith(measure)]
+        name = ScoreName.parse(self.score)
+        alike = scores_among(self.frame, name.measure) if name else []
         return list(dict.fromkeys([self.score, *alike]))
 
     @cached_property
@@ -90,7 +90,7 @@ class Sections:
         except RougeError as error:
             return f"There is no ranking. {error}"
 
-    def scores(self) -> str:
+    def scores(self) -> dict[str, Any]:
         """Give the means, and draw the distributions."""
         found = summary(self.frame, by=self.by, score=self._scores, **self.resampling)
         main = found[found["score"] == self.score]
@@ -100,27 +100,22 @@ class Sections:
         sizes = {"outputs": counts(main["n"]), "documents": counts(main["documents"])}
         if main["left_out"].any():
             sizes["without a score"] = counts(main["left_out"])
-        pictures = [
-            figure(
-                partial(
-                    distribution, self.frame, name, by=self.by, kind="violin" if self.by else "hist"
-                ),
-                f"The distribution of {score_name(name)}.",
-            )
-            for name in self._scores
-        ]
-        return (
-            paragraph(f"Means, with {self._level} intervals.")
-            + parts.table(main[self.by], {**sizes, **means}, main["note"])
-            + "".join(pictures)
-        )
+        kind = "violin" if self.by else "hist"
+        return {
+            "level": self._level,
+            "table": parts.table(main[self.by], {**sizes, **means}, main["note"]),
+            "distributions": {
+                score_name(name): figure(distribution, self.frame, name, by=self.by, kind=kind)
+                for name in self._scores
+            },
+        }
 
-    def systems(self) -> str:
+    def systems(self) -> dict[str, Any] | str:
         """Rank the systems in each group, and show which differences are significant."""
         result = self._comparison
         if isinstance(result, str):
-            return paragraph(result, "soft")
-        groups, bodies = Groups.of(result.ranking, result.by), []
+            return result
+        groups, shown = Groups.of(result.ranking, result.by), []
         for group, rows in list(groups)[:_MOST_GROUPS]:
             own, key = result.ranking.iloc[rows], groups.keys[group] or None
             ranks = zip(own["rank_low"], own["rank_high"], strict=True)
@@ -130,28 +125,28 @@ class Sections:
                 "documents": counts(own["documents"]),
                 score_name(self.score): estimates(own),
             }
-            body = parts.table(own[["system"]], columns, own["note"])
+            table = parts.table(own[["system"]], columns, own["note"])
+            part = {"name": group_name(key) if key else None, "table": table}
             if len(own) > 1:
-                body += figure(partial(result.plot, group=key), "The systems, best first.")
+                part["ranking"] = figure(result.plot, group=key)
             if len(own) in _MATRIX_SYSTEMS:
-                caption = "Which differences are significant. Overlapping intervals do not tell."
-                body += figure(partial(result.plot, "significance", group=key), caption)
-            bodies.append(folded(group_name(key), body, shown=not group) if key else body)
-        pairs = result.pairs
-        verdict = (
-            f"{pairs['significant'].sum():,} of {plural(len(pairs), 'pair')} of systems differ "
-            f"significantly in {score_name(self.score)}."
-        )
-        return paragraph(verdict) + "".join(bodies) + remarks([_first_only(groups), *result.notes])
+                part["matrix"] = figure(result.plot, "significance", group=key)
+            shown.append(part)
+        return {
+            "significant": result.pairs["significant"].sum(),
+            "pairs": len(result.pairs),
+            "groups": shown,
+            "notes": [_first_only(groups), *result.notes],
+        }
 
-    def anchors(self) -> str:
+    def anchors(self) -> dict[str, Any] | str:
         """Set the scores beside chance, simple baselines and an oracle."""
         if self.source is None:
-            return paragraph("There is no source column, so there are no anchors.", "soft")
+            return "There is no source column, so there are no anchors."
         if self.texts is None:
-            return paragraph("Anchors need scores that can be made again from the texts.", "soft")
+            return "Anchors need scores that can be made again from the texts."
         rows, documents = self._anchor_rows()
-        sample, metric = self.frame.iloc[rows], self.score.rpartition("_")[0]
+        sample, metrics = self.frame.iloc[rows], metrics_among([self.score])
         options = {**self.resampling, **self.texts, "source": self.source, "system": self.system}
         try:
             with warnings.catch_warnings(record=True) as caught:
@@ -159,9 +154,9 @@ class Sections:
                 by = [name for name in self.by if name != self.system]
                 found = anchors(sample, by=by, score=self.score, **options)
         except RougeError as error:
-            return paragraph(f"There are no anchors. {error}", "soft")
+            return f"There are no anchors. {error}"
         # What scoring says of these rows has been said already, of all rows.
-        repeated = set(score_rows(sample, metrics=metric, **self.texts)[1].messages())
+        repeated = set(score_rows(sample, metrics=metrics, **self.texts)[1].messages())
         for message in (str(each.message) for each in caught):
             if message not in repeated:
                 warn(message)
@@ -171,24 +166,18 @@ class Sections:
             "documents": counts(table["documents"]),
             score_name(self.score): estimates(table),
         }
-        sampled = f"Anchors and systems are measured on a random {documents} documents a group."
-        return (
-            paragraph(
-                "What a score means here. Chance is an output for another document, the lead is "
-                "the source's first three sentences, and the oracle is a greedy extract that "
-                "sees the reference."
-            )
-            + figure(found.plot, "The anchors, and the outputs among them.")
-            + folded("As a table", parts.table(names, columns, table["note"]))
-            + remarks([sampled * bool(documents), _first_only(self._groups), *found.notes])
-        )
+        return {
+            "figure": figure(found.plot),
+            "table": parts.table(names, columns, table["note"]),
+            "sampled": documents,
+            "notes": [_first_only(self._groups), *found.notes],
+        }
 
     def _anchor_rows(self) -> tuple[Ints, int]:
         """Choose rows, as the oracle is slow. Return them, and the documents kept if not all."""
         codes = self._documents.codes
-        turn = np.random.default_rng(self.resampling.get("seed", 0)).permutation(codes.max() + 1)[
-            codes
-        ]
+        random = np.random.default_rng(self.resampling.get("seed", 0))
+        turn = random.permutation(codes.max() + 1)[codes]
         kept, cut = [], 0
         for _, rows in list(self._groups)[:_MOST_GROUPS]:
             turns = np.unique(turn[rows])
@@ -196,10 +185,10 @@ class Sections:
             kept.append(rows[turn[rows] <= turns[:_ANCHOR_DOCUMENTS][-1]])
         return np.sort(np.concatenate(kept)), cut
 
-    def extremes(self) -> str:
+    def extremes(self) -> dict[str, Any]:
         """Show each group's best and worst rows, with their matches."""
         values = numbers(self.frame, self.score, "score")
-        bodies: list[str] = []
+        lists = []
         for group, rows in list(self._groups)[:_MOST_GROUPS]:
             scored = rows[~np.isnan(values[rows])]
             ordered = scored[np.argsort(-values[scored], kind="stable")]
@@ -207,39 +196,35 @@ class Sections:
             worst = ordered[len(best) :][::-1][:_EXTREMES]
             name = group_name(self._groups.keys[group])
             for word, chosen in (("Best", best), ("Worst", worst)):
-                if body := "".join(self._row(int(row), values[row]) for row in chosen):
-                    heading = f"{word} in {name}" if name else word
-                    bodies.append(folded(heading, body, shown=len(bodies) < 2))
-        body = "".join(bodies) or paragraph("No row has a score.", "soft")
-        return body + remarks([_first_only(self._groups)])
+                if examples := [self._row(int(row), values[row]) for row in chosen]:
+                    lists.append((f"{word} in {name}" if name else word, examples))
+        return {"lists": lists, "notes": [_first_only(self._groups)]}
 
-    def _row(self, position: int, value: float) -> str:
+    def _row(self, position: int, value: float) -> dict[str, Any]:
+        """Explain a row, or else give its bare texts."""
         row = self.frame.iloc[position]
         system = f", {group_name([row[self.system]])}" if self.system else ""
-        heading = f"Row {row.name}{system}: {score_name(self.score)} {value:.4f}"
-        heading = f"<h4>{markup.text(heading)}</h4>"
+        shown = {"name": f"Row {row.name}{system}", "score": value, "failure": ""}
         columns: list[str] = ["prediction", "reference"]
         if self.texts is not None:
-            metric = self.score.rpartition("_")[0]
+            (metric,) = metrics_among([self.score])
             try:
                 found = explain_row(self.frame, position=position, metrics=metric, **self.texts)
-                return heading + found.to_html(metric, max_characters=_EXCERPT)
+                return shown | {"explanation": found.to_html(metric, max_characters=_EXCERPT)}
             except RougeError as error:
-                heading += paragraph(str(error), "soft")
+                shown["failure"] = str(error)
                 columns = [self.texts["prediction"], *np.atleast_1d(self.texts["reference"])]
-        shown = (
-            f"{name}: {markup.excerpt(row[name], _EXCERPT)}" for name in columns if name in row
-        )
-        return heading + "".join(map(paragraph, shown))
+        texts = {name: excerpt(row[name], _EXCERPT) for name in columns if name in row}
+        return shown | {"texts": texts}
 
     def methods(self) -> str:
         """Say how the numbers were made, in words that can go into a paper."""
         values = score_matrix(self.frame, self._scores)
         signed = Signatures.of(self.frame, Groups.of(self.frame, None), values).each[0]
-        metrics = scored_metrics(self.frame[self._scores])
+        metrics = metrics_among(self._scores)
         several = self._several_references()
         sentences = [scoring_sentence(one, metrics, several=several) for one in signed]
-        if sentences[1:]:
+        if len(signed) > 1:
             sentences.insert(0, f"The rows were scored in {len(signed)} ways.")
         if unscored := int(np.isnan(values[:, 0]).sum()):
             sentences.append(f"Left out for having no score: {plural(unscored, 'row')}.")
@@ -252,7 +237,7 @@ class Sections:
             sentences.append(
                 "Systems were compared by paired permutation tests, with Holm's correction."
             )
-        return paragraph(" ".join(sentences), "methods")
+        return " ".join(sentences)
 
     def _several_references(self) -> bool:
         if self.texts is None or isinstance(self.texts["reference"], list):
@@ -263,5 +248,6 @@ class Sections:
 
 
 def _first_only(groups: Groups) -> str:
-    many = len(groups) > _MOST_GROUPS
-    return f"Only the first {_MOST_GROUPS} of {len(groups):,} groups are shown here." * many
+    if len(groups) <= _MOST_GROUPS:
+        return ""
+    return f"Only the first {_MOST_GROUPS} of {len(groups):,} groups are shown here."

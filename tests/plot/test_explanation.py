@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from markupsafe import Markup
 
 import rouge_lab as rl
 from rouge_lab.scoring.profiles import PROFILES
@@ -143,6 +144,26 @@ def test_text_stays_text():
     assert not re.search(r"<script|\{\{|(?<!<span>)[$\\]", html)
     assert r"⟦a⟧ \x1b[2J\r\x9b\u202e\ud800" in shown
     assert (html + shown).replace("\n", "").isprintable()
+
+
+def test_the_template_adds_no_white_space_to_a_text_and_no_blank_line():
+    text = " red\t fox\n\n  not here "
+    html = rl.explain(prediction=text, reference=["red fox", "fox"], stopwords=True).to_html()
+    assert visible(cells(html)[0]) == text
+    assert not re.search(r"\n\s*\n", html), "in Markdown, a blank line ends the HTML"
+
+
+def test_every_view_spells_out_what_would_act_and_trusts_no_markup_object():
+    name = Markup("<img>\x1b\u202e")
+    frame = pd.DataFrame({"rouge1_f": [0.2, 0.4]}, index=pd.Index([name, "b"], dtype=object))
+    views = [
+        rl.Pipeline().trace(name)._repr_html_(),
+        rl.benchmarks.billsum(predictions=["a"], references=["a"], split=name)._repr_html_(),
+        frame.rouge.explore().children[-1].value,
+    ]
+    for html in views:
+        assert r"&lt;img&gt;\x1b\u202e" in html
+        assert "<img" not in html
 
 
 def test_each_text_runs_in_the_direction_of_most_of_its_letters():
