@@ -100,9 +100,7 @@ def gold_labels(*, card: str | Sequence[str], extract: str | Sequence[str]) -> U
     [False, False, False, True, True, False]
     """
     tokens = _tokens(card, "card")
-    return Underlining(
-        tokens, underlined_tokens(tokens, " ".join(_tokens(extract, "extract")).split())
-    )
+    return Underlining(tokens, underlined_tokens(tokens, _words(extract, "extract")))
 
 
 def token_scores(
@@ -130,9 +128,8 @@ def token_scores(
     Score(precision=0.25, recall=1.0, f=0.4)
     """
     hits = predicted = wanted = 0
-    for position, (card, extract) in enumerate(
-        zip(*_read(tokens, labels, references), strict=True)
-    ):
+    cards, extracts = _read(tokens, labels, references)
+    for position, (card, extract) in enumerate(zip(cards, extracts, strict=True)):
         if extract is None:
             raise RougeError(f"references has no extract at position {position}. Drop that card.")
         gold = underlined_tokens(card.tokens, extract)
@@ -156,9 +153,7 @@ def _read(
         require_equal_lengths(lengths, f" for the document at position {position}")
         cards.append(Underlining(words, [_label(m, position, i) for i, m in enumerate(marks)]))
         missing = pd.api.types.is_scalar(extract) and pd.isna(extract)
-        extracts.append(
-            None if missing else " ".join(_tokens(extract, f"references[{position}]")).split()
-        )
+        extracts.append(None if missing else _words(extract, f"references[{position}]"))
     return cards, extracts
 
 
@@ -170,6 +165,10 @@ def _tokens(value: Any, name: str) -> list[str]:
                 f"{name} holds {token!r:.40} at position {position}. Tokens must be text."
             )
     return tokens
+
+
+def _words(extract: Any, name: str) -> list[str]:
+    return " ".join(_tokens(extract, name)).split()
 
 
 def _label(label: Any, document: int, token: int) -> bool:

@@ -27,7 +27,7 @@ def underlined_tokens(card: Sequence[str], extract: Sequence[str]) -> list[bool]
         places, gains = found[word]
         leading = np.maximum.accumulate(worth)
         leader = np.maximum.accumulate(np.where(worth == leading, cells, 0))[places]
-        continued = worth[places] + _RUN_BONUS * (places > 0)
+        continued = worth[places] + np.where(places > 0, _RUN_BONUS, 0)
         before = np.where(continued >= worth[leader], places, leader)
         gained = np.maximum(continued, worth[leader]) + gains
         better = gained > worth[places + 1]
@@ -55,20 +55,14 @@ def _places(word: str, text: str, starts: Ints) -> tuple[Ints, Floats]:
         at = text.find(word, at + 1)
     for at, token in zip(spans, (starts.searchsorted(spans, "right") - 1).tolist(), strict=True):
         rest = text[starts[token] : at] + text[at + len(word) : starts[token + 1] - 1]
-        gain = (
-            _WHOLE
-            if not rest
-            else _FRAGMENT
-            if _is_word_part(text, at, word)
-            else _WITHOUT_PUNCTUATION
-        )
+        gain = _WHOLE
+        if rest:
+            gain = _FRAGMENT if _is_word_part(text, at, word) else _WITHOUT_PUNCTUATION
         gains[token] = max(gain, gains.get(token, 0))
     return np.array(list(gains), np.int64), np.array(list(gains.values()), np.float64)
 
 
 def _is_word_part(text: str, at: int, word: str) -> bool:
-    edges = (
-        text[max(at - 1, 0) : at] + word[0],
-        word[-1] + text[at + len(word) : at + len(word) + 1],
-    )
-    return any(len(edge) == 2 and edge.isalnum() for edge in edges)
+    end = at + len(word)
+    joined_before = text[max(at - 1, 0) : at].isalnum() and word[0].isalnum()
+    return joined_before or (word[-1].isalnum() and text[end : end + 1].isalnum())

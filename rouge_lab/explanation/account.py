@@ -28,8 +28,13 @@ class Passage(NamedTuple):
 
     name: str
     reading: Reading
+    by_sentence: Reading
     missing: bool
     negations: tuple[Span, ...]
+
+    @property
+    def side(self) -> Side:
+        return Side(self.reading, self.by_sentence)
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,80 +73,75 @@ class Account:
     notes: tuple[str, ...]
 
 
-class _Text(NamedTuple):
-    passage: Passage
-    side: Side
-
-
 def account_for(
     scorer: Scorer, prediction: object, reference: object, assumed_english: bool = False
 ) -> Account:
     """Score a pair and account for the scores. What scoring would warn of is in the notes."""
-    references = reference_list(reference)
-    limits.check_characters([prediction, *references])
+    cells = reference_list(reference)
+    limits.check_characters([prediction, *cells])
     names = ["reference"]
-    if len(references) > 1:
-        names = [f"reference {number + 1}" for number in range(len(references))]
-    ours = _read(scorer, "prediction", prediction)
-    theirs = [_read(scorer, name, text) for name, text in zip(names, references, strict=True)]
-    limits.check_work(scorer, ours.side, [text.side for text in theirs])
+    if len(cells) > 1:
+        names = [f"reference {number + 1}" for number in range(len(cells))]
+    predicted = _read(scorer, "prediction", prediction)
+    references = [_read(scorer, name, text) for name, text in zip(names, cells, strict=True)]
+    limits.check_work(scorer, predicted.side, [text.side for text in references])
 
-    scores, findings = score_as_batch(scorer, prediction, references, assumed_english)
+    scores, findings = score_as_batch(scorer, prediction, cells, assumed_english)
     usable = [
-        not passage.missing and (scorer.quirks.scores_empty or bool(passage.reading.words))
-        for passage, _ in theirs
+        not text.missing and (scorer.quirks.scores_empty or bool(text.reading.words))
+        for text in references
     ]
     metrics = tuple(
-        _metric_account(metric, scorer, ours, theirs, usable, scores[metric.name])
+        _metric_account(metric, scorer, predicted, references, usable, scores[metric.name])
         for metric in scorer.parsed_metrics
     )
-    passages = [text.passage for text in theirs]
     notes = (
-        *_negation_notes(ours.passage, passages),
-        *_text_notes(scorer, ours.passage, passages, usable),
+        *_negation_notes(predicted, references),
+        *_text_notes(scorer, predicted, references, usable),
         *findings.advice.values(),
     )
     return Account(scorer, scores, metrics, notes)
 
 
-def _read(scorer: Scorer, name: str, cell: object) -> _Text:
+def _read(scorer: Scorer, name: str, cell: object) -> Passage:
     text, limit = str(cell) if isinstance(cell, str) else "", scorer.limit
     scorer.pipeline.normalize(text)  # for its error, should a user's step return no text
     reading = by_sentence = read(scorer.pipeline, text, limit.cut(text)[0] if limit else None)
     if limit and limit.cuts_sentences_apart and scorer.needs_sentences:
         by_sentence = read(scorer.pipeline, text, limit.cut(text, for_sentences=True)[0])
     negations = tuple(find_negations(text, language_of(scorer.pipeline)))
-    passage = Passage(name, reading, not isinstance(cell, str), negations)
-    return _Text(passage, Side(reading, by_sentence))
+    return Passage(name, reading, by_sentence, not isinstance(cell, str), negations)
 
 
 def _metric_account(
     metric: Metric,
     scorer: Scorer,
-    ours: _Text,
-    theirs: Sequence[_Text],
+    prediction: Passage,
+    references: Sequence[Passage],
     usable: list[bool],
     score: Score,
 ) -> MetricAccount:
     rules = scorer.rules
-    counts = [plain.count(metric, ours.side.tokens, text.side.tokens, rules) for text in theirs]
+    counts = [
+        plain.count(metric, prediction.side.tokens, text.side.tokens, rules) for text in references
+    ]
     alone = formulas.combined_scores(
         metric, np.array(counts, float).T, np.arange(len(counts) + 1), np.array(usable), rules
     )
     each = list(map(Score._make, alone.T.tolist()))
-    counted = [i for i in range(len(theirs)) if usable[i] and not math.isnan(score.f)]
+    counted = [i for i in range(len(references)) if usable[i] and not math.isnan(score.f)]
     if counted and rules.combine.startswith("best"):
         # The winner is read off the score, so that the rule for ties is not written twice.
         counted = [min(counted, key=lambda i: round(math.dist(each[i], score), 13))]
 
     comparisons = []
-    for i, (passage, side) in enumerate(theirs):
-        matches = tuple(find_matches(metric, ours.side, side, rules))
+    for i, reference in enumerate(references):
+        matches = tuple(find_matches(metric, prediction.side, reference.side, rules))
         if rules.needs_sentences(metric):
-            passage = passage._replace(reading=side.by_sentence)
-        owed = credit(matches, scorer.pipeline, ours.passage.reading.text, passage.reading.text)
+            reference = reference._replace(reading=reference.by_sentence)
+        owed = credit(matches, scorer.pipeline, prediction.reading.text, reference.reading.text)
         comparisons.append(
-            Comparison(ours.passage, passage, counts[i], each[i], matches, owed, i in counted)
+            Comparison(prediction, reference, counts[i], each[i], matches, owed, i in counted)
         )
     chosen = [comparisons[i] for i in counted]
     remarks = [*_combining(metric, scorer, comparisons), *arithmetic.departures(metric, scorer)]
@@ -190,15 +190,15 @@ def _combining(metric: Metric, scorer: Scorer, comparisons: list[Comparison]) ->
 
 
 def _text_notes(
-    scorer: Scorer, ours: Passage, theirs: Sequence[Passage], usable: list[bool]
+    scorer: Scorer, prediction: Passage, references: Sequence[Passage], usable: list[bool]
 ) -> Iterator[str]:
-    for passage, used in zip([ours, *theirs], [True, *usable], strict=True):
+    for passage, used in zip([prediction, *references], [True, *usable], strict=True):
         reading, name = passage.reading, _called(passage).capitalize()
         if reading.end < len(reading.text):
             lost = plural(len(reading.text) - reading.end, "character")
             yield f"{name} is cut at {scorer.limit}, which leaves {lost} unscored."
         if not reading.words:
-            if passage is ours:
+            if passage is prediction:
                 outcome = "it scores 0" if any(usable) else "it matches nothing"
             elif used:
                 outcome = "nothing can match it; this profile scores it anyway"
@@ -209,18 +209,19 @@ def _text_notes(
             yield f"{name} has a sentence of white space alone, which counts as a token."
 
 
-def _negation_notes(ours: Passage, theirs: Sequence[Passage]) -> Iterator[str]:
+def _negation_notes(prediction: Passage, references: Sequence[Passage]) -> Iterator[str]:
     others: dict[tuple[str, str], list[str]] = {}
-    for passage in theirs:
-        both = ours.reading.text.strip() and passage.reading.text.strip()
-        if both and len(passage.negations) != len(ours.negations):
-            kind = "on one side only" if not (ours.negations and passage.negations) else "differs"
+    for passage in references:
+        both = prediction.reading.text.strip() and passage.reading.text.strip()
+        if both and len(passage.negations) != len(prediction.negations):
+            kind = "differs" if prediction.negations and passage.negations else "on one side only"
             others.setdefault((kind, _negations(passage)), []).append(_called(passage))
     for (kind, negations), names in others.items():
+        verb = "has" if len(names) == 1 else "have"
         yield (
-            f"Negation {kind}: the prediction has {_negations(ours)}, but {' and '.join(names)} "
-            f"{'has' if len(names) == 1 else 'have'} {negations}. The texts may disagree, and "
-            "ROUGE cannot tell."
+            f"Negation {kind}: the prediction has {_negations(prediction)}, but "
+            f"{' and '.join(names)} {verb} {negations}. The texts may disagree, and ROUGE cannot "
+            "tell."
         )
 
 

@@ -20,25 +20,26 @@ _COARSE_TO_FINE = [
 _MOST_CELLS = 1_000_000_000  # a bit each
 
 
-def common_pairs(ours: Sequence[Hashable], theirs: Sequence[Hashable]) -> list[tuple[int, int]]:
+def common_pairs(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[tuple[int, int]]:
     """List the paired positions of a longest common subsequence, in one bit per cell.
 
-    Bit j of a row is clear where item j of `theirs` makes the subsequence longer.
+    Bit j of a row is clear where item j of `second` makes the subsequence longer.
     """
-    wanted = set(ours)
+    wanted = set(first)
     places: dict[Hashable, int] = {}
-    for j, item in enumerate(theirs):
+    for j, item in enumerate(second):
         if item in wanted:
             places[item] = places.get(item, 0) | 1 << j
-    rows = [everywhere := (1 << len(theirs)) - 1]
-    for item in ours:
+    everywhere = (1 << len(second)) - 1
+    rows = [everywhere]
+    for item in first:
         row = rows[-1]
         found = row & places.get(item, 0)
         rows.append(((row + found) | (row - found)) & everywhere if found else row)
     pairs = []
-    i, j = len(ours), len(theirs)
+    i, j = len(first), len(second)
     while i and j:
-        if ours[i - 1] == theirs[j - 1]:
+        if first[i - 1] == second[j - 1]:
             i, j = i - 1, j - 1
             pairs.append((i, j))
         elif rows[i] >> (j - 1) & 1:

@@ -14,6 +14,9 @@ from rouge_lab.core.rules import Rules
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.scores import Score
 
+_SIDES = ("prediction", "reference")
+_F_BETA = "(1 + β^2) × P × R / (β^2 × P + R)"
+
 
 class Equation(NamedTuple):
     """``name = formula = working = result``: first in words, then in numbers."""
@@ -46,9 +49,12 @@ def equations(
     `runs` holds the length of each match, which only ROUGE-W needs.
     """
     rules = scorer.rules
-    hits, ours, theirs = ([_number(n) for n in column] for column in zip(*counts, strict=True))
+    hits, prediction, reference = (
+        [_number(n) for n in column] for column in zip(*counts, strict=True)
+    )
     shared = {"L": "LCS", "Lsum": "union LCS"}.get(metric.family, "matches")
     precision, recall = (f"{shared} / {side} {unit(metric, rules)}" for side in _SIDES)
+    total = Counts(*map(sum, zip(*counts, strict=True)))
     power = ""
     if metric.family == "W":
         weight = _number(rules.weight)
@@ -56,23 +62,26 @@ def equations(
             f"{length}^{weight}" if times == 1 else f"{times} × {length}^{weight}"
             for length, times in sorted(Counter(runs).items(), reverse=True)
         ]
-        hits = [_number(sum(count.hits for count in counts))]
+        hits = [_number(total.hits)]
         yield Equation("W", f"sum of run^{weight}", " + ".join(terms) or "0", hits[0])
-        ours = [f"{_root(count.prediction_size, rules)}^{weight}" for count in counts]
+        prediction = [f"{_root(count.prediction_size, rules)}^{weight}" for count in counts]
         precision, recall = (f"W / {side} tokens^{weight}" for side in _SIDES)
         if rules.weighted_union:
-            theirs = [f"{size}^{weight}" for size in theirs]
+            reference = [f"{size}^{weight}" for size in reference]
             recall = f"W / (sum of reference sentence tokens^{weight})^{weight}"
         else:
-            theirs = [f"{_root(count.reference_size, rules)}^{weight}" for count in counts]
+            reference = [f"{_root(count.reference_size, rules)}^{weight}" for count in counts]
         power = f"^(1/{weight})"
-    for name, formula, sizes, column in (("P", precision, ours, 1), ("R", recall, theirs, 2)):
+    for name, formula, sizes, size, result in (
+        ("P", precision, prediction, total.prediction_size, score.precision),
+        ("R", recall, reference, total.reference_size, score.recall),
+    ):
         working = f"{_sum(hits)} / {_sum(sizes)}"
         if power:
             formula, working = f"({formula}){power}", f"({working}){power}"
-        if not sum(count[column] for count in counts):
+        if not size:
             working += ", taken as 0"
-        yield Equation(name, formula, working, written(score[column - 1], rules))
+        yield Equation(name, formula, working, written(result, rules))
     yield from _f_equations(metric, scorer, score)
 
 
@@ -86,18 +95,15 @@ def mean_equations(each: Sequence[Score], score: Score, rules: Rules) -> Iterato
 def _f_equations(metric: Metric, scorer: Scorer, score: Score) -> Iterator[Equation]:
     rules = scorer.rules
     p, r = written(score.precision, rules), written(score.recall, rules)
+    formula, beta = _F_BETA, _number(scorer.beta)
     if rules.adaptive_beta and metric.family == "Lsum":
         beta = _number(score.precision / score.recall if score.recall else 0)
-        yield Equation("β", "P / R", f"{p} / {r}" + ", taken as 0" * (not score.recall), beta)
-        formula = "(1 + β^2) × P × R / (β^2 × P + R)"
-    else:
-        beta = _number(scorer.beta)
-        if rules.alpha == 0.5:
-            formula = "2 × P × R / (P + R)"
-        elif scorer.beta == 1 or rules.alpha == 0:  # Perl's -p, or a beta without end
-            formula = f"P × R / ({_number(1 - rules.alpha)} × P + {_number(rules.alpha)} × R)"
-        else:
-            formula = "(1 + β^2) × P × R / (β^2 × P + R)"
+        ratio = f"{p} / {r}" if score.recall else f"{p} / {r}, taken as 0"
+        yield Equation("β", "P / R", ratio, beta)
+    elif rules.alpha == 0.5:
+        formula = "2 × P × R / (P + R)"
+    elif scorer.beta == 1 or rules.alpha == 0:  # Perl's -p, or a beta without end
+        formula = f"P × R / ({_number(1 - rules.alpha)} × P + {_number(rules.alpha)} × R)"
     working = formula.replace("P", p).replace("R", r).replace("β", beta)
     if not (1 - rules.alpha) * score.precision + rules.alpha * score.recall:
         working += ", taken as 0"
@@ -131,9 +137,6 @@ def departures(metric: Metric, scorer: Scorer) -> Iterator[str]:
         yield f"{name} rounds P and R to {rules.decimals} decimals before it takes F."
     if rules.f_smoothing and not (metric.family == "Lsum" and rules.adaptive_beta):
         yield f"{name} adds {rules.f_smoothing:g} to the denominator of F."
-
-
-_SIDES = ("prediction", "reference")
 
 
 def _number(value: float) -> str:

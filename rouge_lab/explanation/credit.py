@@ -32,13 +32,17 @@ class Credit(NamedTuple):
     pairs: tuple[Owed, ...]
 
 
-def credit(matches: Iterable[Match], pipeline: text.Pipeline, ours: str, theirs: str) -> Credit:
+def credit(
+    matches: Iterable[Match], pipeline: text.Pipeline, prediction: str, reference: str
+) -> Credit:
     """Find the pairs of words that differ in more than case and accents."""
     causes = list(map(_cause, rewriting_filters(pipeline)))
     pairs = (pair for match in matches for pair in zip(*match, strict=True))
     owed = list(dict.fromkeys((a, b) for a, b in pairs if a.forms[0] != b.forms[0] and causes))
     listed = (
-        Owed(ours[slice(*a.whole)], theirs[slice(*b.whole)], a.token, _needed(a, b, causes))
+        Owed(
+            prediction[slice(*a.whole)], reference[slice(*b.whole)], a.token, _needed(a, b, causes)
+        )
         for a, b in owed
     )
     return Credit(

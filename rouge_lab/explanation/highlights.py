@@ -112,7 +112,7 @@ def _marked_texts(account: MetricAccount, one: Comparison, most: int | None) -> 
         neighbours = set(pairwise(reading.words)) if contiguous else set()
         for a, b in neighbours & {pair for match in one.matches for pair in pairwise(match[side])}:
             marks[a.end : b.start] = [mark or Mark.MATCHED for mark in marks[a.end : b.start]]
-        negated = {i for span in passage.negations for i in range(*span) if warned}
+        negated = {i for span in passage.negations for i in range(*span)} if warned else set()
         size = len(marks) if most is None else min(most, len(marks))
         stretches, start = [], 0
         for (mark, negation), group in groupby((marks[i], i in negated) for i in range(size)):

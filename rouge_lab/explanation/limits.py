@@ -28,15 +28,16 @@ def check_characters(cells: Iterable[object]) -> None:
 
 def check_work(scorer: Scorer, prediction: Side, references: Sequence[Side]) -> None:
     """Refuse texts that are too long for one of the metrics."""
-    ours, *theirs = (len(side.by_sentence.words) for side in (prediction, *references))
-    cells = ours * sum(theirs)
-    sizes = f"the prediction has {ours:,} tokens, against {sum(theirs):,}"
+    size = len(prediction.by_sentence.words)
+    reference_sizes = [len(side.by_sentence.words) for side in references]
+    cells = size * sum(reference_sizes)
+    sizes = f"the prediction has {size:,} tokens, against {sum(reference_sizes):,}"
     if cells > _MOST_BITS:
         raise RougeError(f"These texts are too long to explain: {sizes}. {_FIX}")
     for metric in scorer.parsed_metrics:
         too_long = cells > _MOST_CELLS.get(metric.family, cells)
         if metric.family in ("S", "SU"):
-            lengths = [*theirs, *[ours] * len(theirs)]
+            lengths = reference_sizes + [size] * len(references)
             reach = max(lengths) if metric.gap is None else metric.gap + 1
             too_long = sum(n * min(reach, n // 2) for n in lengths) > _MOST_GRAMS
         if too_long:

@@ -1,7 +1,8 @@
 """The matches behind `core.plain`'s counts, as words of the two texts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import accumulate
 from typing import Any, NamedTuple, TypeAlias
 
 from rouge_lab.core import plain
@@ -36,26 +37,28 @@ class Match(NamedTuple):
 
 def find_matches(metric: Metric, prediction: Side, reference: Side, rules: Rules) -> list[Match]:
     """List the matches, in the order of the reference."""
-    ours, theirs = prediction.reading.words, reference.reading.words
     if metric.family == "Lsum" and rules.union_of_types:
         return _union_of_types(prediction, reference)
     if rules.needs_sentences(metric):
         return _union(prediction, reference, rules.weight if metric.family == "W" else None)
+    words = prediction.reading.words, reference.reading.words
+    tokens = prediction.tokens.tokens, reference.tokens.tokens
     if metric.family == "W":
-        pairs = plain.lcs_pairs(_tokens(ours), _tokens(theirs), rules.weight)
-    else:
-        pairs = common_pairs(_tokens(ours), _tokens(theirs))
-    if metric.family in ("L", "W"):
-        return [_match(run, ours, theirs) for run in _runs(pairs)]
-    return _shared_grams(metric, ours, theirs, pairs, rules)
+        return _matches(_runs(plain.lcs_pairs(*tokens, rules.weight)), *words)
+    if metric.family == "L":
+        return _matches(_runs(common_pairs(*tokens)), *words)
+    return _shared_grams(metric, *words, common_pairs(*tokens), rules)
 
 
 def _tokens(words: Iterable[Word]) -> list[str]:
     return [word.token for word in words]
 
 
-def _match(pairs: Sequence[Pair], ours: Words, theirs: Words) -> Match:
-    return Match(tuple(ours[i] for i, _ in pairs), tuple(theirs[j] for _, j in pairs))
+def _matches(runs: Iterable[list[Pair]], prediction: Words, reference: Words) -> list[Match]:
+    return [
+        Match(tuple(prediction[i] for i, _ in run), tuple(reference[j] for _, j in run))
+        for run in runs
+    ]
 
 
 def _runs(pairs: Iterable[Pair]) -> list[list[Pair]]:
@@ -68,15 +71,15 @@ def _runs(pairs: Iterable[Pair]) -> list[list[Pair]]:
 
 
 def _shared_grams(
-    metric: Metric, ours: Words, theirs: Words, lcs: list[Pair], rules: Rules
+    metric: Metric, prediction: Words, reference: Words, lcs: list[Pair], rules: Rules
 ) -> list[Match]:
     """Pair off equal grams. The counts leave open which repeats to take.
 
     Those written alike go first, so that a stemmer gets no credit for a match that was there
     anyway; then those on the LCS, which a reader would pick.
     """
-    left = _grams(metric, ours, {i for i, _ in lcs}, rules)
-    right = _grams(metric, theirs, {j for _, j in lcs}, rules)
+    left = _grams(metric, prediction, {i for i, _ in lcs}, rules)
+    right = _grams(metric, reference, {j for _, j in lcs}, rules)
     matches, seen = [], set()
     keys: list[Callable[[Word], Hashable]] = [lambda w: (w.token, w.forms[0]), lambda w: w.token]
     for key in keys:
@@ -114,14 +117,14 @@ def _sentence_pairs(one: Side, other: Side, weight: float | None) -> Iterator[Pa
 
 
 def _union_of_types(prediction: Side, reference: Side) -> list[Match]:
-    ours, theirs = prediction.reading.words, reference.reading.words
+    words = prediction.reading.words
     pairs = sorted(_sentence_pairs(prediction, reference, None), reverse=True)
-    firsts = sorted({ours[i].token: (i, j) for i, j in pairs}.values(), key=lambda pair: pair[1])
-    return [_match(run, ours, theirs) for run in _runs(firsts)]
+    firsts = sorted({words[i].token: (i, j) for i, j in pairs}.values(), key=lambda pair: pair[1])
+    return _matches(_runs(firsts), words, reference.reading.words)
 
 
 def _union(prediction: Side, reference: Side, weight: float | None) -> list[Match]:
-    ours, theirs = prediction.reading.words, reference.by_sentence.words
+    words = prediction.reading.words, reference.by_sentence.words
     partners = defaultdict(list)
     for j, i in _sentence_pairs(reference, prediction, weight):
         partners[j].append(i)
@@ -129,37 +132,36 @@ def _union(prediction: Side, reference: Side, weight: float | None) -> list[Matc
         budget = Counter(prediction.tokens.tokens) & Counter(reference.tokens.tokens)
         counted = []
         for j in sorted(partners):
-            budget[theirs[j].token] -= 1
-            counted += [j] * (budget[theirs[j].token] >= 0)
-        chosen = _one_partner_each(counted, partners, ours, theirs)
-        runs = _runs((chosen[j], j) for j in counted)
-    else:
-        starts = [0]
-        for sentence in reference.by_sentence.sentences:
-            starts.append(starts[-1] + len(sentence))
-        found = plain.union_runs(prediction.tokens, reference.tokens, weight)
-        places = [[starts[number] + j for j in run] for number, run in found]
-        chosen = _one_partner_each([j for run in places for j in run], partners, ours, theirs)
-        runs = [[(chosen[j], j) for j in run] for run in places]
-    return [_match(run, ours, theirs) for run in runs]
+            token = reference.by_sentence.words[j].token
+            if budget[token] > 0:
+                budget[token] -= 1
+                counted.append(j)
+        chosen = _one_partner_each(counted, partners, *words)
+        return _matches(_runs((chosen[j], j) for j in counted), *words)
+    starts = [0, *accumulate(map(len, reference.by_sentence.sentences))]
+    found = plain.union_runs(prediction.tokens, reference.tokens, weight)
+    places = [[starts[number] + j for j in run] for number, run in found]
+    chosen = _one_partner_each([j for run in places for j in run], partners, *words)
+    return _matches([[(chosen[j], j) for j in run] for run in places], *words)
 
 
 def _one_partner_each(
-    counted: list[int], partners: dict[int, list[int]], ours: Words, theirs: Words
+    counted: list[int], partners: dict[int, list[int]], prediction: Words, reference: Words
 ) -> dict[int, int]:
     """Give each counted word of the reference a word of the prediction to itself.
 
     Two sentences may align with the same word. The second then spends a repeat of that word.
     """
-    free = set(range(len(ours)))
+    free = set(range(len(prediction)))
     chosen: dict[int, int] = {}
     for j in counted:
-        fitting = [i for i in partners[j] if i in free and ours[i].token == theirs[j].token]
+        token = reference[j].token
+        fitting = [i for i in partners[j] if i in free and prediction[i].token == token]
         if fitting:
             following = chosen.get(j - 1, -2) + 1
             chosen[j] = following if following in fitting else fitting[0]
             free.remove(chosen[j])
     repeats = defaultdict(list)
     for i in sorted(free, reverse=True):
-        repeats[ours[i].token].append(i)
-    return chosen | {j: repeats[theirs[j].token].pop() for j in counted if j not in chosen}
+        repeats[prediction[i].token].append(i)
+    return chosen | {j: repeats[reference[j].token].pop() for j in counted if j not in chosen}

@@ -35,7 +35,7 @@ def _classes(result: Calibration, parts: list[Block], ax: "Axes | None") -> "Axe
     counted = {block.key: block.table for block in blocks(result.histogram, result.by)}
     classes = _CLASSES["chance" if result.fitted.get("method") == "chance" else "labels"]
     one_score = result.table["score"].nunique() == 1
-    canvas = Canvas(ax, height=max(len(parts) * (1.15 if counted else 0.8), 2.4 * bool(counted)))
+    canvas = Canvas(ax, height=max(1.15 * len(parts), 2.4) if counted else 0.8 * len(parts))
     names = []
     for row, (part, name) in enumerate(zip(parts, fitted([p.name for p in parts]), strict=True)):
         fit = part.table.to_dict("records")[0]
@@ -47,8 +47,10 @@ def _classes(result: Calibration, parts: list[Block], ax: "Axes | None") -> "Axe
         else:
             cut = Cut(fit["threshold"], fit.get("low", np.nan), fit.get("high", np.nan))
             draw_cut(canvas, cut, (row - 0.3, row + 0.42))
-            words = f"{cut.value:.3f}" + ", not usable" * (not fit["usable"])
-            side = "left" if cut.value < 0.1 else "right" if cut.value > 0.9 else "center"
+            words = f"{cut.value:.3f}" if fit["usable"] else f"{cut.value:.3f}, not usable"
+            side = "center"
+            if not 0.1 <= cut.value <= 0.9:
+                side = "left" if cut.value < 0.1 else "right"
             canvas.ax.text(cut.value, row - 0.31, words, ha=side, va="bottom", fontsize="small")
         lines.append(sample_size([fit["n"]]) if "n" in fit and result.by else "")
         names.append("\n".join(filter(None, lines)))

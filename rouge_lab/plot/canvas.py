@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from io import BytesIO
+from math import ceil
 from typing import TYPE_CHECKING, Any, Literal
 from weakref import WeakSet
 
@@ -124,7 +125,7 @@ class Canvas:
             alignment="left",
             borderaxespad=0 if "frameon" in place else 0.5,
             handlelength=2.6,
-            ncols=-(-entries // _LEGEND_COLUMN),
+            ncols=ceil(entries / _LEGEND_COLUMN),
             **place,
         )
         for text, label in zip(legend.get_texts(), fitted(list(self._legend)), strict=True):
@@ -151,4 +152,5 @@ class Canvas:
 
 
 def _safe_label(label: str) -> str:
-    return " " * label.startswith("_") + label.replace("$", r"\$")
+    label = label.replace("$", r"\$")
+    return f" {label}" if label.startswith("_") else label

@@ -13,6 +13,7 @@ from rouge_lab.plot.canvas import check_kind
 from rouge_lab.plot.forest import Row, forest
 from rouge_lab.plot.labels import fitted, sample_size, score_name
 from rouge_lab.plot.split import blocks
+from rouge_lab.schema import ScoreName
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,7 +45,9 @@ def draw_pipelines(
             rows = [Row(str(each), value, *ends, part.look.point) for each, value, *ends in found]  # type: ignore[call-arg]
             start = own["mean" if kind == "scores" else "pearson"].iloc[0]
             heading = " · ".join(filter(None, [part.name, score_name(name)]))
-            sections.append((heading + f", from {start:.3f}" * bool(pd.notna(start)), rows))
+            if pd.notna(start):
+                heading += f", from {start:.3f}"
+            sections.append((heading, rows))
     canvas = forest(ax, sections)
     canvas.ax.axvline(0, color=canvas.ink, linewidth=0.8)
     canvas.ax.locator_params(axis="x", nbins=6)
@@ -61,7 +64,7 @@ def draw_pipelines(
 def draw_bias(result: Bias, score: Names | None, ax: "Axes | None") -> "Axes":
     """Draw how closely scores follow each feature: by default the first metric's, and ratings."""
     every = list(result.table["score"].unique())
-    ratings = [name for name in every if score_name(name) == name]
+    ratings = [name for name in every if ScoreName.parse(name) is None]
     first = [name for name in every if name not in ratings][:3]
     names = _chosen(result.table, score) or first + ratings
     table = result.table[result.table["score"].isin(names)]

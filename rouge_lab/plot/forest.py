@@ -33,7 +33,7 @@ def forest(ax: "Axes | None", sections: Sequence[tuple[str, Sequence[Row]]]) -> 
     check_count(len(lines), "rows", MOST_ROWS)
     names = fitted([line if isinstance(line, str) else line.name for line in lines])
     heights = np.array([1 + 0.6 * name.count("\n") for name in names])
-    gaps = np.array([0.5 * (isinstance(line, str) and n > 0) for n, line in enumerate(lines)])
+    gaps = np.array([0.5 if isinstance(line, str) and n > 0 else 0 for n, line in enumerate(lines)])
     places = np.cumsum(heights + gaps) - heights / 2
     total = max(float((heights + gaps).sum()), 1)
     canvas = Canvas(ax, height=max(ROW_INCHES * total, 0.8))

@@ -28,8 +28,13 @@ def score_name(column: object) -> str:
 
 def group_name(key: Iterable[Any]) -> str:
     """Name a group by its values."""
-    values = spelling(tuple(key))
-    return " · ".join("(missing)" if v is None else v if v.strip() else "(blank)" for v in values)
+    return " · ".join(map(_value_name, spelling(tuple(key))))
+
+
+def _value_name(value: str | None) -> str:
+    if value is None:
+        return "(missing)"
+    return value if value.strip() else "(blank)"
 
 
 def excerpt(cell: object, most: int) -> str:
@@ -40,23 +45,25 @@ def excerpt(cell: object, most: int) -> str:
 
 def sample_size(counts: Iterable[float], unit: str = "", *, each: bool = False) -> str:
     """Return "n = 100 documents", or the range of several counts."""
-    known = sorted({int(count) for count in counts if count == count and count > 0}) or [0]
-    span = f"{known[0]:,}" + (f" to {known[-1]:,}" if known[1:] else "")
-    noun = f" {unit}{'' if known == [1] else 's'}" if unit else ""
-    return f"n = {span}{noun}{' per group' if each else ''}"
+    known = sorted({int(count) for count in counts if count > 0}) or [0]
+    words = f"n = {known[0]:,}"
+    if len(known) > 1:
+        words += f" to {known[-1]:,}"
+    if unit:
+        words += f" {unit}" if known == [1] else f" {unit}s"
+    return f"{words} per group" if each else words
 
 
 def fitted(names: Sequence[str]) -> list[str]:
     """Break long names over two lines, and cut the middle of longer ones, keeping them distinct."""
-    short = {name: _two_lines(name) for name in names}
+    labels = {name: _two_lines(name) for name in names}
     alike: dict[str, list[str]] = {}
-    for name, label in short.items():
+    for name, label in labels.items():
         alike.setdefault(label, []).append(name)
-    return [
-        f"{short[name]} [{twins.index(name) + 1}]" if twins[1:] else short[name]
-        for name in names
-        for twins in [alike[short[name]]]
-    ]
+    for label, twins in alike.items():
+        if len(twins) > 1:
+            labels |= {name: f"{label} [{number}]" for number, name in enumerate(twins, 1)}
+    return [labels[name] for name in names]
 
 
 def _two_lines(name: str) -> str:
@@ -67,7 +74,8 @@ def _two_lines(name: str) -> str:
         return name
     if len(lines := wrap(name, room)) <= 2:
         return "\n".join(lines)
-    return f"{name[:room]}{'…' * (len(name) > 2 * room)}\n{name[room:][-room:]}"
+    gap = "…" if len(name) > 2 * room else ""
+    return f"{name[:room]}{gap}\n{name[room:][-room:]}"
 
 
 def write(text: "Text", words: str) -> None:
@@ -94,7 +102,9 @@ def write(text: "Text", words: str) -> None:
             f"No installed font has {unseen[0]!r}, so the figure shows its code point. Install a "
             "font for that script, such as Noto Sans, and delete Matplotlib's font cache."
         )
-    shown = words.translate({code: f"[U+{code:04X}]" * (chr(code) in unseen) for code in lost})
+    shown = words.translate(
+        {code: f"[U+{code:04X}]" if chr(code) in unseen else "" for code in lost}
+    )
     text.set(text=shown, parse_math=False, usetex=False, fontfamily=families)
 
 

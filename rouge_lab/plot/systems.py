@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.results import percent
-from rouge_lab.analysis.sample.groups import spelling
+from rouge_lab.analysis.sample.groups import Key, spelling
 from rouge_lab.analysis.systems import SystemComparison
 from rouge_lab.errors import RougeError, unknown
 from rouge_lab.plot.canvas import Canvas, check_kind
@@ -34,14 +34,18 @@ def draw_systems(result: SystemComparison, kind: str, group: Hashable, ax: "Axes
     if group is not None:
         wanted = spelling(group if isinstance(group, tuple) else (group,))
         if wanted not in (keys := [spelling(part.key) for part in parts]):
-            raise unknown("group", group, (key if key[1:] else key[0] for key in keys if key))
+            raise unknown("group", group, [_as_argument(key) for key in keys if key])
         parts = [parts[keys.index(wanted)]]
     if kind == "ranking":
         return _ranking(result, parts, ax)
     if len(parts) > 1:
-        example = parts[0].key if parts[0].key[1:] else parts[0].key[0]
+        example = _as_argument(parts[0].key)
         raise RougeError(f"A matrix shows one group. Choose it, such as group={example!r}.")
     return _matrix(result, parts[0], ax)
+
+
+def _as_argument(key: Key) -> Hashable:
+    return key if len(key) > 1 else key[0]
 
 
 def _ranking(result: SystemComparison, parts: list[Block], ax: "Axes | None") -> "Axes":

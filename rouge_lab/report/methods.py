@@ -72,10 +72,12 @@ def scoring_sentence(signature: str | None, metrics: Sequence[str], *, several: 
         choices.append(f"F weighted by α = {parsed.alpha}")
     elif parsed.beta != "1":
         choices.append(f"F weighted by β = {parsed.beta}")
-    rule = _REFERENCES.get(parsed.references, parsed.references)
+    using = joined(choices)
+    if several:
+        using += f"; of several references, {_REFERENCES.get(parsed.references, parsed.references)}"
     return (
-        f"{names} {verb} computed with rouge-lab{language}{imitating}, using {joined(choices)}"
-        f"{f'; of several references, {rule}' * several} (signature: {signature})."
+        f"{names} {verb} computed with rouge-lab{language}{imitating}, using {using} "
+        f"(signature: {signature})."
     )
 
 
