@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,9 @@ from rouge_lab.explanation.spans import Reading, read
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.scores import Score, Scores, score_as_batch
 from rouge_lab.scoring.texts import reference_list
+
+# What makes a reference the best. Outside the profiles, a later measure settles a tie.
+_MERITS = {"best_f": ("F", "recall", "precision"), "best_recall": ("recall", "F", "precision")}
 
 
 class Passage(NamedTuple):
@@ -180,13 +184,29 @@ def _combining(metric: Metric, scorer: Scorer, comparisons: list[Comparison]) ->
             "dividing, with the prediction counted once for each."
         )
     else:
-        merit, column = ("F", 2) if scorer.combine == "best_f" else ("recall", 1)
-        values = ", ".join(arithmetic.written(c.score[column], scorer.rules) for c in comparisons)
-        winner = f"{chosen[0].reference.name.capitalize()} wins, as the first with the best {merit}"
-        if merit == "recall" and metric.family == "W" and scorer.rules.weighted_union:
-            yield f"{winner} before the reference's length is weighted a second time."
-        else:
-            yield f"{winner} (in order: {values})."
+        winner = chosen[0]
+        reason = _why_best(metric, scorer.rules, winner.score, [one.score for one in comparisons])
+        yield f"{winner.reference.name.capitalize()} wins, {reason}."
+
+
+def _why_best(metric: Metric, rules: Rules, winner: Score, scores: Sequence[Score]) -> str:
+    """Name each measure that put a reference out of the running, and the order if that did."""
+    if rules.combine == "best_recall" and metric.family == "W" and rules.weighted_union:
+        return (
+            "as the first with the best recall before the reference's length is weighted a "
+            "second time"
+        )
+    measures = _MERITS[rules.combine]
+    rivals, reasons = scores, []
+    for measure in measures[:1] if rules.first_on_tie else measures:
+        value = attrgetter(measure.lower())
+        tied = [score for score in rivals if value(score) == value(winner)]
+        if measure == measures[0] or len(tied) < len(rivals):
+            values = ", ".join(arithmetic.written(value(score), rules) for score in scores)
+            reasons.append(f"the best {measure} (in order: {values})")
+        rivals = tied
+    first = "as the first " if len(rivals) > 1 else ""
+    return f"{first}with {' and, among those tied, '.join(reasons)}"
 
 
 def _text_notes(

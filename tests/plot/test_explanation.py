@@ -63,8 +63,8 @@ def test_scores_arithmetic_and_matches_agree_with_the_scorer(scorer, prediction,
 
 
 def check_matches(family, scorer, one):
-    for ours, theirs in one.matches:
-        assert [word.token for word in ours] == [word.token for word in theirs]
+    for prediction, reference in one.matches:
+        assert [word.token for word in prediction] == [word.token for word in reference]
     if family in ("N", "S", "SU"):
         assert len(one.matches) == one.counts.hits
     else:
@@ -77,8 +77,8 @@ def check_matches(family, scorer, one):
 @given(TEXTS, TEXTS, st.sampled_from(["rouge1", "rougeL", "rougeLsum"]), st.booleans())
 def test_as_many_tokens_are_highlighted_as_are_counted(prediction, reference, metric, stem):
     explained = rl.explain(prediction=prediction, reference=reference, metrics=metric, stem=stem)
-    ours, theirs = cells(explained.to_html())
-    for cell in (ours, theirs):
+    prediction_cell, reference_cell = cells(explained.to_html())
+    for cell in (prediction_cell, reference_cell):
         marked = " ".join(map(visible, re.findall("<mark.*?</mark>", cell)))
         assert len(rl.Pipeline().tokenize(marked)) == explained.counts[metric][0].hits
 
@@ -110,6 +110,57 @@ def test_the_matching_part_of_a_compound_is_marked():
 def test_the_winning_reference_is_named():
     shown = repr(rl.explain(prediction="a b", reference=["a x", "a b", "a b"], metrics="rouge1"))
     assert "Reference 2 wins" in shown
+
+
+# Against "a b c d", the first two tie on F, and the last two on recall.
+LONG, SHORT, SHORTEST = "a b c d w x y z", "a b", "a"
+BEST_F = "the best F (in order: 0.6667, 0.6667)"
+BEST_RECALL = "the best recall (in order: 1.0000, 1.0000)"
+
+
+@pytest.mark.parametrize(
+    ("options", "references", "remark"),
+    [
+        ({}, [SHORTEST, SHORT], "2 wins, with the best F (in order: 0.4000, 0.6667)"),
+        ({}, [SHORT, SHORT], f"1 wins, as the first with {BEST_F}"),
+        (
+            {},
+            [LONG, SHORT],
+            f"2 wins, with {BEST_F} and, among those tied, the best recall (in order: 0.5000, "
+            "1.0000)",
+        ),
+        (
+            {},
+            [LONG, SHORT, SHORT],
+            "2 wins, as the first with the best F (in order: 0.6667, 0.6667, 0.6667) and, among "
+            "those tied, the best recall (in order: 0.5000, 1.0000, 1.0000)",
+        ),
+        (
+            {"combine": "best_recall"},
+            [SHORTEST, SHORT],
+            f"2 wins, with {BEST_RECALL} and, among those tied, the best F (in order: 0.4000, "
+            "0.6667)",
+        ),
+        (
+            {"beta": math.inf},
+            [SHORTEST, SHORT],
+            "2 wins, with the best F (in order: 1.0000, 1.0000) and, among those tied, the best "
+            "precision (in order: 0.2500, 0.5000)",
+        ),
+        ({"scorer": "rouge-score"}, [LONG, SHORT], f"1 wins, as the first with {BEST_F}"),
+        (
+            {"scorer": rl.profiles.perl("-n 1 -f B")},
+            [SHORTEST, SHORT],
+            "1 wins, as the first with the best recall (in order: 1.00000, 1.00000)",
+        ),
+    ],
+)
+def test_the_remark_says_what_settled_a_tie(options, references, remark):
+    explained = rl.explain(prediction="a b c d", reference=references, metrics="rouge1", **options)
+    assert f"Reference {remark}." in repr(explained)
+    winner = references[int(remark[0]) - 1]
+    alone = rl.score(prediction="a b c d", reference=winner, metrics="rouge1", **options)
+    assert explained.scores["rouge1"] == alone["rouge1"]
 
 
 @pytest.mark.parametrize(
