@@ -7,6 +7,7 @@ import pytest
 
 import rouge_lab as rl
 from rouge_lab.cli import notebooks
+from rouge_lab.explanation import limits
 from rouge_lab.report import sections
 from rouge_lab.report.methods import scoring_sentence
 
@@ -130,6 +131,17 @@ def test_a_large_file_says_what_was_sampled(report, monkeypatch):
     said = report(PAIRS.assign(source="The cat sleeps. A fox."), "--metrics rouge1")
     assert "a random 3 documents" in said["anchors"]
     assert "oracle 3 " in said["anchors"]
+
+
+def test_what_is_too_large_to_show_is_said(report, monkeypatch):
+    monkeypatch.setattr(limits, "_MOST_CHARACTERS", 5)
+    frame = pd.concat([PAIRS] * 101).assign(domain=[f"d{number}" for number in range(404)])
+    said = report(frame, "--metrics rouge1")
+    assert "The first 300 of 404 rows." in said["scores"]
+    assert "No figure: " in said["scores"]
+    assert "Only the first 12 of 404 groups" in said["best"]
+    assert "too long to explain" in said["best"]
+    assert "prediction: the cat sleeps reference: the cat sleeps" in said["best"]
 
 
 def test_bad_input_writes_nothing(run, tmp_path):
