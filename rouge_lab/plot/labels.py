@@ -7,9 +7,11 @@ from functools import cache
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
+from rouge_lab.analysis.sample.documents import texts_in
 from rouge_lab.analysis.sample.groups import spelling
+from rouge_lab.display import metric_name as metric_name
 from rouge_lab.errors import warn
-from rouge_lab.scoring.columns import SCORE_COLUMN
+from rouge_lab.schema import ScoreName
 
 if TYPE_CHECKING:
     from matplotlib.text import Text
@@ -17,43 +19,51 @@ if TYPE_CHECKING:
 _LINE = 60
 
 
-def metric_name(metric: str) -> str:
-    """Return "ROUGE-1" for "rouge1"."""
-    return f"ROUGE-{metric.removeprefix('rouge')}"
-
-
 def score_name(column: object) -> str:
     """Return "ROUGE-1 F" for "rouge1_f", and any other column's name as it is."""
-    if found := SCORE_COLUMN.fullmatch(str(column)):
-        return f"{metric_name(found[1])} {'F' if found[2] == 'f' else found[2]}"
+    if name := ScoreName.parse(column):
+        return f"{metric_name(name.metric)} {'F' if name.measure == 'f' else name.measure}"
     return str(column)
 
 
 def group_name(key: Iterable[Any]) -> str:
     """Name a group by its values."""
-    values = spelling(tuple(key))
-    return " · ".join("(missing)" if v is None else v if v.strip() else "(blank)" for v in values)
+    return " · ".join(map(_value_name, spelling(tuple(key))))
+
+
+def _value_name(value: str | None) -> str:
+    if value is None:
+        return "(missing)"
+    return value if value.strip() else "(blank)"
+
+
+def excerpt(cell: object, most: int) -> str:
+    """Return the start of a cell's text, or of its several texts."""
+    whole = " ‖ ".join(texts_in(cell))
+    return whole if len(whole) <= most else whole[:most] + "…"
 
 
 def sample_size(counts: Iterable[float], unit: str = "", *, each: bool = False) -> str:
     """Return "n = 100 documents", or the range of several counts."""
-    known = sorted({int(count) for count in counts if count == count and count > 0}) or [0]
-    span = f"{known[0]:,}" + (f" to {known[-1]:,}" if known[1:] else "")
-    noun = f" {unit}{'' if known == [1] else 's'}" if unit else ""
-    return f"n = {span}{noun}{' per group' if each else ''}"
+    known = sorted({int(count) for count in counts if count > 0}) or [0]
+    words = f"n = {known[0]:,}"
+    if len(known) > 1:
+        words += f" to {known[-1]:,}"
+    if unit:
+        words += f" {unit}" if known == [1] else f" {unit}s"
+    return f"{words} per group" if each else words
 
 
 def fitted(names: Sequence[str]) -> list[str]:
     """Break long names over two lines, and cut the middle of longer ones, keeping them distinct."""
-    short = {name: _two_lines(name) for name in names}
+    labels = {name: _two_lines(name) for name in names}
     alike: dict[str, list[str]] = {}
-    for name, label in short.items():
+    for name, label in labels.items():
         alike.setdefault(label, []).append(name)
-    return [
-        f"{short[name]} [{twins.index(name) + 1}]" if twins[1:] else short[name]
-        for name in names
-        for twins in [alike[short[name]]]
-    ]
+    for label, twins in alike.items():
+        if len(twins) > 1:
+            labels |= {name: f"{label} [{number}]" for number, name in enumerate(twins, 1)}
+    return [labels[name] for name in names]
 
 
 def _two_lines(name: str) -> str:
@@ -64,7 +74,8 @@ def _two_lines(name: str) -> str:
         return name
     if len(lines := wrap(name, room)) <= 2:
         return "\n".join(lines)
-    return f"{name[:room]}{'…' * (len(name) > 2 * room)}\n{name[room:][-room:]}"
+    gap = "…" if len(name) > 2 * room else ""
+    return f"{name[:room]}{gap}\n{name[room:][-room:]}"
 
 
 def write(text: "Text", words: str) -> None:
@@ -91,7 +102,9 @@ def write(text: "Text", words: str) -> None:
             f"No installed font has {unseen[0]!r}, so the figure shows its code point. Install a "
             "font for that script, such as Noto Sans, and delete Matplotlib's font cache."
         )
-    shown = words.translate({code: f"[U+{code:04X}]" * (chr(code) in unseen) for code in lost})
+    shown = words.translate(
+        {code: f"[U+{code:04X}]" if chr(code) in unseen else "" for code in lost}
+    )
     text.set(text=shown, parse_math=False, usetex=False, fontfamily=families)
 
 
