@@ -8,19 +8,20 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rouge_lab.errors import RougeError, plural, warn
+from rouge_lab.errors import Fix, RougeError, RougeWarning, plural, warn
 from rouge_lab.tables.cells import TEXT, Batch, Cells, as_list, compact, is_text, row_count
 from rouge_lab.tables.escapes import decode_cells, guard, guard_cells, unguard
 from rouge_lab.tables.formats import Format
 from rouge_lab.tables.header import filled, warn_of_table_above
 from rouge_lab.tables.layout import NEEDS_QUOTES, find_layout
 from rouge_lab.tables.names import Names, Role
-from rouge_lab.tables.options import ReadOptions, option
+from rouge_lab.tables.options import ReadOptions, option_fix
 from rouge_lab.tables.records import BrokenQuoteError, Row, split_regular, split_rows
 from rouge_lab.tables.rendering import concatenate, json_text, scalar_texts, text_bytes
 from rouge_lab.tables.source import Text
 
 _NULL = pa.scalar(None, TEXT)
+_NO_QUOTING = option_fix("If this file does not quote its cells, use {}.", "quoting", False)
 
 
 class DelimitedFile(Format):
@@ -29,11 +30,6 @@ class DelimitedFile(Format):
     untyped = True
 
     def __init__(self, text: Text, options: ReadOptions, names: Names) -> None:
-        if "\0" in re.split("[\r\n]", text.head, maxsplit=1)[0]:
-            raise RougeError(
-                f"{text.name} is not text, Parquet, Excel or gzip. Unpack it, or save it as CSV. "
-                f"If it is text, name its encoding, as in {option('encoding', 'utf-16')}."
-            )
         self._text, self._names = text, names
         self._layout = layout = find_layout(text, options, names)
         if layout.titled:
@@ -86,8 +82,8 @@ class DelimitedFile(Format):
         except BrokenQuoteError as error:
             raise RougeError(
                 f"{self._text.name}, line {self._text.line_at(offset + error.offset)}: a cell "
-                'opens with a quote that does not close at its end. Write a quote in a cell as "", '
-                f"or if this file does not quote its cells, use {option('quoting', False)}."
+                'opens with a quote that does not close at its end. Write a quote in a cell as "".',
+                _NO_QUOTING,
             ) from None
         columns = [pa.array([row[place] for row in rows], TEXT) for place in range(width)]
         return self._decode(columns), used
@@ -102,8 +98,8 @@ class DelimitedFile(Format):
         raise RougeError(
             f"{self._text.name}, line {line}: the row has {plural(count, 'cell')}, but the header "
             f"on line {header_line} has {width}. Put quotes around a text that holds {delimiter!r} "
-            "or a line break. If the delimiter or the header is another, say so with --delimiter "
-            "or --header-line (in Python, delimiter= or header_line=)."
+            "or a line break. If the delimiter or the header is another, say so with",
+            Fix(python="delimiter= or header_line=.", shell="--delimiter or --header-line."),
         )
 
     def _decode(self, columns: list[Cells]) -> Batch:
@@ -143,11 +139,11 @@ class DelimitedFile(Format):
             for cell in as_list(cells.filter(pc.match_substring_regex(cells, r"\t"))):
                 whole_rows = cell.count("\t") == cell.count("\n") * (len(columns) - 1)
                 if whole_rows and re.search(r"\w \w", cell):
-                    warn(
+                    cause = (
                         f"Column {name!r} of {self._text.name} has a quoted cell that looks like "
-                        f"several rows: {cell[:40]!r}. If this file does not quote its cells, use "
-                        f"{option('quoting', False)}."
+                        f"several rows: {cell[:40]!r}."
                     )
+                    warn(RougeWarning(cause, _NO_QUOTING))
                     return
 
 

@@ -13,7 +13,7 @@ from rouge_lab.tables.escapes import decode_cells
 from rouge_lab.tables.formats import Format
 from rouge_lab.tables.header import ROWS_SEARCHED, filled, find_header, warn_of_table_above
 from rouge_lab.tables.names import Names, Role
-from rouge_lab.tables.options import ReadOptions, option
+from rouge_lab.tables.options import ReadOptions, option_fix
 from rouge_lab.tables.source import Source
 
 Grid = list[list[str | None]]
@@ -103,8 +103,8 @@ def _choose_sheet(owner: str, sheets: dict[str, _Sheet], names: Names) -> _Sheet
     )
     if len(tables) > 1:
         raise RougeError(
-            f"{owner} has a table on several sheets: {', '.join(map(repr, tables))}. "
-            f"Choose one, as in {option('sheet', tables[0])}."
+            f"{owner} has a table on several sheets: {', '.join(map(repr, tables))}.",
+            option_fix("Choose one, as in {}.", "sheet", tables[0]),
         )
     return sheets[tables[0]] if tables else _Sheet([], [])
 

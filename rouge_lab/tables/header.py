@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from rouge_lab.errors import warn
+from rouge_lab.errors import RougeWarning, warn
 from rouge_lab.tables.names import Names
-from rouge_lab.tables.options import option
+from rouge_lab.tables.options import option_fix
 
 ROWS_SEARCHED = 50
 
@@ -50,10 +50,9 @@ def warn_of_table_above(
     # "Model,bart" and "Results, May 3, 2024" are titles, unless they run on into the table.
     spaced = all(cell.startswith(" ") for cells in full for cell in cells[1:])
     if sum(map(len, full)) > 2 and filled(above[-1]) and not spaced:
-        warn(
-            f"{where} is taken for the header, and all above it for a title. To confirm or "
-            f"correct that, give the header's number, as in {option('header_line', 1)}."
-        )
+        cause = f"{where} is taken for the header, and all above it for a title."
+        fix = "To confirm or correct that, give the header's number, as in {}."
+        warn(RougeWarning(cause, option_fix(fix, "header_line", 1)))
 
 
 def _could_be_header(cells: Sequence[str]) -> bool:

@@ -8,7 +8,7 @@ from itertools import islice
 from rouge_lab.errors import RougeError
 from rouge_lab.tables.header import ROWS_SEARCHED, filled, find_header
 from rouge_lab.tables.names import Names
-from rouge_lab.tables.options import ReadOptions, option
+from rouge_lab.tables.options import ReadOptions, option_fix
 from rouge_lab.tables.records import BrokenQuoteError, Dialect, Row, split_rows
 from rouge_lab.tables.source import Text
 
@@ -87,8 +87,8 @@ def find_layout(text: Text, options: ReadOptions, names: Names) -> Layout:
     if len(tied) > 1 and len(best.header.cells) > 1:
         first, second = (one.dialect.delimiter.replace("\t", "tab") for one in tied[:2])
         raise RougeError(
-            f"{text.name} splits into columns equally well at {first!r} and at {second!r}. "
-            f"Choose one, as in {option('delimiter', second)}."
+            f"{text.name} splits into columns equally well at {first!r} and at {second!r}.",
+            option_fix("Choose one, as in {}.", "delimiter", second),
         )
     if _is_padded(best):
         return attempt(replace(best.dialect, padded=True)) or best

@@ -1,19 +1,21 @@
 """The choices that settle an ambiguous file, and how messages name them."""
 
 import io
+import shlex
 from dataclasses import dataclass, fields
 
-from rouge_lab.errors import RougeError
+from rouge_lab.errors import Fix, RougeError
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
 
 
-def option(name: str, value: object) -> str:
-    """Spell an option for both audiences, as one reader serves the library and the commands."""
+def option_fix(sentence: str, name: str, value: object) -> Fix:
+    """Put an option in the place of a sentence's "{}", as Python and as a shell spell it."""
     dashed = name.replace("_", "-")
-    shown = f"'{value}'" if value in (",", ";", ".") else value
-    flag = f"--no-{dashed}" if value is False else f"--{dashed} {shown}"
-    return f"{flag} (in Python, {name}={value!r})"
+    flag = f"--no-{dashed}" if value is False else f"--{dashed} {shlex.quote(str(value))}"
+    return Fix(
+        python=sentence.replace("{}", f"{name}={value!r}", 1), shell=sentence.replace("{}", flag, 1)
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,4 +56,4 @@ class ReadOptions:
         for field in fields(self):
             value = getattr(self, field.name)
             if field.name not in usable and value != field.default:
-                raise RougeError(f"Leave out {option(field.name, value)}: {because}.")
+                raise RougeError("Leave out", option_fix(f"{{}}: {because}.", field.name, value))

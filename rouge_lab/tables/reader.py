@@ -9,7 +9,7 @@ from unicodedata import normalize
 import pandas as pd
 import pyarrow as pa
 
-from rouge_lab.errors import unknown, warn
+from rouge_lab.errors import RougeWarning, unknown, warn
 from rouge_lab.schema import CATEGORICAL
 from rouge_lab.tables.aligned import AlignedFiles
 from rouge_lab.tables.cells import (
@@ -27,7 +27,7 @@ from rouge_lab.tables.formats import Format
 from rouge_lab.tables.json_rows import JsonFile, is_json
 from rouge_lab.tables.kinds import Column
 from rouge_lab.tables.names import Names, Role
-from rouge_lab.tables.options import ReadOptions, option
+from rouge_lab.tables.options import ReadOptions, option_fix
 from rouge_lab.tables.parquet import ParquetFile
 from rouge_lab.tables.source import Source, Text
 
@@ -213,10 +213,11 @@ class Survey:
     def warn(self) -> None:
         for name, column in self._columns.items():
             if column and column.is_ambiguous and self._table.names.role(name) in _JUDGED:
-                warn(
+                cause = (
                     f"Column {name!r} of {self._table.name} is left as text: a number such as "
-                    f"1,234 has two readings. Name the decimal mark: {option('decimal', ',')}."
+                    "1,234 has two readings."
                 )
+                warn(RougeWarning(cause, option_fix("Name the decimal mark: {}.", "decimal", ",")))
 
 
 @contextmanager

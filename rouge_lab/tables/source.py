@@ -3,32 +3,29 @@
 import codecs
 import gzip
 import os
+import re
 import shutil
 import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import count, takewhile
 from pathlib import Path
 from typing import IO, cast
 
-import pyarrow as pa
+import webencodings
 
-from rouge_lab.errors import RougeError, did_you_mean, warn
-from rouge_lab.tables.options import option
+from rouge_lab.errors import RougeError, did_you_mean
+from rouge_lab.tables.options import option_fix
 
 BLOCK_BYTES = 4 << 20
 # What is guessed about a file is guessed from this much, so it cannot depend on the block size.
 HEAD_BYTES = 1 << 16
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
+# Read in a wrong encoding, UTF-16 and UTF-32 have a NUL in the first line or just after it. In the
+# wrong byte order, a line feed of UTF-16 is U+0A00, which is no character.
+_NOT_TEXT = re.compile(r"[^\r\n]*(?:[\r\n]?\x00|\u0a00)")
 
 
 class Source:
@@ -101,40 +98,31 @@ class Text:
     def __init__(self, source: Source, encoding: str | None) -> None:
         self.source = source
         self.name = source.name
-        mark = next((mark for mark in _MARKS if source.head.startswith(mark)), b"")
-        self._start = len(mark)
-        chosen = _MARKS.get(mark) or encoding or _unmarked_utf16(source.head) or "utf-8"
-        self._encoding = codecs.lookup(chosen).name
-        if self._encoding in ("utf-16", "utf-32"):  # These two codecs insist on a mark.
-            self._encoding = _unmarked_utf16(source.head) or f"{self._encoding}-le"
-        self.head = source.head[self._start :].decode(self._encoding, "replace").lstrip("\ufeff")
-        if not self._encoding.startswith("utf") and _looks_like_utf8(source.head):
-            warn(
-                f"{self.name} holds UTF-8, which is garbled when read as {encoding}. Name no "
-                "encoding, and if the file joins parts in two encodings, save them all as UTF-8."
-            )
+        # Python's codecs, not the labels of browsers, to which latin-1 means cp1252.
+        codec = codecs.lookup(encoding or "utf-8").name
+        if codec in ("utf-16", "utf-32"):  # These two codecs insist on a mark.
+            codec += "-be" if source.head.startswith(codecs.BOM_UTF32_BE) else "-le"
+        self._named = webencodings.Encoding(codec, codecs.lookup(codec))
+        self._start = 0
+        if codec == "utf-32-le" and source.head.startswith(codecs.BOM_UTF32_LE):
+            self._start = len(codecs.BOM_UTF32_LE)  # webencodings would take it for UTF-16's mark.
+        head, self._encoding = webencodings.decode(source.head[self._start :], self._named)
+        self.head: str = head.lstrip("\ufeff")
+        if _NOT_TEXT.match(self.head):
+            raise self._not_text()
 
     def blocks(self, errors: str = "strict") -> Iterator[bytes]:
         """Yield the text from its start, in blocks that end between characters."""
-        decoder = codecs.getincrementaldecoder(self._encoding)(errors)
-        position, offset = self._start, 0
-        while True:
-            raw = self.source.read(position, BLOCK_BYTES)
-            pending = decoder.getstate()[0]
-            if offset and self._encoding == "utf-8" and not pending and _is_utf8(raw):
-                block = raw
-            else:
-                try:
-                    text = decoder.decode(raw, final=not raw)
-                except UnicodeDecodeError as error:
-                    raise self._undecodable(error, offset) from None
-                block = (text if offset else text.lstrip("\ufeff")).encode()
-            position += len(raw)
-            if block:
-                yield block
-            if not raw:
-                return
-            offset += len(block)
+        raw = (self.source.read(start, BLOCK_BYTES) for start in count(self._start, BLOCK_BYTES))
+        offset = 0
+        try:
+            texts, _ = webencodings.iter_decode(takewhile(len, raw), self._named, errors)
+            for text in texts:
+                if block := (text if offset else text.lstrip("\ufeff")).encode():
+                    yield block
+                    offset += len(block)
+        except UnicodeDecodeError as error:
+            raise self._undecodable(error, offset) from None
 
     def line_at(self, offset: int) -> int:
         """Count the lines up to an offset. It reads the file again, so it is for messages only."""
@@ -142,7 +130,8 @@ class Text:
         for block in self.blocks("replace"):
             part = block[:offset]
             line += part.count(b"\n") + part.count(b"\r") - part.count(b"\r\n")
-            line -= after_return and part.startswith(b"\n")
+            if after_return and part.startswith(b"\n"):  # One CRLF, split between two blocks.
+                line -= 1
             after_return = part.endswith(b"\r")
             offset -= len(block)
             if offset <= 0:
@@ -150,40 +139,31 @@ class Text:
         return line
 
     def _undecodable(self, error: UnicodeDecodeError, offset: int) -> RougeError:
-        before = error.object[: error.start].decode(self._encoding, "replace")
-        line = self.line_at(offset + len(before.encode()))
+        codec = self._encoding.codec_info.name
+        before = error.object[: error.start].decode(codec, "replace")
         context = before[-20:].replace("\r", "\n").rpartition("\n")[2]
-        fix = (
-            "Its byte-order mark names that encoding, so it is damaged or joins several files."
-            if self._start
-            else f"Name its encoding. Files from Windows usually need "
-            f"{option('encoding', 'cp1252')}."
+        after = f" after {context!r}" if context else ""
+        cause = (
+            f"{self.name} is not valid {codec.upper()}: line "
+            f"{self.line_at(offset + len(before.encode()))} has the byte "
+            f"0x{error.object[error.start]:02X}{after}."
         )
+        if self._encoding is not self._named:
+            return RougeError(
+                f"{cause} Its byte-order mark names that encoding, so it is damaged or joins "
+                "several files."
+            )
+        if "\n\0" in self.head:  # UTF-16 in another script, which cp1252 would only garble.
+            return self._not_text()
+        fix = "Name its encoding. Files from Windows usually need {}."
+        return RougeError(cause, option_fix(fix, "encoding", "cp1252"))
+
+    def _not_text(self) -> RougeError:
+        bits = 32 if b"\0\0" in self.source.head[:4] else 16
+        order = "be" if self.source.head.startswith(b"\0") else "le"
         return RougeError(
-            f"{self.name} is not valid {self._encoding.upper()}: line {line} has the byte "
-            f"0x{error.object[error.start]:02X}{f' after {context!r}' if context else ''}. {fix}"
+            f"{self.name} is not text in {self._encoding.name.upper()}, Parquet, Excel or gzip. "
+            "Unpack it, or save it as CSV. If it is UTF-32, or UTF-16 without a byte-order mark, "
+            "name that with its byte order (le or be),",
+            option_fix("as in {}.", "encoding", f"utf-{bits}-{order}"),
         )
-
-
-def _is_utf8(data: bytes) -> bool:
-    """Validate without decoding, which is several times faster."""
-    try:
-        pa.array([data], pa.large_binary()).cast(pa.large_string())
-    except pa.ArrowInvalid:
-        return False
-    return True
-
-
-def _looks_like_utf8(head: bytes) -> bool:
-    """Text in other encodings is valid UTF-8 only here and there, by chance."""
-    text = head.decode(errors="replace")
-    invalid = text.count("\N{REPLACEMENT CHARACTER}")
-    return len(text) - len(text.encode("ascii", "ignore")) > 2 * invalid
-
-
-def _unmarked_utf16(head: bytes) -> str | None:
-    """Recognize UTF-16 without a mark: spaces, line ends and ASCII have every other byte zero."""
-    even, odd = head[0:400:2].count(0), head[1:400:2].count(0)
-    if max(even, odd) < max(2, len(head[:400]) // 4) or min(even, odd) * 10 > max(even, odd):
-        return None
-    return "utf-16-le" if odd > even else "utf-16-be"

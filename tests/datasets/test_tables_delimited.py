@@ -56,8 +56,6 @@ FORMS = {
     "two BOMs": codecs.BOM_UTF8 + CLEAN.encode("utf-8-sig"),
     "Excel's Unicode text": as_csv(delimiter="\t").replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 BE": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
-    "UTF-16 without a mark": CLEAN.encode("utf-16-le"),
-    "UTF-32": CLEAN.encode("utf-32"),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -158,7 +156,7 @@ def test_the_second_header_of_joined_files_is_pointed_out(read, part):
 
 def test_rows_are_not_taken_for_a_title_without_a_word(read):
     content = "out,who,kind\na,bart,output\nb,human,reference\nc,bart,output\n"
-    with pytest.warns(rl.RougeWarning, match="line 3 is taken for the header.*--header-line"):
+    with pytest.warns(rl.RougeWarning, match="line 3 is taken for the header.*header_line=1"):
         read(content)
     assert read(content, header_line=1)["out"].tolist() == ["a", "b", "c"]
     assert len(read(content, header_line=3)) == 1
@@ -171,22 +169,88 @@ def test_a_plain_title_as_wide_as_the_table_draws_no_warning(read, title):
 
 def test_stray_quotes_that_swallow_rows_of_a_log_are_pointed_out(read):
     content = 'prediction\treference\n"We won\ta\nb\tc\nit is over"\td\n'
-    with pytest.warns(rl.RougeWarning, match="'prediction'.*several rows.*--no-quoting"):
+    with pytest.warns(rl.RougeWarning, match="'prediction'.*several rows.*quoting=False"):
         read(content)
     assert read(content, quoting=False)["reference"].tolist() == ["a", "c", "d"]
 
 
-def test_an_encoding_that_would_garble_utf8_is_pointed_out(read):
-    joined = "a,b\nBär,Öl\nmüde,x\n".encode() + "süd,x\n".encode("cp1252")
-    with pytest.warns(rl.RougeWarning, match="holds UTF-8.*cp1252"):
-        read(joined, encoding="cp1252")
-    for text, encoding in [("Fuß“ é", "cp1252"), ("参议院通过了这项法案", "gbk")]:
-        assert read(f"a,b\n{text},x\n".encode(encoding), encoding=encoding)["a"][0] == text
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Fuß“ é", "cp1252"), ("参议院通过了这项法案", "gbk"), ("é\x80", "latin-1"), ("é╬", "cp437")],
+)
+def test_an_encoding_is_the_python_codec_of_that_name(read, text, encoding):
+    assert read(f"a,b\n{text},x\n".encode(encoding), encoding=encoding)["a"][0] == text
+
+
+def test_a_named_encoding_is_believed(read):
+    assert read("a,b\nBär,x\n", encoding="cp1252")["a"][0] == "BÃ¤r"
+
+
+@pytest.mark.parametrize("named", ["cp1252", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("marked", ["utf-8-sig", "utf-16"])
+def test_a_mark_overrules_the_named_encoding(read, marked, named):
+    assert_frame_equal(read(CLEAN.encode(marked), encoding=named), EXPECTED)
+
+
+@pytest.mark.parametrize("text", [CLEAN, "\n" + CLEAN, EXPECTED.to_json(orient="records")])
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [
+        *[("", f"utf-{bits}-{order}") for bits in (16, 32) for order in ("le", "be")],
+        ("\ufeff", "utf-32-le"),
+        ("\ufeff", "utf-32-be"),
+    ],
+)
+def test_utf32_and_unmarked_utf16_must_be_named(read, text, mark, encoding):
+    content = (mark + text).encode(encoding)
+    for wrong in (None, "cp1252"):
+        with pytest.raises(rl.RougeError, match=f"is not text.*encoding='{encoding}'"):
+            read(content, encoding=wrong)
+    assert_frame_equal(read(content, encoding=encoding), EXPECTED)
+
+
+def test_without_a_mark_or_a_byte_order_the_order_is_little_endian(read):
+    for bits in (16, 32):
+        assert_frame_equal(read(CLEAN.encode(f"utf-{bits}-le"), encoding=f"utf-{bits}"), EXPECTED)
+    for order in ("le", "be"):
+        marked = f"\ufeff{CLEAN}".encode(f"utf-32-{order}")
+        assert_frame_equal(read(marked, encoding="utf-32"), EXPECTED)
+    with pytest.raises(rl.RougeError, match="encoding='utf-16-be'"):
+        read(CLEAN.encode("utf-16-be"), encoding="utf-16")
+
+
+@pytest.mark.parametrize("text", ["Привет\nмир\n", "上海议院\n通过\n"])
+def test_unmarked_utf16_is_refused_in_any_script(read, text):
+    with pytest.raises(rl.RougeError, match="encoding='utf-16-le'"):
+        read(text.encode("utf-16-le"))
+
+
+def test_a_bad_byte_after_a_mark_is_damage(read):
+    with pytest.raises(rl.RougeError, match=r"UTF-8: line 3 has the byte 0xE4.*damaged"):
+        read(codecs.BOM_UTF8 + b"a,b\n1,2\nB\xe4r,3\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "ending"),
+    [
+        (b"a,b\nB\xe4r,x\n", {}, "usually need --encoding cp1252."),
+        ("a,b|c\n1,2|3\n", {}, "as in --delimiter '|'."),
+        ('a,b\n"open,3\n', {}, "use --no-quoting."),
+        ("a,b\n1,2\n1,2\n1,2,3\n", {}, "with --delimiter or --header-line."),
+        (CLEAN, {"sheet": "Round 2"}, "is not a workbook."),
+    ],
+)
+def test_a_fix_is_worded_for_python_and_for_the_shell(read, content, options, ending):
+    with pytest.raises(rl.RougeError) as caught:
+        read(content, **options)
+    assert caught.value.in_shell.endswith(ending)
+    assert "=" not in caught.value.in_shell
+    assert " --" not in str(caught.value)
 
 
 def test_another_encoding_is_located_and_can_be_named(read):
     content = 'prediction,reference\r\n"a\r\nb",c\r\nDer Bär,€\r\n'.encode("cp1252")
-    with pytest.raises(rl.RougeError, match=r"line 4 .*0xE4 after .*B'.*--encoding cp1252"):
+    with pytest.raises(rl.RougeError, match=r"line 4 .*0xE4 after .*B'.*encoding='cp1252'"):
         read(content)
     assert read(content, encoding="cp1252").iloc[1].tolist() == ["Der Bär", "€"]
 
@@ -197,11 +261,11 @@ def test_another_encoding_is_located_and_can_be_named(read):
         ('a,b\n"1\n2",3\n\n4,5,6\n7,8\n', "line 5: the row has 3 cells, but the header on line 1"),
         ("Title\r\na,b\r\n1,2\r\n1,2\r\n3\r\n", "line 5: the row has 1 cell, but .* line 2 has 2"),
         ("left,right\nx,y,z\nu,v,w\n", "line 2: the row has 3 cells"),
-        ('a,b\n1,2\n"open,3\n4,5\n', "line 3: a cell opens with a quote.*--no-quoting"),
+        ('a,b\n1,2\n"open,3\n4,5\n', "line 3: a cell opens with a quote.*quoting=False"),
         ('a,b\n"open,3\n4,"x"\n', "line 2: a cell opens with a quote"),
         ('a,b\n1,"cut sho', "line 2: a cell opens with a quote"),
         ('"a,b\n1,2\n', "line 1: a cell opens with a quote"),
-        ("a,b;c\n1,2;3\n", "equally well.*--delimiter ';'"),
+        ("a,b;c\n1,2;3\n", "equally well.*delimiter=';'"),
         ("reference, reference\n1,2\n", "2 columns named 'reference'"),
         ("", "is empty"),
         ("\ufeff\n\n", "is empty"),
@@ -223,7 +287,7 @@ def test_a_broken_file_says_where_and_why(read, content, message):
         ({"decimal": ";"}, "decimal mark"),
         ({"header_line": 0}, "from 1 up"),
         ({"header_line": 99}, "nothing on line 99"),
-        ({"sheet": "Data"}, "Leave out --sheet Data.*not a workbook"),
+        ({"sheet": "Data"}, "Leave out sheet='Data'.*not a workbook"),
         ({"text": "humn"}, "Did you mean 'human'"),
     ],
 )

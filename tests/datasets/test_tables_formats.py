@@ -128,9 +128,9 @@ def test_a_broken_file_says_where_and_why(read, content, message):
 
 
 def test_an_option_that_cannot_apply_is_refused(read):
-    with pytest.raises(rl.RougeError, match=r"Leave out --delimiter.*is JSON"):
+    with pytest.raises(rl.RougeError, match=r"Leave out delimiter=';'.*is JSON"):
         read(LINES, delimiter=";")
-    with pytest.raises(rl.RougeError, match=r"Leave out --encoding.*is a Parquet file"):
+    with pytest.raises(rl.RougeError, match=r"Leave out encoding='cp1252'.*is a Parquet file"):
         read(FORMS["Parquet"], encoding="cp1252")
 
 
@@ -175,7 +175,7 @@ def test_rows_of_a_sheet_are_not_taken_for_a_title_without_a_word(tmp_path):
 
 def test_one_of_several_tables_must_be_chosen(tmp_path):
     path = workbook(tmp_path / "t.xlsx", May=TABLE, June=TABLE[:2])
-    with pytest.raises(rl.RougeError, match=r"'May', 'June'.*--sheet May"):
+    with pytest.raises(rl.RougeError, match=r"'May', 'June'.*sheet='May'"):
         rl.read_table(path)
     with pytest.raises(rl.RougeError, match="Did you mean 'June'"):
         rl.read_table(path, sheet="Juen")

@@ -72,7 +72,7 @@ def test_any_column_can_be_kept_as_text(column):
 
 
 def test_a_number_with_two_readings_is_not_guessed(column):
-    with pytest.warns(rl.RougeWarning, match="'human'.*--decimal ','"):
+    with pytest.warns(rl.RougeWarning, match="'human'.*decimal=','"):
         assert column("human", ["1,234", "2"]).tolist() == ["1,234", "2"]
     assert column("human", ["1,234", "2"], decimal=",").tolist() == [1.234, 2]
     assert column("human", ["1,234", "2"], decimal=".").tolist() == [1234, 2]
