@@ -36,9 +36,9 @@ class DelimitedFile(Format):
             where = f"{text.name}, line {text.line_at(layout.header.start)}"
             warn_of_table_above(layout.above, layout.header.cells, where)
         self._header = [unguard(cell or "") for cell in layout.header.cells]
-        self._columns = names.spell(self._header, text.name)
+        self.columns = names.spell(self._header, text.name)
         self.text_columns = frozenset(
-            name for place, name in enumerate(self._columns) if place in layout.quoted_columns
+            name for place, name in enumerate(self.columns) if place in layout.quoted_columns
         )
         self.usual_decimal = "," if layout.dialect.delimiter == ";" else None
 
@@ -60,7 +60,7 @@ class DelimitedFile(Format):
 
     def _split(self, data: bytes, offset: int, *, final: bool) -> tuple[Batch, int]:
         """Return the complete rows of `data`, and how many bytes they take."""
-        dialect, width = self._layout.dialect, len(self._columns)
+        dialect, width = self._layout.dialect, len(self.columns)
         used, rows = 0, []
         try:
             if offset == self._layout.header.start:
@@ -118,7 +118,7 @@ class DelimitedFile(Format):
             self._warn_of_swallowed_rows(columns)
         return {
             name: decode_cells(cells, lists=self._names.role(name) is not Role.TEXT)
-            for name, cells in zip(self._columns, columns, strict=True)
+            for name, cells in zip(self.columns, columns, strict=True)
         }
 
     def _warn_of_repeated_header(self, columns: list[Cells]) -> None:
@@ -135,7 +135,7 @@ class DelimitedFile(Format):
         layout = self._layout
         if layout.dialect.delimiter != "\t" or layout.quotes_everything or self.text_columns:
             return
-        for name, cells in zip(self._columns, columns, strict=True):
+        for name, cells in zip(self.columns, columns, strict=True):
             for cell in as_list(cells.filter(pc.match_substring_regex(cells, r"\t"))):
                 whole_rows = cell.count("\t") == cell.count("\n") * (len(columns) - 1)
                 if whole_rows and re.search(r"\w \w", cell):

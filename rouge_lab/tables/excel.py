@@ -36,11 +36,11 @@ class ExcelFile(Format):
         if place is None or place >= len(grid) or not filled(grid[place]):
             where = f"nothing in row {options.header_line}" if options.header_line else "no rows"
             raise RougeError(f"{source.name} has {where}. A table needs a header.")
-        self._columns = names.spell([cell or "" for cell in grid[place]], source.name)
+        self.columns = names.spell([cell or "" for cell in grid[place]], source.name)
         kept = [bool(filled(row)) for row in grid]
         for (top, left), (bottom, _) in merged:
             # A cell merged over several rows, such as a shared reference, is stored in the first.
-            if top > place and left < len(self._columns):
+            if top > place and left < len(self.columns):
                 for row in grid[top + 1 : bottom + 1]:
                     row[left] = grid[top][left]
         self._rows = list(compress(grid[place + 1 :], kept[place + 1 :]))
@@ -53,7 +53,7 @@ class ExcelFile(Format):
                 pa.array([row[place] for row in self._rows], TEXT),
                 lists=self._names.role(name) is not Role.TEXT,
             )
-            for place, name in enumerate(self._columns)
+            for place, name in enumerate(self.columns)
         }
 
 

@@ -45,6 +45,14 @@ class JsonFile(Format):
         self._text, self._names = text, names
         self._is_array = bool(re.match(r"\s*\[", text.head))
 
+    def may_have(self, column: str) -> bool:
+        key, window = f'"{column}"'.encode(), b""
+        for block in self._text.blocks():
+            window = window[-len(key) :] + block
+            if key in window:
+                return True
+        return False
+
     def batches(self) -> Iterator[Batch]:
         groups = _with_keys(self._records())
         first, second = next(groups, []), next(groups, [])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 
-from rouge_lab.schema import CATEGORICAL, TOKEN_COLUMNS, folded
+from rouge_lab.schema import CATEGORICAL, TOKEN_COLUMNS, ScoreName, folded
 from rouge_lab.tables.cells import require_distinct
 
 
@@ -24,7 +24,6 @@ _STANDARD = (
     *("prediction", "reference", "source", "doc_id", "system", "domain", "human", "language"),
     *("label", "good", "passed", *TOKEN_COLUMNS, *CATEGORICAL),
 )
-_SCORE = re.compile(r"rouge([1-9]|l|lsum|w|su?\d*)_(precision|recall|f)")
 
 _PREDICTIONS = "prediction pred candidate cand hypothesis hyp output generated generation response"
 _REFERENCES = "reference ref gold target truth highlight abstract extract expected"
@@ -49,11 +48,17 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
+def _score_in_any_case(name: str) -> ScoreName | None:
+    metric, _, measure = name.partition("_")
+    metric = metric.upper().replace("ROUGE", "rouge").replace("LSUM", "Lsum")
+    return ScoreName.parse(f"{metric}_{measure.lower()}")
+
+
 def role_of(name: str) -> Role:
     """Judge a column by its name's last word: "human_summary" is text, "summary_score" is not."""
     if name in ("prediction", "source", *CATEGORICAL):
         return Role.TEXT
-    if _SCORE.fullmatch(name.casefold()):
+    if _score_in_any_case(name):
         return Role.SCORE
     words = words_of(name) or [""]
     if len(words) > 1 and words[0] in ("is", "has"):
@@ -79,7 +84,9 @@ class Names:
 
     def spell(self, header: Sequence[str], owner: str) -> list[str]:
         """Return the names to use for a header. A name is kept if respelling it would clash."""
-        names = [name.strip() or unnamed(place) for place, name in enumerate(header)]
+        names = [name if name in self.asked else name.strip() for name in header]
+        # A column that has no header is named as pandas does it.
+        names = [name or f"Unnamed: {place}" for place, name in enumerate(names)]
         require_distinct(names, owner)
         wanted = [self._respell(name) for name in names]
         return [
@@ -89,14 +96,9 @@ class Names:
     def _respell(self, name: str) -> str:
         if name in self.asked:
             return name
-        if score := _SCORE.fullmatch(name.casefold()):
-            return f"rouge{score[1].upper().replace('LSUM', 'Lsum')}_{score[2]}"
+        if score := _score_in_any_case(name):
+            return str(score)
         return self._spelling.get(folded(name), name)
-
-
-def unnamed(place: int) -> str:
-    """Name a column that has no header, as pandas does."""
-    return f"Unnamed: {place}"
 
 
 def likely_columns(purpose: str, columns: Iterable[str]) -> list[str]:

@@ -33,7 +33,7 @@ class ParquetFile(Format):
             stored = self._file.schema_arrow.names
         self._ranges = _index_ranges(self._file)
         self._stored = [name for name in stored if not re.fullmatch(r"__index_level_\d+__", name)]
-        self._columns = names.spell([*self._stored, *self._ranges], source.name)
+        self.columns = names.spell([*self._stored, *self._ranges], source.name)
 
     def batches(self) -> Iterator[Batch]:
         metadata = self._file.metadata
@@ -52,7 +52,7 @@ class ParquetFile(Format):
     def _batch(self, table: Any, start: int) -> Batch:
         table.validate(full=True)
         index = [pa.array(one[start:][: len(table)], pa.int64()) for one in self._ranges.values()]
-        return dict(zip(self._columns, [*table.select(self._stored).columns, *index], strict=True))
+        return dict(zip(self.columns, [*table.select(self._stored).columns, *index], strict=True))
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

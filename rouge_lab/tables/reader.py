@@ -2,15 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from unicodedata import normalize
 
 import pandas as pd
 import pyarrow as pa
 
-from rouge_lab.errors import RougeWarning, unknown, warn
-from rouge_lab.schema import CATEGORICAL
+from rouge_lab.errors import RougeError, RougeWarning, unknown, warn
+from rouge_lab.schema import CATEGORICAL, TEXT_COLUMNS, TextNames
 from rouge_lab.tables.aligned import AlignedFiles
 from rouge_lab.tables.cells import (
     TEXT,
@@ -106,13 +106,28 @@ def read_table(
 
 
 class Table:
-    """An open table."""
+    """An open table. `recorded` has the distinct cells of its column ``rouge_columns``."""
 
-    def __init__(self, name: str, format: Format, names: Names, decimal: str | None) -> None:
+    def __init__(
+        self,
+        name: str,
+        format: Format,
+        names: Names,
+        decimal: str | None,
+        recorded: Sequence[str] = (),
+    ) -> None:
         self.name, self.format, self.names, self.decimal = name, format, names, decimal
+        self._recorded = recorded
+
+    def text_names(self) -> list[TextNames]:
+        """List the distinct text columns that ``rouge_columns`` records, or none if it is absent.
+
+        An empty cell stands for the default names. A damaged one raises `RougeError`.
+        """
+        return list(dict.fromkeys(map(_text_names, self._recorded)))
 
     def batches(self) -> Iterator[Batch]:
-        """Yield the cells as the file has them, from the top. A `Survey` gives them types.
+        """Yield the cells as the file has them, from the top. A `TypeInference` gives them types.
 
         A table without rows has one empty batch, and no other table has any.
         """
@@ -138,11 +153,11 @@ class Table:
 
     def frame_of(self, batches: list[Batch]) -> pd.DataFrame:
         """Give types to some of this table's cells, and join them."""
-        survey = Survey(self)
+        inference = TypeInference(self)
         for batch in batches:
-            survey.add(batch)
-        survey.warn()
-        cells = stacked([survey.typed(batch) for batch in batches])
+            inference.add(batch)
+        inference.warn()
+        cells = stacked([inference.typed(batch) for batch in batches])
         texts = [name for name in cells if is_text(cells[name])]
         for name in texts:
             if name in ("system", "domain"):
@@ -162,7 +177,7 @@ def _warn_of_twins(names: list[str], column: str, owner: str) -> None:
             return
 
 
-class Survey:
+class TypeInference:
     """The columns and types of a whole table, learnt from one pass over its batches."""
 
     def __init__(self, table: Table) -> None:
@@ -228,7 +243,47 @@ def open_table(
     names = Names(asked)
     with ExitStack() as stack:
         source = Source(path, stack)
-        yield Table(source.name, _recognize(source, options, names), names, options.decimal)
+        format = _recognize(source, options, names)
+        records = _records_of_text_columns(format)
+        if roles := _recorded_roles(records):
+            # Opened again, as the roles decide how names are spelled and which cells are lists.
+            roles |= {name: role for name, role in asked.items() if role}
+            names = Names({**asked, **roles})
+            format = _recognize(source, options, names)
+        yield Table(source.name, format, names, options.decimal, records)
+
+
+def _records_of_text_columns(format: Format) -> list[str]:
+    """Return the distinct cells of ``rouge_columns``, with "" for a row that has none."""
+    if not format.may_have(TEXT_COLUMNS):
+        return []
+    records: dict[str, None] = {}
+    has_column = False
+    for batch in format.batches():
+        if TEXT_COLUMNS in batch:
+            has_column = True
+            cells = as_list(batch[TEXT_COLUMNS])
+            records |= dict.fromkeys("" if cell is None else str(cell) for cell in cells)
+        else:
+            records[""] = None
+    return list(records) if has_column else []
+
+
+def _text_names(record: str) -> TextNames:
+    names = TextNames.parse(record) if record else TextNames()
+    # A frame's columns may be numbers or tuples, but a file's are text.
+    return TextNames(str(names.prediction), tuple(map(str, names.references)))
+
+
+def _recorded_roles(records: Iterable[str]) -> dict[str, Role]:
+    """Return the roles of the columns that were scored. One that served as both may hold lists."""
+    roles: dict[str, Role] = {}
+    for record in filter(None, records):
+        with suppress(RougeError):  # A damaged record must not keep the table from being read.
+            names = _text_names(record)
+            roles.setdefault(str(names.prediction), Role.TEXT)
+            roles |= dict.fromkeys(map(str, names.references), Role.TEXTS)
+    return roles
 
 
 @contextmanager
