@@ -36,19 +36,26 @@ class Counts(NamedTuple):
 
 def count(metric: Metric, prediction: Text, reference: Text, rules: Rules) -> Counts:
     """Count the matches of one prediction with one reference."""
-    ours, theirs = prediction.tokens, reference.tokens
-    if metric.family == "L":
-        return Counts(lcs_length(ours, theirs), len(ours), len(theirs))
     if metric.family == "Lsum":
-        return (_union_of_types if rules.union_of_types else _union)(prediction, reference)
+        union = _union_of_types if rules.union_of_types else _union
+        return union(prediction, reference)
     if metric.family == "W" and rules.weighted_union:
         return _weighted_union(prediction, reference, rules.weight)
+    return _count_tokens(metric, prediction.tokens, reference.tokens, rules)
+
+
+def _count_tokens(metric: Metric, prediction: Tokens, reference: Tokens, rules: Rules) -> Counts:
+    if metric.family == "L":
+        return Counts(lcs_length(prediction, reference), len(prediction), len(reference))
     if metric.family == "W":
-        hits = weighted_lcs_table(ours, theirs, rules.weight)[-1][-1]
-        return Counts(hits, len(ours) ** rules.weight, len(theirs) ** rules.weight)
-    counts = _overlap(grams(metric, ours, rules), grams(metric, theirs, rules), rules.distinct)
+        hits = weighted_lcs_table(prediction, reference, rules.weight)[-1][-1]
+        return Counts(hits, len(prediction) ** rules.weight, len(reference) ** rules.weight)
+    counts = _overlap(
+        grams(metric, prediction, rules), grams(metric, reference, rules), rules.distinct
+    )
     if metric.family == "N" and rules.negative_sizes and not rules.distinct:
-        return Counts(counts.hits, len(ours) - metric.order + 1, len(theirs) - metric.order + 1)
+        last = metric.order - 1
+        return Counts(counts.hits, len(prediction) - last, len(reference) - last)
     return counts
 
 
@@ -66,11 +73,13 @@ def grams(metric: Metric, tokens: Tokens, rules: Rules) -> Tokens:
 
 
 def _overlap(prediction: Tokens, reference: Tokens, distinct: bool) -> Counts:
-    ours, theirs = set(prediction), set(reference)
-    shared = ours & theirs
+    prediction_set, reference_set = set(prediction), set(reference)
+    shared = prediction_set & reference_set
     if distinct:
-        return Counts(len(shared), len(ours), len(theirs))
-    if len(ours) == len(prediction) or len(theirs) == len(reference):  # nothing to clip
+        return Counts(len(shared), len(prediction_set), len(reference_set))
+    if len(prediction_set) == len(prediction) or len(reference_set) == len(
+        reference
+    ):  # nothing to clip
         return Counts(len(shared), len(prediction), len(reference))
     unused, hits = dict.fromkeys(shared, 0), 0
     for gram in filter(shared.__contains__, reference):
@@ -88,9 +97,9 @@ def lcs_length(prediction: Tokens, reference: Tokens) -> int:
     (Crochemore et al. 2001).
     """
     # Each distinct token of the short text takes a bit for each of that text's tokens.
-    short, long = (
-        (prediction, reference) if len(prediction) < len(reference) else (reference, prediction)
-    )
+    short, long = reference, prediction
+    if len(prediction) < len(reference):
+        short, long = prediction, reference
     positions: dict[Hashable, int] = {}
     for i, token in enumerate(short):
         positions[token] = positions.get(token, 0) | 1 << i
@@ -107,7 +116,10 @@ def lcs_table(prediction: Tokens, reference: Tokens) -> Table:
     for token in reference:
         above, row = table[-1], [0.0]
         for other, diagonal, upper in zip(prediction, above, above[1:], strict=False):
-            row.append(diagonal + 1 if token == other else upper if upper > row[-1] else row[-1])
+            if token == other:
+                row.append(diagonal + 1)
+            else:
+                row.append(upper if upper > row[-1] else row[-1])  # faster than max()
         table.append(row)
     return table
 

@@ -59,25 +59,28 @@ class Column:
         self._types: set[type] = set()
         self._largest = 0
         self._has_value = self._has_surrogate = False
-        self.is_empty = True
 
     def add(self, cells: Cells) -> None:
         if isinstance(cells, list):
             types = set(map(type, cells)) - {type(None)}
             self._types |= types
-            self._has_surrogate |= types == {str}  # Nothing else keeps text out of Arrow.
-            self.is_empty &= not types
+            if types == {str}:  # Nothing else keeps text out of Arrow.
+                self._has_surrogate = True
             if int in types:
                 self._largest = max(self._largest, *(abs(v) for v in cells if type(v) is int))
         elif cells.null_count < len(cells):
             self._types.add(str)
-            self.is_empty = False
         if self._forms:
             values = pc.unique(self._tidy(cells)).drop_null()
-            self._has_value |= len(values) > 0
+            if len(values):
+                self._has_value = True
             # The first few values rule most forms out, and cheaply.
             for sample in filter(len, (values[:8], values[8:])):
                 self._forms = {form for form in self._forms if _all_match(sample, _FORMS[form])}
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._types
 
     @property
     def is_ambiguous(self) -> bool:

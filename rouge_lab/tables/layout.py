@@ -126,7 +126,8 @@ def _first_rows(head: bytes, start: int, dialect: Dialect, final: bool) -> Itera
 def _merit(layout: Layout, names: Names) -> tuple[int, bool, bool, float, int]:
     width = len(layout.header.cells)
     fitting = sum(len(row.cells) == width for row in layout.rows)
-    fit = fitting / len(layout.rows) if layout.rows else float(not layout.titled)
+    fit_without_rows = 0.0 if layout.titled else 1.0
+    fit = fitting / len(layout.rows) if layout.rows else fit_without_rows
     is_table = width > 1 and (fit > 0.5 or not layout.titled)
     known = names.count_known(filled(layout.header.cells)) if width > 1 else 0
     return known, is_table, is_table and not layout.titled, fit, width

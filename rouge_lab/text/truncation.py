@@ -58,9 +58,9 @@ class Limit:
     def _shorten(self, line: str, room: int) -> str:
         if self.unit == "words":
             return " ".join(_fields(line)[:room])
-        return (
-            to_utf8(line)[:room].decode(errors="replace") if self.unit == "bytes" else line[:room]
-        )
+        if self.unit == "bytes":
+            return to_utf8(line)[:room].decode(errors="replace")
+        return line[:room]
 
 
 def _fields(line: str) -> list[str]:

@@ -69,17 +69,17 @@ def _shared_tokens(
     hits: Ints,
 ) -> None:
     for pair in range(len(hits)):
-        ours = tokens[firsts[predictions[pair]] : ends[predictions[pair]]]
-        theirs = tokens[firsts[references[pair]] : ends[references[pair]]]
-        for i in range(len(theirs)):
-            unused[theirs[i]] = 1 if distinct else unused[theirs[i]] + 1
+        prediction = tokens[firsts[predictions[pair]] : ends[predictions[pair]]]
+        reference = tokens[firsts[references[pair]] : ends[references[pair]]]
+        for i in range(len(reference)):
+            unused[reference[i]] = 1 if distinct else unused[reference[i]] + 1
         shared = 0
-        for j in range(len(ours)):
-            left = unused[ours[j]]
-            unused[ours[j]] = left - (left > 0)
+        for j in range(len(prediction)):
+            left = unused[prediction[j]]
+            unused[prediction[j]] = left - (left > 0)  # a branch would be mispredicted
             shared += left > 0
-        for i in range(len(theirs)):
-            unused[theirs[i]] = 0
+        for i in range(len(reference)):
+            unused[reference[i]] = 0
         hits[pair] = shared
 
 
@@ -108,10 +108,10 @@ def _shared_grams(
 ) -> None:
     """Count shared n-grams in a hash table. An n-gram is its prefix's id and its last token."""
     for pair in range(len(hits)):
-        ours, theirs = predictions[pair], references[pair]
-        if starts[ours + 1] - starts[ours] < starts[theirs + 1] - starts[theirs]:
-            ours, theirs = theirs, ours
-        length = starts[theirs + 1] - starts[theirs]
+        long, short = predictions[pair], references[pair]
+        if starts[long + 1] - starts[long] < starts[short + 1] - starts[short]:
+            long, short = short, long
+        length = starts[short + 1] - starts[short]
         size = 16
         while size < max(4 * length, min(12 * length, _SPARSE_TABLE)):
             size *= 2
@@ -121,8 +121,8 @@ def _shared_grams(
             unused[slot] = 0
 
         heads, tails = (
-            prefixes[starts[theirs] :],
-            tokens[starts[theirs] + last : starts[theirs + 1]],
+            prefixes[starts[short] :],
+            tokens[starts[short] + last : starts[short + 1]],
         )
         for i in range(len(tails)):
             key = _OCCUPIED | u64(heads[i]) << u64(32) | u64(tails[i])
@@ -131,10 +131,10 @@ def _shared_grams(
             unused[found] = 1 if distinct else unused[found] + 1
 
         shared = 0
-        heads, tails = prefixes[starts[ours] :], tokens[starts[ours] + last : starts[ours + 1]]
+        heads, tails = prefixes[starts[long] :], tokens[starts[long] + last : starts[long + 1]]
         for j in range(len(tails)):
             found = _find(keys, _OCCUPIED | u64(heads[j]) << u64(32) | u64(tails[j]), shift, mask)
             left = unused[found]
-            unused[found] = left - (left > 0)
+            unused[found] = left - (left > 0)  # a branch would be mispredicted
             shared += left > 0
         hits[pair] = shared

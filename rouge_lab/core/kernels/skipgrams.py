@@ -33,7 +33,8 @@ def count(metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> tuple[I
     counts = hits, sizes[pairs.predictions], sizes[pairs.references]
     if metric.family == "S":
         return counts
-    unigrams = count_unigrams(corpus, pairs, rules.distinct, left_out=int(not rules.last_unigram))
+    left_out = 0 if rules.last_unigram else 1
+    unigrams = count_unigrams(corpus, pairs, rules.distinct, left_out=left_out)
     return counts[0] + unigrams[0], counts[1] + unigrams[1], counts[2] + unigrams[2]
 
 
@@ -52,22 +53,22 @@ def _shared_pairs(
 ) -> None:
     """Count shared skip-bigrams. `heads` and `links` chain the places of a word, from 1."""
     for pair in range(len(hits)):
-        theirs = tokens[starts[references[pair]] : starts[references[pair] + 1]]
-        ours = tokens[starts[predictions[pair]] : starts[predictions[pair] + 1]]
+        reference = tokens[starts[references[pair]] : starts[references[pair] + 1]]
+        prediction = tokens[starts[predictions[pair]] : starts[predictions[pair] + 1]]
         for side in range(2):
-            text = ours if side else theirs
+            text = prediction if side else reference
             for place in range(len(text), 0, -1):
                 links[side, place] = heads[side, text[place - 1]]
                 heads[side, text[place - 1]] = place
 
         shared = 0
-        for i in range(len(theirs)):
-            word = theirs[i]
+        for i in range(len(reference)):
+            word = reference[i]
             if heads[0, word] != i + 1 or heads[1, word] == 0:
                 continue
             for action in (_ADD, _SPEND, _CLEAR):
                 side = 1 if action == _SPEND else 0
-                text = ours if side else theirs
+                text = prediction if side else reference
                 # `active` of the word's places lie within reach before position `at`.
                 oldest = coming = at = heads[side, word]
                 active = 0
@@ -92,7 +93,7 @@ def _shared_pairs(
                             at = coming if coming else len(text)
         hits[pair] = shared
 
-        for i in range(len(theirs)):
-            heads[0, theirs[i]] = 0
-        for j in range(len(ours)):
-            heads[1, ours[j]] = 0
+        for i in range(len(reference)):
+            heads[0, reference[i]] = 0
+        for j in range(len(prediction)):
+            heads[1, prediction[j]] = 0

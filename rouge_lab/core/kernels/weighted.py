@@ -45,22 +45,24 @@ def _tables(longest: int, weight: float) -> tuple[Floats, Floats, Ids]:
 
 
 @kernel
-def _fill(ours: Ids, theirs: Ids, powers: Floats, row: Floats, runs: Ids, turns: Bits) -> float:
+def _fill(
+    prediction: Ids, reference: Ids, powers: Floats, row: Floats, runs: Ids, turns: Bits
+) -> float:
     """Return the table's last cell. Unless `turns` is empty, set its bits where left beats up."""
-    stride = len(ours) // 64 + 1
-    for j in range(len(ours)):
+    stride = len(prediction) // 64 + 1
+    for j in range(len(prediction)):
         row[j] = 0.0
         runs[j] = 0
     left = 0.0
-    for i in range(len(theirs)):
-        token = theirs[i]
+    for i in range(len(reference)):
+        token = reference[i]
         left = diagonal = 0.0
         run = u64(0)
         for block in range(stride):
             bits = u64(0)
-            for j in range(u64(64 * block), u64(min(64 * block + 64, len(ours)))):
+            for j in range(u64(64 * block), u64(min(64 * block + 64, len(prediction)))):
                 upper, upper_run = row[j], u64(runs[j])
-                if ours[j] == token:
+                if prediction[j] == token:
                     left = diagonal + powers[run + u64(1)] - powers[run]
                     runs[j] = run + u64(1)
                 else:
@@ -87,9 +89,9 @@ def _weighted_lcs(
     hits: Floats,
 ) -> None:
     for pair in range(len(hits)):
-        ours = tokens[starts[predictions[pair]] : starts[predictions[pair] + 1]]
-        theirs = tokens[starts[references[pair]] : starts[references[pair] + 1]]
-        hits[pair] = _fill(ours, theirs, powers, row, runs, no_turns)
+        prediction = tokens[starts[predictions[pair]] : starts[predictions[pair] + 1]]
+        reference = tokens[starts[references[pair]] : starts[references[pair] + 1]]
+        hits[pair] = _fill(prediction, reference, powers, row, runs, no_turns)
 
 
 @kernel
@@ -111,24 +113,24 @@ def _weighted_union(
     sizes: Floats,
 ) -> None:
     for pair in range(len(hits)):
-        prediction, reference = predictions[pair], references[pair]
+        prediction_number, reference_number = predictions[pair], references[pair]
         for side in range(2):
-            text = reference if side else prediction
+            text = reference_number if side else prediction_number
             for token in whole_tokens[whole_starts[text] : whole_starts[text + 1]]:
                 budgets[side, token] += 1
         total = size = 0.0
 
-        for sentence in range(firsts[reference], firsts[reference + 1]):
-            theirs = tokens[starts[sentence] : starts[sentence + 1]]
-            size += powers[len(theirs)]
-            for i in range(len(theirs) + 1):
+        for sentence in range(firsts[reference_number], firsts[reference_number + 1]):
+            reference = tokens[starts[sentence] : starts[sentence + 1]]
+            size += powers[len(reference)]
+            for i in range(len(reference) + 1):
                 marks[i] = 0
-            for other in range(firsts[prediction], firsts[prediction + 1]):
-                ours = tokens[starts[other] : starts[other + 1]]
-                _fill(ours, theirs, powers, row, runs, turns)
-                i, j, stride = len(theirs) - 1, len(ours) - 1, len(ours) // 64 + 1
+            for other in range(firsts[prediction_number], firsts[prediction_number + 1]):
+                prediction = tokens[starts[other] : starts[other + 1]]
+                _fill(prediction, reference, powers, row, runs, turns)
+                i, j, stride = len(reference) - 1, len(prediction) - 1, len(prediction) // 64 + 1
                 while i >= 0 and j >= 0:
-                    if theirs[i] == ours[j]:
+                    if reference[i] == prediction[j]:
                         marks[i] = 1
                         i, j = i - 1, j - 1
                     elif turns[i * stride + (j >> 6)] >> u64(j & 63) & u64(1):
@@ -136,10 +138,10 @@ def _weighted_union(
                     else:
                         i -= 1
             run = 0
-            for i in range(len(theirs)):
-                if marks[i] and budgets[0, theirs[i]] > 0 and budgets[1, theirs[i]] > 0:
-                    budgets[0, theirs[i]] -= 1
-                    budgets[1, theirs[i]] -= 1
+            for i in range(len(reference)):
+                if marks[i] and budgets[0, reference[i]] > 0 and budgets[1, reference[i]] > 0:
+                    budgets[0, reference[i]] -= 1
+                    budgets[1, reference[i]] -= 1
                     run += 1
                     if not marks[i + 1]:
                         total += powers[run]
@@ -147,6 +149,6 @@ def _weighted_union(
         hits[pair], sizes[pair] = total, size
 
         for side in range(2):
-            text = reference if side else prediction
+            text = reference_number if side else prediction_number
             for token in whole_tokens[whole_starts[text] : whole_starts[text + 1]]:
                 budgets[side, token] = 0

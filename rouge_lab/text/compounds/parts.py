@@ -117,10 +117,12 @@ class Parts:
     def _noun_readings(self, start: str) -> Iterator[tuple[float, str]]:
         lemmas = self.lexicon.paradigms
         lemma = self.lexicon.nouns.get(start)
-        if lemma == start:
+        if lemma == start and start in self.lexicon.verbs:
+            yield 0.0, start
+        elif lemma == start:
             # A word that neither inflects nor heads a compound is mostly a name or a slip.
             attested = lemmas[start] or self._commonness.get(start)
-            yield 0.0 if start in self.lexicon.verbs else 2.6 if attested else 1.0, start
+            yield 2.6 if attested else 1.0, start
         elif lemma and not start.startswith(lemma):
             yield 1.0, _singular(start, lemma)
         if lemma and start.endswith("en") and start[:-2] + "a" in lemmas:  # Firmen|wagen

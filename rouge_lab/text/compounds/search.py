@@ -190,7 +190,8 @@ class Search:
         if paradigm == head_paradigm:
             return 0.5
         if paradigm == S:  # Karls|ruhe, but also Enkel|trick
-            return (2.0 if head_paradigm & S else 3.5) + (len(word) < 10)
+            needed = 2.0 if head_paradigm & S else 3.5
+            return needed + 1 if len(word) < 10 else needed
         return 2.5 if paradigm else 0.5  # endings that its head lacks, or none on record
 
     def _cut_long_word(self, word: str, paradigm: int | None) -> Cut | None:
@@ -211,7 +212,11 @@ class Search:
         start, length = word[:at], len(word) - at
         if not (self.lexicon.nouns and start.isalpha()) or start.endswith(_LONG_PREFIXES):
             return None
-        needed = 1.0 if length > 6 else 1.4 if length > 4 and at > 6 else _NEVER
+        needed = _NEVER
+        if length > 6:
+            needed = 1.0
+        elif length > 4 and at > 6:
+            needed = 1.4
         return Cut(0.0, at, (start,)) if margins[at] > needed else None
 
     def _runs_of_modifiers(self, text: str) -> dict[int, tuple[float, tuple[str, ...]]]:

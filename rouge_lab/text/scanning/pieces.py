@@ -51,5 +51,6 @@ class PieceTokenizer:
         tokens: list[str | None] = []
         for sentence in front.splitter(f"x {piece} x"):
             tokens += front.tokenizer(sentence)
-            tokens += [SENTENCE_END] * self.sentences
-        return tokens[1 : -1 - self.sentences]
+            if self.sentences:
+                tokens.append(SENTENCE_END)
+        return tokens[1:-2] if self.sentences else tokens[1:-1]

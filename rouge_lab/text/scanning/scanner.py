@@ -12,7 +12,7 @@ import regex
 
 from rouge_lab.arrays import Bytes, Ids, Ints
 from rouge_lab.text.scanning import kernels
-from rouge_lab.text.scanning.encoded import Encoded, Utf8Texts
+from rouge_lab.text.scanning.encoded import Encoded, Utf8Texts, from_utf8
 from rouge_lab.text.scanning.vocabulary import Expansion
 from rouge_lab.text.steps.normalizers import DropInvisible, UnicodeForm
 from rouge_lab.text.steps.words import IDEOGRAPH
@@ -95,8 +95,8 @@ class Scanner:
         spelled = self._spelled[self._reported : self._used[1]].tobytes()
         self._reported += len(spelled)
         if b"\0" not in spelled:  # one decoding for all is several times faster
-            return spelled.replace(b"\xff", b"\0").decode("utf-8", "surrogatepass").split("\0")[:-1]
-        return [part.decode("utf-8", "surrogatepass") for part in spelled.split(b"\xff")[:-1]]
+            return from_utf8(spelled.replace(b"\xff", b"\0")).split("\0")[:-1]
+        return [from_utf8(part) for part in spelled.split(b"\xff")[:-1]]
 
 
 def translate(pieces: Ids, firsts: Ints, table: Expansion, size: int, sentences: bool) -> Encoded:

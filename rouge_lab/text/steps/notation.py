@@ -22,7 +22,8 @@ def literal(value: object) -> str:
     if isinstance(value, str):
         return f"'{_ESCAPED.sub(_escape, value)}'"
     if isinstance(value, tuple):
-        return f"({','.join(map(literal, value))}{',' * (len(value) == 1)})"
+        items = ",".join(map(literal, value))
+        return f"({items},)" if len(value) == 1 else f"({items})"
     if isinstance(value, list):
         return f"[{','.join(map(literal, value))}]"
     if isinstance(value, set | frozenset):

@@ -9,9 +9,8 @@ from typing import Literal
 Variant = Literal["1980", "perl", "nltk"]
 _Rules = dict[str, list[tuple[str, str]]]
 
-_SHAPES = bytes(
-    ord("v" if chr(b) in "aeiou" else "y" if chr(b) == "y" else "c") for b in range(256)
-)
+_NOT_CONSONANTS = dict.fromkeys("aeiou", "v") | {"y": "y"}
+_SHAPES = bytes(ord(_NOT_CONSONANTS.get(chr(byte), "c")) for byte in range(256))
 
 
 def _by_ending(rules: str) -> _Rules:
@@ -91,7 +90,8 @@ def _strip_inflection(word: str, variant: Variant) -> str:
             if stem.endswith(("at", "bl", "iz")):
                 word += "e"
             elif stem[-2:] == stem[-1] * 2 and shape.endswith(b"c"):
-                word = stem if stem[-1] in ("lszy" if variant == "perl" else "lsz") else stem[:-1]
+                stay_doubled = "lszy" if variant == "perl" else "lsz"
+                word = stem if stem[-1] in stay_doubled else stem[:-1]
             elif shape.count(b"vc") == 1 and _is_short(stem, nltk):
                 word += "e"
 
