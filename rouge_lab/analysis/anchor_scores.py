@@ -31,7 +31,7 @@ class AnchorScores:
         self, plan: ScoringPlan, sample: Sample, sources: pd.Series | None, resampler: Resampler
     ) -> None:
         self._plan, self._sample, self._sources, self._resampler = plan, sample, sources, resampler
-        self.usable: Bools = ~np.isnan(sample.scores).any(axis=1)
+        self.usable: Bools = np.asarray(~np.isnan(sample.scores).any(axis=1))
         rows = np.arange(len(sample.frame))
         source_codes = text_codes([] if sources is None else [sources], rows)
         self._sourced = source_codes >= 0

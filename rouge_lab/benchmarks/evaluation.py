@@ -7,10 +7,11 @@ import pandas as pd
 
 from rouge_lab.analysis.results import Result, Section, View
 from rouge_lab.errors import RougeError, plural
-from rouge_lab.schema import SIGNATURE, ScoreName, metrics_among
+from rouge_lab.schema import SIGNATURE, ScoreName, metrics_among, score_names
 from rouge_lab.scoring.findings import Note
-from rouge_lab.scoring.frame import score_rows
+from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import resolve_scorer
+from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.scorer import Scorer
 
 METRICS = ("rouge1", "rouge2", "rougeLsum")
@@ -86,10 +87,10 @@ def evaluate(
     resolved = resolve_scorer({"scorer": scorer, **named})
     if not set(METRICS) <= set(resolved.metrics):
         resolved = resolve_scorer({"scorer": resolved, "metrics": [*METRICS, *resolved.metrics]})
-    scored, findings = score_rows(frame, scorer=resolved)
+    scored, findings = score_plan(ScoringPlan.of(frame, {"scorer": resolved}))
     findings.without(Note.TRUNCATED).warn()
 
-    percent = 100 * scored[[f"{metric}_f" for metric in resolved.metrics]]
+    percent = 100 * scored[score_names(resolved.metrics, ["f"])]
     groups = percent.set_axis(list(resolved.metrics), axis=1).groupby(scored["split"], sort=False)
     used = groups.count()["rouge1"]
     table = pd.DataFrame({"n": used, "left_out": groups.size() - used}).join(groups.mean())

@@ -1,5 +1,6 @@
 """``rouge-lab report``."""
 
+from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated
@@ -7,16 +8,17 @@ from typing import Annotated
 import pandas as pd
 from typer import Option
 
-from rouge_lab.analysis.sample.columns import one_score
+from rouge_lab.analysis.sample.columns import as_names, one_score
 from rouge_lab.atomic import atomic_path
 from rouge_lab.cli.console import emit, in_flags, tell
 from rouge_lab.cli.inputs import Input, column_option
-from rouge_lab.cli.scored import Resampling, document_options, load_table, with_scores
+from rouge_lab.cli.scored import Resampling, load_table, with_scores
 from rouge_lab.cli.scoring import Scoring
 from rouge_lab.errors import RougeError
 from rouge_lab.report.page import collecting, page, reproducible
 from rouge_lab.report.sections import Sections
-from rouge_lab.scoring.columns import score_columns
+from rouge_lab.schema import ScoreName
+from rouge_lab.scoring.columns import usual_column
 
 _FLAGS = [field.name for group in (Input, Scoring, Resampling) for field in fields(group)]
 
@@ -54,19 +56,17 @@ def report(
     with collecting() as heard:
         frame = load_table(given, scoring, named)
         scored = with_scores(frame, given, options, [score] if score else [])
-        usual = {name: name for name in ("domain", "system", "source") if name in scored.columns}
         name = one_score(scored, score)
-        if name not in score_columns(scored):
+        if ScoreName.parse(name) is None:
             raise RougeError(f"--score takes a ROUGE score such as rouge1_f, not {name!r}.")
-        trusted = scored is not frame or reproducible(scored, given.text_options)
         sections = Sections(
             scored,
             name,
-            list(dict.fromkeys(by or ["domain"] * ("domain" in usual))),
-            system or usual.get("system"),
-            source or usual.get("source"),
-            given.text_options if trusted else None,
-            document_options(given, resampling),
+            as_names(by or usual_column(scored, None, "domain")),
+            usual_column(scored, system, "system"),
+            usual_column(scored, source, "source"),
+            scored is not frame or reproducible(scored),
+            resampling.options,
         )
         # Only the files' names: a page that is passed on should not show its maker's folders.
         title = " and ".join(Path(path).name for path in given.paths if path != "-")
@@ -76,13 +76,12 @@ def report(
 def report_sample(scored: pd.DataFrame, output: str) -> None:
     """Write the report of the bundled sample, for ``rouge-lab demo --report``."""
     numbered = scored.set_axis(range(1, len(scored) + 1))
-    texts = {"prediction": "prediction", "reference": "reference"}
-    sections = Sections(numbered, "rouge1_f", ["domain"], "system", "source", texts, {})
+    sections = Sections(numbered, "rouge1_f", ["domain"], "system", "source", True, {})
     with collecting() as heard:
         _write(sections, "The bundled sample of invented, model-written summaries", heard, output)
 
 
-def _write(sections: Sections, title: str, heard: list[str], output: str) -> None:
+def _write(sections: Sections, title: str, heard: Mapping[str, object], output: str) -> None:
     """Write the page whole, or leave the file as it was."""
     html = page(sections, title, heard, lambda words: in_flags(words, [*_FLAGS, "by"]))
     if output == "-":

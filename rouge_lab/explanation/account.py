@@ -17,11 +17,12 @@ from rouge_lab.explanation.alignment import Span
 from rouge_lab.explanation.arithmetic import Equation
 from rouge_lab.explanation.credit import Credit, credit
 from rouge_lab.explanation.matches import Match, Side, find_matches
-from rouge_lab.explanation.negation import find_negations, language_of
+from rouge_lab.explanation.negation import find_negations
 from rouge_lab.explanation.spans import Reading, read
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.scores import Score, Scores, score_as_batch
 from rouge_lab.scoring.texts import reference_list
+from rouge_lab.text.pipeline import language_of
 
 # What makes a reference the best. Outside the profiles, a later measure settles a tie.
 _MERITS = {"best_f": ("F", "recall", "precision"), "best_recall": ("recall", "F", "precision")}
@@ -102,7 +103,7 @@ def account_for(
     notes = (
         *_negation_notes(predicted, references),
         *_text_notes(scorer, predicted, references, usable),
-        *findings.advice.values(),
+        *map(str, findings.advice.values()),
     )
     return Account(scorer, scores, metrics, notes)
 
@@ -113,7 +114,7 @@ def _read(scorer: Scorer, name: str, cell: object) -> Passage:
     reading = by_sentence = read(scorer.pipeline, text, limit.cut(text)[0] if limit else None)
     if limit and limit.cuts_sentences_apart and scorer.needs_sentences:
         by_sentence = read(scorer.pipeline, text, limit.cut(text, for_sentences=True)[0])
-    negations = tuple(find_negations(text, language_of(scorer.pipeline)))
+    negations = tuple(find_negations(text, language_of(scorer.pipeline) or "en"))
     return Passage(name, reading, by_sentence, not isinstance(cell, str), negations)
 
 

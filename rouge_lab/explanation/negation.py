@@ -22,14 +22,6 @@ _LOOKALIKES = {
 _CONTRACTED = regex.compile(r"(?r)\p{L}+['’ʼ]")
 
 
-def language_of(pipeline: Pipeline) -> str:
-    """Return the language that a pipeline or one of its steps names, or else English."""
-    if pipeline.recipe is not None:
-        return pipeline.recipe.language
-    named = (getattr(step, "language", None) for step in pipeline.steps)
-    return next((code for code in named if isinstance(code, str) and _entries(code)), "en")
-
-
 def find_negations(text: str, language: str) -> list[Span]:
     """Place a text's negations, whether or not the scorer's own pipeline keeps them."""
     if not (entries := _entries(language)):

@@ -7,16 +7,14 @@ import pandas as pd
 
 from rouge_lab.analysis.sample.columns import (
     Names,
-    as_names,
+    at_least,
     chosen_scores,
-    column,
     finite,
-    has_column,
     one_score,
     score_matrix,
 )
 from rouge_lab.analysis.sample.groups import Groups
-from rouge_lab.analysis.sample.signatures import settings_of
+from rouge_lab.analysis.sample.signatures import likeness
 from rouge_lab.display import Column, render
 from rouge_lab.errors import RougeError, import_extra
 from rouge_lab.plot import shapes
@@ -25,7 +23,7 @@ from rouge_lab.plot.labels import excerpt, group_name, score_name
 from rouge_lab.plot.looks import Look
 from rouge_lab.plot.split import Split, score_limits
 from rouge_lab.schema import ScoreName
-from rouge_lab.stats.levels import passes
+from rouge_lab.scoring.columns import References, TextColumns, has_column
 from rouge_lab.stats.resampling import Ints
 
 _NEAREST = 3
@@ -39,7 +37,7 @@ def explore(
     by: Names | None = None,
     threshold: float | None = None,
     prediction: str | None = None,
-    reference: Names | None = None,
+    reference: References = None,
 ) -> Any:
     """Return a widget: choose a group and a score, drag a threshold, and see what passes.
 
@@ -55,7 +53,7 @@ def explore(
     threshold : float, optional
         Where the slider starts; at the median by default.
     prediction, reference : str, optional
-        The columns of texts to show, if they are not so named.
+        The columns of texts to show; by default those that were scored.
 
     Examples
     --------
@@ -66,11 +64,7 @@ def explore(
     if not len(frame):
         raise RougeError("The frame has no rows, so there is nothing to explore.")
     by = "domain" if by is None and has_column(frame, "domain") else by
-    texts = {
-        name: column(frame, name, option)
-        for option, given in (("prediction", prediction), ("reference", reference))
-        for name in as_names(option if given is None and has_column(frame, option) else given)
-    }
+    texts = TextColumns.of(frame, prediction, reference).available
     start = None if threshold is None else finite(threshold, "threshold")
     return _Explorer(frame, one_score(frame, score), by, start, texts).box
 
@@ -84,16 +78,15 @@ class _Explorer:
         score: str,
         by: Names | None,
         start: float | None,
-        texts: dict[str, pd.Series],
+        texts: list[pd.Series],
     ) -> None:
         widgets = import_extra("ipywidgets", "notebooks", "explore()")
         names = chosen_scores(frame, None) if ScoreName.parse(score) else [score]
         values = score_matrix(frame, names)
         self._scores = dict(zip(names, values.T, strict=True))
-        # fmax has a value wherever any score has one, so every scored row's signature is checked.
-        split = Split(frame, by, np.fmax.reduce(values, axis=1)[:, None])
+        split = Split(frame, by, names)
         self._groups = _choices(split, len(frame))
-        self._index, self._texts = frame.index, texts
+        self._frame, self._texts = frame, texts
         self._systems = Groups.of(frame, "system") if has_column(frame, "system") else None
         self._limits = score_limits(values if start is None else np.append(values, start))
         known = self._scores[score][~np.isnan(self._scores[score])]
@@ -147,7 +140,7 @@ class _Explorer:
 
     def _move(self, _: object = None) -> None:
         threshold, total = self._slider.value, len(self._sorted)
-        passing = int(passes(self._sorted, threshold).sum())
+        passing = int(at_least(self._frame, self._score.value, threshold)[self._rows].sum())
         counts = {"passing": passing, "total": total, "unscored": self._unscored}
         self._rate.value = render("templates/pass_rate.html", threshold=threshold, **counts)
         self._nearest.value = self._around(total - passing) if total else ""
@@ -160,22 +153,24 @@ class _Explorer:
         places = np.arange(max(line - _NEAREST, 0), min(line + _NEAREST, len(self._rows)))[::-1]
         rows = self._rows[places]
         columns = [
-            Column("row", self._index[rows].tolist()),
+            Column("row", self._frame.index[rows].tolist()),
             Column("score", [f"{value:.4f}" for value in self._sorted[places]], numeric=True),
             Column("verdict", ["passes" if place >= line else "fails" for place in places]),
         ]
         if systems := self._systems:
             names = [group_name(systems.keys[code]) for code in systems.codes[rows]]
             columns.append(Column("system", names))
-        for name, cells in self._texts.items():
-            columns.append(Column(name, [excerpt(cell, _EXCERPT) for cell in cells.iloc[rows]]))
+        for cells in self._texts:
+            columns.append(
+                Column(cells.name, [excerpt(cell, _EXCERPT) for cell in cells.iloc[rows]])
+            )
         return render("templates/nearest_rows.html", columns=columns)
 
 
 def _choices(split: Split, size: int) -> dict[str, tuple[Ints, Look]]:
     """Name the groups. All rows together are offered only if they were scored alike."""
     signed = {one for group in split.signatures.each for one in group} if split.signatures else ()
-    alike = len({settings_of(one).exact for one in signed}) <= 1
+    alike = len({likeness(one).exact for one in signed}) <= 1
     choices = {"(all)": (np.arange(size), split.plain)} if alike and len(split.parts) > 1 else {}
     for part in split.parts:
         name = part.name

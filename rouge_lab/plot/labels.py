@@ -7,11 +7,11 @@ from functools import cache
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
-from rouge_lab.analysis.sample.documents import texts_in
 from rouge_lab.analysis.sample.groups import spelling
-from rouge_lab.display import metric_name as metric_name
+from rouge_lab.display import metric_name
 from rouge_lab.errors import warn
 from rouge_lab.schema import ScoreName
+from rouge_lab.scoring.texts import texts_in
 
 if TYPE_CHECKING:
     from matplotlib.text import Text

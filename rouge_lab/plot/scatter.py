@@ -7,10 +7,11 @@ import pandas as pd
 
 from rouge_lab.analysis.sample.columns import Names, chosen_scores, numbers, one_score, score_matrix
 from rouge_lab.analysis.sample.groups import Groups
+from rouge_lab.display import metric_name
 from rouge_lab.errors import RougeError, unknown
 from rouge_lab.plot import shapes
 from rouge_lab.plot.canvas import Canvas
-from rouge_lab.plot.labels import group_name, metric_name, sample_size, score_name
+from rouge_lab.plot.labels import group_name, sample_size, score_name
 from rouge_lab.plot.looks import GREY, looks_for
 from rouge_lab.plot.split import MOST_OVERLAID, Split, check_count, score_limits
 from rouge_lab.schema import metrics_among, score_names

@@ -55,7 +55,7 @@ class Split:
         self.title = " · ".join(map(str, groups.names))
         check_count(len(groups), f"groups of {self.title!r}")
         values = sample.scores if ratings is None else np.column_stack([sample.scores, ratings])
-        complete = ~np.isnan(values).any(axis=1)
+        complete = np.asarray(~np.isnan(values).any(axis=1))
         self.n, self.left_out = int(complete.sum()), int((~complete).sum())
         if has_column(frame, "domain") and len(domains := Groups.of(frame, "domain")) == 1:
             self.plain = looks_for(["domain"], domains.keys)[0]

@@ -5,39 +5,40 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.sample.columns import score_matrix
 from rouge_lab.display import render
 from rouge_lab.errors import RougeError, RougeWarning, plural, warn
 from rouge_lab.plot.labels import score_name
 from rouge_lab.report.sections import Sections
-from rouge_lab.schema import NOTE, SIGNATURE, metrics_among, scores_among
-from rouge_lab.scoring.frame import score_rows
-
-# A saved file may keep only four decimals.
-_ROUNDING = 6e-5
+from rouge_lab.schema import NOTE, SIGNATURE
+from rouge_lab.scoring.columns import row_namer
+from rouge_lab.scoring.frame import score_plan
+from rouge_lab.scoring.plan import ScoringPlan
+from rouge_lab.scoring.stored import stale_rows
 
 
 @contextmanager
-def collecting() -> Iterator[list[str]]:
-    """Yield a list that gains each `RougeWarning` of the block. They are still shown as usual."""
-    heard: list[str] = []
+def collecting() -> Iterator[dict[str, Warning | str]]:
+    """Yield a dict that gains each `RougeWarning` of the block, by its text.
+
+    They are still shown as usual.
+    """
+    heard: dict[str, Warning | str] = {}
     with warnings.catch_warnings():
         warnings.simplefilter("always", RougeWarning)
         show = warnings.showwarning
 
         def keep(message: Warning | str, category: type[Warning], *rest: Any, **more: Any) -> None:
-            if issubclass(category, RougeWarning) and str(message) not in heard:
-                heard.append(str(message))
+            if issubclass(category, RougeWarning):
+                heard.setdefault(str(message), message)
             show(message, category, *rest, **more)
 
         warnings.showwarning = keep
         yield heard
 
 
-def reproducible(frame: pd.DataFrame, texts: Mapping[str, Any]) -> bool:
+def reproducible(frame: pd.DataFrame) -> bool:
     """Tell whether the scores that a file came with follow from its texts and its signature.
 
     Scoring again also brings back the warnings that the first scoring gave.
@@ -46,13 +47,11 @@ def reproducible(frame: pd.DataFrame, texts: Mapping[str, Any]) -> bool:
         warn(f"The file's scores have no {SIGNATURE}, so how they were made is not known.")
         return False
     try:
-        again, findings = score_rows(frame, **texts, metrics=metrics_among(frame), first_row=1)
+        again, findings = score_plan(ScoringPlan.of(frame, {}, where=row_namer(frame, 1)))
     except RougeError as error:
         warn(f"The file's scores are shown unchecked, as they cannot be made again. {error}")
         return False
-    names = scores_among(frame)
-    old, new = score_matrix(frame, names), score_matrix(again, names)
-    if len(stale := np.flatnonzero(~np.isclose(old, new, 0, _ROUNDING, equal_nan=True).all(1))):
+    if len(stale := stale_rows(frame, again)):
         warn(
             f"The file's scores differ from what its texts score now, in "
             f"{plural(len(stale), 'row')} (first: row {stale[0] + 1}). The report shows the "
@@ -63,7 +62,9 @@ def reproducible(frame: pd.DataFrame, texts: Mapping[str, Any]) -> bool:
     return True
 
 
-def page(sections: Sections, title: str, heard: list[str], reword: Callable[[str], str]) -> str:
+def page(
+    sections: Sections, title: str, heard: Mapping[str, object], reword: Callable[[object], str]
+) -> str:
     """Return the whole page. `heard` comes from `collecting`, and may grow meanwhile."""
     return render(
         "report/templates/page.html",
@@ -76,7 +77,7 @@ def page(sections: Sections, title: str, heard: list[str], reword: Callable[[str
         extremes=sections.extremes(),
         methods=sections.methods(),
         # Last, as the sections may warn.
-        warnings=[*map(reword, heard), *_row_notes(sections.frame)],
+        warnings=[*map(reword, heard.values()), *_row_notes(sections.frame)],
     )
 
 

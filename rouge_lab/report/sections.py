@@ -11,10 +11,8 @@ import pandas as pd
 
 from rouge_lab.analysis.anchors import anchors
 from rouge_lab.analysis.results import percent
-from rouge_lab.analysis.sample.columns import numbers, score_matrix
-from rouge_lab.analysis.sample.documents import Documents, find_documents, texts_in
 from rouge_lab.analysis.sample.groups import Groups
-from rouge_lab.analysis.sample.signatures import Signatures
+from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.analysis.summary import summary
 from rouge_lab.analysis.systems import SystemComparison, compare_systems
 from rouge_lab.errors import RougeError, plural, warn
@@ -26,7 +24,8 @@ from rouge_lab.report import parts
 from rouge_lab.report.methods import scoring_sentence
 from rouge_lab.report.parts import counts, estimates, figure
 from rouge_lab.schema import ScoreName, metrics_among, scores_among
-from rouge_lab.scoring.frame import score_rows
+from rouge_lab.scoring.frame import score_plan
+from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.stats.resampling import Ints, Resampler
 
 _MOST_GROUPS = 12
@@ -42,8 +41,8 @@ class Sections:
     """A scored frame and what to show of it.
 
     Each public method returns one section's data for ``templates/page.html``, or why it has none.
-    `texts` names the prediction and reference columns, or is None if the scores cannot be made
-    again from them. `resampling` has the options that the analyses share.
+    `reproducible` says whether the scores follow from the texts. `resampling` has the options
+    that the analyses share.
     """
 
     frame: pd.DataFrame
@@ -51,17 +50,13 @@ class Sections:
     by: list[str]
     system: str | None
     source: str | None
-    texts: Mapping[str, Any] | None
+    reproducible: bool
     resampling: Mapping[str, Any]
 
     @cached_property
-    def _groups(self) -> Groups:
-        return Groups.of(self.frame, self.by)
-
-    @cached_property
-    def _documents(self) -> Documents:
-        options = self.resampling
-        return find_documents(self.frame, options.get("doc_id"), options.get("reference"))
+    def _sample(self) -> Sample:
+        doc_id = self.resampling.get("doc_id")
+        return Sample.of(self.frame, score=self._scores, by=self.by, doc_id=doc_id)
 
     @cached_property
     def _scores(self) -> list[str]:
@@ -143,11 +138,11 @@ class Sections:
         """Set the scores beside chance, simple baselines and an oracle."""
         if self.source is None:
             return "There is no source column, so there are no anchors."
-        if self.texts is None:
+        if not self.reproducible:
             return "Anchors need scores that can be made again from the texts."
         rows, documents = self._anchor_rows()
         sample, metrics = self.frame.iloc[rows], metrics_among([self.score])
-        options = {**self.resampling, **self.texts, "source": self.source, "system": self.system}
+        options = {**self.resampling, "source": self.source, "system": self.system}
         try:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always")
@@ -156,7 +151,9 @@ class Sections:
         except RougeError as error:
             return f"There are no anchors. {error}"
         # What scoring says of these rows has been said already, of all rows.
-        repeated = set(score_rows(sample, metrics=metrics, **self.texts)[1].messages())
+        repeated = set(
+            map(str, score_plan(ScoringPlan.of(sample, {"metrics": metrics}))[1].messages())
+        )
         for message in (str(each.message) for each in caught):
             if message not in repeated:
                 warn(message)
@@ -170,16 +167,16 @@ class Sections:
             "figure": figure(found.plot),
             "table": parts.table(names, columns, table["note"]),
             "sampled": documents,
-            "notes": [_first_only(self._groups), *found.notes],
+            "notes": [_first_only(self._sample.groups), *found.notes],
         }
 
     def _anchor_rows(self) -> tuple[Ints, int]:
         """Choose rows, as the oracle is slow. Return them, and the documents kept if not all."""
-        codes = self._documents.codes
+        codes = self._sample.documents.codes
         random = np.random.default_rng(self.resampling.get("seed", 0))
         turn = random.permutation(codes.max() + 1)[codes]
         kept, cut = [], 0
-        for _, rows in list(self._groups)[:_MOST_GROUPS]:
+        for _, rows in list(self._sample.groups)[:_MOST_GROUPS]:
             turns = np.unique(turn[rows])
             cut = _ANCHOR_DOCUMENTS if len(turns) > _ANCHOR_DOCUMENTS else cut
             kept.append(rows[turn[rows] <= turns[:_ANCHOR_DOCUMENTS][-1]])
@@ -187,40 +184,39 @@ class Sections:
 
     def extremes(self) -> dict[str, Any]:
         """Show each group's best and worst rows, with their matches."""
-        values = numbers(self.frame, self.score, "score")
+        values = self._sample.scores[:, 0]
         lists = []
-        for group, rows in list(self._groups)[:_MOST_GROUPS]:
+        for group, rows in list(self._sample.groups)[:_MOST_GROUPS]:
             scored = rows[~np.isnan(values[rows])]
             ordered = scored[np.argsort(-values[scored], kind="stable")]
             best = ordered[: min(_EXTREMES, (len(ordered) + 1) // 2)]
             worst = ordered[len(best) :][::-1][:_EXTREMES]
-            name = group_name(self._groups.keys[group])
+            name = group_name(self._sample.groups.keys[group])
             for word, chosen in (("Best", best), ("Worst", worst)):
                 if examples := [self._row(int(row), values[row]) for row in chosen]:
                     lists.append((f"{word} in {name}" if name else word, examples))
-        return {"lists": lists, "notes": [_first_only(self._groups)]}
+        return {"lists": lists, "notes": [_first_only(self._sample.groups)]}
 
     def _row(self, position: int, value: float) -> dict[str, Any]:
         """Explain a row, or else give its bare texts."""
-        row = self.frame.iloc[position]
-        system = f", {group_name([row[self.system]])}" if self.system else ""
-        shown = {"name": f"Row {row.name}{system}", "score": value, "failure": ""}
-        columns: list[str] = ["prediction", "reference"]
-        if self.texts is not None:
+        name = f"Row {self.frame.index[position]}"
+        if self.system:
+            name += f", {group_name([self.frame[self.system].iloc[position]])}"
+        shown = {"name": name, "score": value, "failure": ""}
+        if self.reproducible:
             (metric,) = metrics_among([self.score])
             try:
-                found = explain_row(self.frame, position=position, metrics=metric, **self.texts)
+                found = explain_row(self.frame, position=position, metrics=metric)
                 return shown | {"explanation": found.to_html(metric, max_characters=_EXCERPT)}
             except RougeError as error:
                 shown["failure"] = str(error)
-                columns = [self.texts["prediction"], *np.atleast_1d(self.texts["reference"])]
-        texts = {name: excerpt(row[name], _EXCERPT) for name in columns if name in row}
-        return shown | {"texts": texts}
+        texts = self._sample.texts.available
+        return shown | {"texts": {one.name: excerpt(one.iloc[position], _EXCERPT) for one in texts}}
 
     def methods(self) -> str:
         """Say how the numbers were made, in words that can go into a paper."""
-        values = score_matrix(self.frame, self._scores)
-        signed = Signatures.of(self.frame, Groups.of(self.frame, None), values).each[0]
+        values = self._sample.scores
+        signed = list(dict.fromkeys(one for group in self._sample.signatures.each for one in group))
         metrics = metrics_among(self._scores)
         several = self._several_references()
         sentences = [scoring_sentence(one, metrics, several=several) for one in signed]
@@ -229,7 +225,7 @@ class Sections:
         if unscored := int(np.isnan(values[:, 0]).sum()):
             sentences.append(f"Left out for having no score: {plural(unscored, 'row')}.")
         if len(self.frame) - unscored > 1:
-            unit = "document" if self._documents.known else "output"
+            unit = "document" if self._sample.documents.known else "output"
             sentences.append(
                 f"Intervals are at {self._level}, with the {unit} as the sampling unit."
             )
@@ -240,11 +236,10 @@ class Sections:
         return " ".join(sentences)
 
     def _several_references(self) -> bool:
-        if self.texts is None or isinstance(self.texts["reference"], list):
+        if not self.reproducible:
             return True
-        cells = self.frame[self.texts["reference"]]
-        single = isinstance(cells.dtype, pd.StringDtype)
-        return not single and any(len(texts_in(cell)) > 1 for cell in cells)
+        references = self._sample.texts.references_of(np.arange(len(self.frame)))
+        return any(len(own) > 1 for own in references)
 
 
 def _first_only(groups: Groups) -> str:

@@ -154,9 +154,20 @@ class TextColumns:
         return all(has_column(self.frame, own.prediction) for own in self.names)
 
     @property
+    def has_references(self) -> bool:
+        """Whether the frame still has the columns of references."""
+        return all(has_column(self.frame, name) for own in self.names for name in own.references)
+
+    @property
+    def available(self) -> list["pd.Series[Any]"]:
+        """The columns of texts, as far as the frame still has them."""
+        predictions = [self.predictions] if self.has_predictions else []
+        return [*predictions, *self.references] if self.has_references else predictions
+
+    @property
     def known_references(self) -> list["pd.Series[Any]"]:
-        """The references or, if their columns are gone, "reference", or else none."""
-        if all(has_column(self.frame, name) for own in self.names for name in own.references):
+        """What tells documents apart: the references or, if those are gone, "reference"."""
+        if self.has_references:
             return self.references
         return [column(self.frame, "reference", "reference")] if "reference" in self.frame else []
 
@@ -201,7 +212,7 @@ class TextColumns:
             counts = np.sum([own for _, own in read], axis=0)
         return TextRows(predictions, references, starts_of(counts), self.where)
 
-    def record(self) -> "pd.Categorical[str]":
+    def record(self) -> "pd.Categorical[Any]":
         """Return the column ``rouge_columns``, which is missing where the names are the usual."""
         own = [None if names == TextNames() else str(names) for names in self.names]
         cells = pd.Categorical(own, categories=pd.Index(list(filter(None, own)), dtype=str))

@@ -57,9 +57,10 @@ def metrics_of(scores: Iterable[object]) -> list[str]:
     metrics = []
     for score in scores:
         if (name := ScoreName.parse(score)) is None:
+            near = did_you_mean(score, score_names(DEFAULT_METRICS))
             raise RougeError(
-                f"{score!r} is not a score column.{did_you_mean(score, score_names(DEFAULT_METRICS))}"
-                " Give a metric with _precision, _recall or _f, such as score='rouge1_f'."
+                f"{score!r} is not a score column.{near} Give a metric with _precision, _recall "
+                "or _f, such as score='rouge1_f'."
             )
         metrics.append(name.metric)
     return list(dict.fromkeys(metrics))

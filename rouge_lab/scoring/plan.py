@@ -69,7 +69,7 @@ class ScoringPlan:
 
         scorer_of, kinds = pd.factorize(signature_of * len(languages) + language_of)
         scorers: list[Scorer] = []
-        renumbered = []
+        renumbered: list[int] = []
         for kind in kinds.tolist():
             signature, language = (
                 signatures[kind // len(languages)],
@@ -103,7 +103,7 @@ class ScoringPlan:
 
     def scorer_at(self, row: int) -> Scorer:
         """Return the scorer of the row at a position."""
-        return self.scorers[self.scorer_of[row]]
+        return self.scorers[int(self.scorer_of[row])]
 
     def for_texts(
         self, rows: Ints, predictions: Any, references: Sequence[Any] | None = None

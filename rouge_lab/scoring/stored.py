@@ -1,4 +1,4 @@
-"""Scores that a table came with: can they be used, and do they still follow from its texts?"""
+"""Scores that a table came with: whether they will do, and still follow from its texts."""
 
 from collections.abc import Hashable, Sequence
 

@@ -3,10 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from tqdm import tqdm
-
 from rouge_lab.schema import is_result
-from rouge_lab.screen import LONG_JOB_SECONDS, is_watched
+from rouge_lab.screen import progress_bar
 from rouge_lab.tables import reader
 from rouge_lab.tables.cells import Batch, row_count, stacked
 from rouge_lab.tables.parquet import StoredTypes
@@ -48,14 +46,12 @@ def open_copy(
     as_typed = set(columns if as_they_are and table.format.untyped else ())
     as_typed -= table.format.text_columns
     with open_writer(output, types, as_typed, first_row=1) as write:
-        with tqdm(
-            desc="Reading", delay=LONG_JOB_SECONDS, leave=False, disable=not is_watched()
-        ) as progress:
+        with progress_bar("Reading") as advance:
             for batch in table.batches():
                 inference.add(batch)
                 if suffix == ".parquet":
                     types.add(batch)
-                progress.update(row_count(batch))
+                advance(row_count(batch))
         if not as_they_are:
             inference.warn()
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 import rouge_lab  # noqa: F401
 from rouge_lab.analysis.ranges import PERCENTILES
-from rouge_lab.scoring.columns import score_columns
+from rouge_lab.schema import scores_among
 from tests.shared_data import CORPORA, ROOT, read_corpus
 
 SETTINGS = {
@@ -50,7 +50,7 @@ def measure(settings):
             "signature": part["rouge_signature"].iloc[0],
         }
         for domain, part in scored.groupby("domain", sort=False)
-        for score in score_columns(scored)
+        for score in scores_among(scored)
     ]
     return pd.DataFrame(rows).round(4)
 

@@ -245,13 +245,19 @@ def test_joined_runs_share_their_documents_however_the_ids_are_written(respell):
 
 
 def test_ids_that_only_look_alike_stay_apart():
-    frame = pd.DataFrame({"doc_id": ["1.1", "1.10", "01", "1"], "rouge1_f": 0.5, "reference": "yes"})
+    frame = pd.DataFrame(
+        {"doc_id": ["1.1", "1.10", "01", "1"], "rouge1_f": 0.5, "reference": "yes"}
+    )
     assert frame.rouge.summary()["documents"].item() == 4
 
 
 def test_a_group_written_as_number_and_as_text_is_one():
     frame = pd.DataFrame({"run": [7, "7", 10, "a"], "rouge1_f": 0.5})
-    assert frame.rouge.summary(by="run")[["run", "n"]].to_numpy().tolist() == [[7, 2], [10, 1], ["a", 1]]
+    assert frame.rouge.summary(by="run")[["run", "n"]].to_numpy().tolist() == [
+        [7, 2],
+        [10, 1],
+        ["a", 1],
+    ]
 
 
 @pytest.mark.parametrize(

@@ -169,7 +169,8 @@ def _rule_of_thumb(frame: pd.DataFrame, used: Bools) -> Bools | None:
         return None
     if not (score_matrix(frame, list(RULE_OF_THUMB))[used].round(2) <= 1).all():
         return None
-    return np.all([at_least(frame, name, least) for name, least in RULE_OF_THUMB.items()], axis=0)
+    reached = [at_least(frame, name, least) for name, least in RULE_OF_THUMB.items()]
+    return np.asarray(np.all(reached, axis=0))
 
 
 def _criterion(

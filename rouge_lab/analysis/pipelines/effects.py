@@ -53,7 +53,7 @@ class Effects:
     @cached_property
     def _complete(self) -> Bools:
         missing = [np.isnan(one.sample.scores).any(axis=1) for one in self.variants.values()]
-        return ~np.any(missing, axis=0)
+        return np.asarray(~np.any(missing, axis=0))
 
     def shifts(self) -> pd.DataFrame:
         """Return the change in each mean."""
