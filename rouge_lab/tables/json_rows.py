@@ -46,12 +46,7 @@ class JsonFile(Format):
         self._is_array = bool(re.match(r"\s*\[", text.head))
 
     def may_have(self, column: str) -> bool:
-        key, window = f'"{column}"'.encode(), b""
-        for block in self._text.blocks():
-            window = window[-len(key) :] + block
-            if key in window:
-                return True
-        return False
+        return self._text.contains(f'"{column}"')
 
     def batches(self) -> Iterator[Batch]:
         groups = _with_keys(self._records())

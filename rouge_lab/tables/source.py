@@ -99,7 +99,7 @@ class Text:
         self.source = source
         self.name = source.name
         # Python's codecs, not the labels of browsers, to which latin-1 means cp1252.
-        codec = codecs.lookup(encoding or "utf-8").name
+        codec = codecs.lookup(encoding or "utf-8").name.removesuffix("-sig")
         if codec in ("utf-16", "utf-32"):  # These two codecs insist on a mark.
             codec += "-be" if source.head.startswith(codecs.BOM_UTF32_BE) else "-le"
         self._named = webencodings.Encoding(codec, codecs.lookup(codec))
@@ -113,16 +113,28 @@ class Text:
 
     def blocks(self, errors: str = "strict") -> Iterator[bytes]:
         """Yield the text from its start, in blocks that end between characters."""
-        raw = (self.source.read(start, BLOCK_BYTES) for start in count(self._start, BLOCK_BYTES))
         offset = 0
         try:
-            texts, _ = webencodings.iter_decode(takewhile(len, raw), self._named, errors)
+            texts, _ = webencodings.iter_decode(self._raw_blocks(), self._named, errors)
             for text in texts:
                 if block := (text if offset else text.lstrip("\ufeff")).encode():
                     yield block
                     offset += len(block)
         except UnicodeDecodeError as error:
             raise self._undecodable(error, offset) from None
+
+    def contains(self, word: str) -> bool:
+        """Search the bytes as they are, which is many times faster than decoding them."""
+        sought, window = word.encode(self._encoding.codec_info.name), b""
+        for block in self._raw_blocks():
+            window = window[-len(sought) :] + block
+            if sought in window:
+                return True
+        return False
+
+    def _raw_blocks(self) -> Iterator[bytes]:
+        starts = count(self._start, BLOCK_BYTES)
+        return takewhile(len, (self.source.read(start, BLOCK_BYTES) for start in starts))
 
     def line_at(self, offset: int) -> int:
         """Count the lines up to an offset. It reads the file again, so it is for messages only."""

@@ -60,10 +60,13 @@ def test_the_names_may_first_appear_far_down(tmp_path, suffix):
     assert text_names(path) == [TextNames(), NAMES]
 
 
-def test_in_json_lines_the_key_may_first_appear_far_down(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_in_json_lines_the_key_may_first_appear_far_down(tmp_path, encoding):
     rows = [{"labels": "yes"}] * 60 + [{"labels": "no", "rouge_columns": str(NAMES)}]
-    (path := tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    assert rl.read_table(path)["labels"].tolist() == [row["labels"] for row in rows]
+    (path := tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, rows)), encoding)
+    assert rl.read_table(path, encoding=encoding)["labels"].tolist() == [
+        row["labels"] for row in rows
+    ]
     assert text_names(path) == [TextNames(), NAMES]
 
 
