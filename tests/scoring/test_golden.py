@@ -10,10 +10,11 @@ from rouge_score.rouge_scorer import RougeScorer
 
 import rouge_lab as rl
 from rouge_lab.text.steps.porter import porter_stem
-from tests.shared_data import read_corpus, read_records
+from tests.shared_data import ROOT, read_corpus, read_records
 
 pytestmark = pytest.mark.filterwarnings("ignore::rouge_lab.RougeWarning")
 
+COMMITTED = ROOT / "tests/golden"
 MEASURES = ["precision", "recall", "f"]
 SETTINGS = {
     "rouge-score": rl.profiles.rouge_score(),
@@ -25,11 +26,18 @@ SETTINGS = {
     "perl-best": rl.profiles.perl("-m -f B"),
     "perl-100words": rl.profiles.perl("-m -l 100"),
     "perl-665bytes": rl.profiles.perl("-m -b 665"),
+    "perl-weights": rl.profiles.perl("-w 1.5 -p 0.2"),
     "py-rouge": rl.profiles.py_rouge(),
     "py-rouge-nolimit": rl.profiles.py_rouge(limit_length=False),
     "pltrdy-1.0.1": rl.profiles.pltrdy(),
     "pltrdy-0.3.2": rl.profiles.pltrdy("0.3.2"),
 }
+each_setting = pytest.mark.parametrize(
+    ("folder", "setting"),
+    [("committed", setting) for setting in SETTINGS]
+    + [("shared", setting) for setting in SETTINGS if setting != "perl-weights"],
+    indirect=["folder"],
+)
 both_paths = pytest.mark.parametrize("compiled", [False, True], ids=["plain", "compiled"])
 
 
@@ -37,39 +45,69 @@ def columns(metrics):
     return [f"{metric}_{measure}" for metric in metrics for measure in MEASURES]
 
 
-def vectors(shared, setting):
+@pytest.fixture
+def folder(request):
+    """Return the committed vectors' folder, or that of the larger set made from the corpora."""
+    if request.param == "committed":
+        return COMMITTED
+    return request.getfixturevalue("shared") / "golden"
+
+
+def outcomes(folder, setting):
+    """Return what the program gave for each case. The committed files merge equal outcomes."""
+    if folder != COMMITTED:
+        return read_records(folder / f"{setting}.jsonl")
+    [program] = filter(setting.startswith, ["rouge-score", "perl", "py-rouge", "pltrdy"])
+    return [row for row in read_records(folder / f"{program}.jsonl") if setting in row["settings"]]
+
+
+def vectors(folder, setting):
     """Return the cases that have scores, the metrics, and the scores. W is NaN where Perl died."""
-    cases = pd.DataFrame(read_records(shared / "golden/cases.jsonl")).set_index("id")
-    rows = read_records(shared / f"golden/{setting}.jsonl")
+    cases = pd.DataFrame(read_records(folder / "cases.jsonl")).set_index("id")
+    rows = outcomes(folder, setting)
+    assert [row["id"] for row in rows] == cases.index.tolist()
     scores = {
         row["id"]: s for row in rows if (s := row.get("scores") or row.get("scores_without_w"))
     }
     metrics = list(rows[0]["scores"])
     expected = [[v for m in metrics for v in s.get(m, [np.nan] * 3)] for s in scores.values()]
-    assert len(scores) > 200
-    return cases.loc[list(scores)], metrics, np.array(expected)
+    assert len(scores) > len(cases) / 2
+    expected = pd.DataFrame(expected, list(scores), columns(metrics), dtype=float)
+    return cases.loc[list(scores)], metrics, expected
+
+
+def assert_same(found, expected, setting):
+    """Compare to the last bit, since that is where two ways to compute F differ."""
+    # rouge 0.3.2 squares beta with the C library's pow, whose last bit is not always right.
+    tolerance = 1e-15 if setting == "pltrdy-0.3.2" else 0
+    same = np.isclose(found, expected, rtol=0, atol=tolerance, equal_nan=True)
+    wrong = expected.index[~same.all(axis=1)].tolist()
+    np.testing.assert_allclose(found, expected, rtol=0, atol=tolerance, err_msg=f"Cases: {wrong}")
 
 
 @both_paths
-@pytest.mark.parametrize("setting", SETTINGS)
-def test_frames_match_the_vectors(shared, setting, compiled):
-    cases, metrics, expected = vectors(shared, setting)
+@each_setting
+def test_frames_match_the_vectors(folder, setting, compiled):
+    cases, metrics, expected = vectors(folder, setting)
     scored = cases.rouge.score(
         reference="references", scorer=SETTINGS[setting], metrics=metrics, compiled=compiled
     )
-    np.testing.assert_allclose(scored[columns(metrics)], expected, rtol=0, atol=1e-12)
+    assert_same(scored[expected.columns], expected, setting)
 
 
-@pytest.mark.parametrize("setting", SETTINGS)
-def test_single_pairs_match_the_vectors(shared, setting):
-    cases, metrics, expected = vectors(shared, setting)
+@each_setting
+def test_single_pairs_match_the_vectors(folder, setting):
+    cases, metrics, expected = vectors(folder, setting)
     scorer = rl.Scorer.from_signature(SETTINGS[setting].signature, metrics=metrics)
-    for case, values in zip(cases.itertuples(), expected, strict=True):
+    found = []
+    for case in cases.itertuples():
         reference = case.references[0] if len(case.references) == 1 else case.references
         scores = scorer.score(prediction=case.prediction, reference=reference)
-        np.testing.assert_allclose(np.ravel(list(scores.values())), values, rtol=0, atol=1e-12)
+        found.append(np.ravel(list(scores.values())))
+    assert_same(found, expected, setting)
 
 
+@pytest.mark.parametrize("folder", ["committed", "shared"], indirect=True)
 @pytest.mark.parametrize(
     ("column", "setting"),
     [
@@ -79,8 +117,8 @@ def test_single_pairs_match_the_vectors(shared, setting):
         ("py_rouge", "py-rouge"),
     ],
 )
-def test_every_stem(shared, column, setting):
-    stems = pd.read_csv(shared / "golden/stems.tsv", sep="\t", dtype=str, keep_default_na=False)
+def test_every_stem(folder, column, setting):
+    stems = pd.read_csv(folder / "stems.tsv", sep="\t", dtype=str, keep_default_na=False)
     tokenize = SETTINGS[setting].pipeline.tokenize
     assert [" ".join(tokenize(word)) for word in stems.word] == stems[column].tolist()
 
