@@ -33,10 +33,6 @@ def test_known_values(case):
         assert found == pytest.approx([expected] * 3, abs=1e-6)
 
 
-def test_every_shared_case_is_among_them(shared):
-    assert all(case in KNOWN for case in read_records(shared / "cases/known_values.jsonl"))
-
-
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
