@@ -1,0 +1,177 @@
+"""What a release wrote still opens and means the same, and what its docs showed still runs."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import rouge_lab as rl
+from rouge_lab.cli.app import app
+from tests.pages import PAGES, run, script_of
+from tests.released.write import TABLES, cells
+from tests.shared_data import read_records
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*(engine|library) version:rouge_lab.RougeWarning")
+# Each table has an empty prediction and a missing reference, which scoring reports.
+scores_anew = pytest.mark.filterwarnings("ignore:.*See rouge_note:rouge_lab.RougeWarning")
+
+RELEASE = Path(__file__).with_name("d6f79bb")
+STORED = {row["name"]: row for row in read_records(RELEASE / "tables.jsonl")}
+VERDICTS = {row["name"]: row for row in read_records(RELEASE / "calibrations.jsonl")}
+SCORES = "_(?:precision|recall|f)$"
+each_table = pytest.mark.parametrize("name", STORED)
+each_gate = pytest.mark.parametrize("name", VERDICTS)
+each_format = pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+
+
+def table_path(name, suffix):
+    return RELEASE / f"tables/{name}.{suffix}"
+
+
+def gate_path(name):
+    return RELEASE / f"calibrations/{name}.json"
+
+
+def inputs_of(scored):
+    """Return a table as it was before it was scored."""
+    return scored.loc[:, :"human"]
+
+
+def assert_same_scores(found, stored):
+    """F may differ in its last bit: the release took it from P and R, and not from the counts."""
+    names = stored.filter(regex=f"{SCORES}|_tokens$").columns
+    np.testing.assert_allclose(found[names], stored[names], rtol=0, atol=1e-15)
+    assert cells(found)["rouge_note"] == cells(stored)["rouge_note"]
+    ours, theirs = (
+        [signature.split(" | engines:")[0] for signature in frame["rouge_signature"]]
+        for frame in (found, stored)
+    )
+    assert ours == theirs
+
+
+@each_table
+@each_format
+def test_a_table_opens_with_every_cell(name, suffix):
+    found, expected = cells(rl.read_table(table_path(name, suffix))), STORED[name]["cells"]
+    assert list(found) == list(expected)
+    assert found == expected
+
+
+@each_table
+@each_format
+def test_a_table_is_analysed_with_its_stored_scores(name, suffix):
+    stored = rl.read_table(table_path(name, suffix))
+    expected = pd.DataFrame(STORED[name]["summary"])
+    figures = expected.select_dtypes("number").columns
+    summary = stored.rouge.summary(score="rouge1_f", by="language")
+    np.testing.assert_allclose(summary[figures], expected[figures], rtol=0, atol=1e-12)
+    # Had the texts been scored again, this change would not show.
+    halved = stored.assign(rouge1_f=stored["rouge1_f"] / 2).query("language == 'en'")
+    ranking = halved.rouge.compare_systems(score="rouge1_f").ranking.set_index("system")
+    means = halved.groupby("system")["rouge1_f"].mean()
+    assert ranking["mean"].to_dict() == pytest.approx(means.to_dict())
+
+
+@scores_anew
+@each_table
+@each_format
+def test_a_table_scores_again_as_its_signatures_say(name, suffix):
+    stored = rl.read_table(table_path(name, suffix))
+    columns = stored.filter(regex=SCORES).columns
+    metrics = list(dict.fromkeys(column.split("_")[0] for column in columns))
+    # The release did not record the names of the text columns.
+    texts = {side: TABLES[name].get(side, side) for side in ("prediction", "reference")}
+    blanked = stored.assign(**dict.fromkeys(columns, 0.0))
+    assert_same_scores(blanked.rouge.score(metrics=metrics, **texts), stored)
+
+
+@scores_anew
+@each_table
+def test_the_same_options_give_the_same_scores(name):
+    stored = rl.read_table(table_path(name, "parquet"))
+    if name == "stem":  # the release stemmed German as English, unless told of the column
+        stored = stored.query("language == 'en'")
+    assert_same_scores(inputs_of(stored).rouge.score(**TABLES[name]), stored)
+
+
+def holds(found, expected):
+    """Tell whether JSON content has all that is expected. Its objects may have more fields."""
+    if isinstance(expected, dict):
+        return all(key in found and holds(found[key], value) for key, value in expected.items())
+    if isinstance(expected, list):
+        return len(found) == len(expected) and all(map(holds, found, expected))
+    return found == expected
+
+
+@each_gate
+def test_a_calibration_opens_with_every_field(name, tmp_path):
+    content = json.loads(gate_path(name).read_text(encoding="utf-8"))
+    gate = rl.Calibration.load(gate_path(name))
+    assert list(gate.by) == content["by"]
+    assert holds(gate.fitted, content["fitted"])
+    table = cells(gate.table)
+    assert len(gate.table) == len(content["thresholds"])
+    for number, row in enumerate(content["thresholds"]):
+        fields = dict(zip(gate.by, row["group"], strict=True)) | row
+        assert list(gate.group_signatures[number]) == fields.pop("signatures")
+        del fields["group"], fields["languages"]
+        assert {field: table[field][number] for field in fields} == fields
+    assert holds(cells(gate.pooled), {k: [v] for k, v in (content["pooled"] or {}).items()})
+    assert content["thresholds"][0]["score"] in repr(gate)
+
+    gate.save(tmp_path / "again.json")
+    del content["version"]
+    assert holds(json.loads((tmp_path / "again.json").read_text(encoding="utf-8")), content)
+
+
+@each_gate
+@each_format
+def test_a_calibration_gives_the_same_verdicts(name, suffix):
+    stored = rl.read_table(table_path(VERDICTS[name]["table"], suffix))
+    judged = rl.Calibration.load(gate_path(name)).apply(stored, allow_unusable=name == "unusable")
+    assert cells(judged)["passed"] == VERDICTS[name]["passed"]
+
+
+def check(table, name, *options):
+    words = ["check", table, "--calibration", gate_path(name), *options]
+    return CliRunner().invoke(app, list(map(str, words)))
+
+
+@each_gate
+@pytest.mark.parametrize("form", ["csv", "jsonl", "parquet", "unscored"])
+def test_check_gives_the_same_verdicts(name, form, tmp_path):
+    table, expected = table_path(VERDICTS[name]["table"], form), VERDICTS[name]["passed"]
+    if form == "unscored":
+        texts = inputs_of(rl.read_table(table.with_suffix(".csv")))
+        rl.write_table(texts, table := tmp_path / "texts.csv")
+    consent = ["--allow-unusable"] if name == "unusable" else []
+    result = check(table, name, *consent, "--format", "json", "--output", tmp_path / "out.jsonl")
+    assert result.exit_code == 1, result.output
+    report = json.loads(result.stdout)
+    assert (report["passed"], report["left_out"]) == (expected.count(True), expected.count(None))
+    assert cells(rl.read_table(tmp_path / "out.jsonl"))["passed"] == expected
+
+
+def test_an_unusable_threshold_and_other_settings_are_still_refused():
+    for name, table, message in [
+        ("unusable", "stem", "too few labels"),
+        ("groups", "default", "other settings"),
+    ]:
+        with pytest.raises(rl.RougeError, match=message):
+            rl.Calibration.load(gate_path(name)).apply(rl.read_table(table_path(table, "csv")))
+        result = check(table_path(table, "csv"), name)
+        assert result.exit_code == 2
+        assert message in result.stderr
+
+
+@pytest.mark.parametrize("path", sorted(RELEASE.glob("examples/*.txt")), ids=lambda path: path.stem)
+def test_the_released_examples_still_run(path, tmp_path, request):
+    script = path.read_text(encoding="utf-8")
+    if script not in map(script_of, PAGES):  # otherwise tests/test_docs.py runs it
+        lenient = (
+            "import warnings, rouge_lab\nwarnings.simplefilter('ignore', rouge_lab.RougeWarning)"
+        )
+        run(f"{lenient}\n{script}", tmp_path, request)
