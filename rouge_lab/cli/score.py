@@ -65,9 +65,8 @@ def score_stream(
         ExitStack() as stack,
     ):
         texts = [source.prediction_column, *source.reference_columns]
-        remembered = [
-            name for one in table.text_names() for name in (one.prediction, *one.references)
-        ]
+        recorded = [] if all(source.text_options.values()) else table.text_names()
+        remembered = [name for one in recorded for name in (one.prediction, *one.references)]
         expected = {*map(str, remembered or texts), *language, *by} - set(CATEGORICAL)
         columns = table.columns(expected)
         source.require_texts(columns)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -85,16 +85,15 @@ def distinct_cells(cells: "pd.Series[Any]") -> tuple[Ints, list[Any]]:
 
 def row_namer(frame: "pd.DataFrame | pd.Series[Any]", first_row: int | None = None) -> Where:
     """Name rows by their index label, or by counting from `first_row`."""
-    index = frame.index
+    return partial(_row_name, frame.index, first_row)
 
-    def name(position: int) -> str:
-        if first_row is not None:
-            return f"row {first_row + position}"
-        label = index[position : position + 1].tolist()[0]
-        plain = isinstance(label, int) and label == position
-        return f"row {label!r}" if plain else f"row {label!r} (position {position})"
 
-    return name
+def _row_name(index: pd.Index, first_row: int | None, position: int) -> str:
+    if first_row is not None:
+        return f"row {first_row + position}"
+    label = index[position : position + 1].tolist()[0]
+    plain = isinstance(label, int) and label == position
+    return f"row {label!r}" if plain else f"row {label!r} (position {position})"
 
 
 def cell_namer(name: Hashable, where: Where) -> Where:
