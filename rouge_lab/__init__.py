@@ -5,9 +5,8 @@ from rouge_lab import analysis, benchmarks, datasets, profiles, text
 from rouge_lab.analysis import Calibration, reference_ranges
 from rouge_lab.errors import RougeError, RougeWarning
 from rouge_lab.explanation.explain import explain
-from rouge_lab.scoring.pair import score
-from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.scoring.scores import Score, Scores
+from rouge_lab.scoring.options import score
+from rouge_lab.scoring.scorer import Score, Scorer, Scores
 from rouge_lab.tables import read_table, write_table
 from rouge_lab.text import Pipeline, languages
 

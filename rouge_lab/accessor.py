@@ -6,14 +6,12 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import pandas as pd
 
-from rouge_lab.analysis.agreement import correlate
+from rouge_lab.analysis.agreement import bias, correlate
 from rouge_lab.analysis.anchors import anchors
-from rouge_lab.analysis.bias import bias
 from rouge_lab.analysis.calibration.chance import calibrate_chance
 from rouge_lab.analysis.calibration.labelled import calibrate
-from rouge_lab.analysis.equating import equate
 from rouge_lab.analysis.pipelines.comparison import compare_pipelines
-from rouge_lab.analysis.ranges import compare_to_ranges
+from rouge_lab.analysis.ranges import compare_to_ranges, equate
 from rouge_lab.analysis.summary import summary
 from rouge_lab.analysis.systems import compare_systems
 from rouge_lab.errors import suggests_options
@@ -22,8 +20,7 @@ from rouge_lab.plot import scatter
 from rouge_lab.plot.distribution import distribution
 from rouge_lab.plot.explorer import explore
 from rouge_lab.scoring.baselines import baseline
-from rouge_lab.scoring.comparison import compare_scorers
-from rouge_lab.scoring.frame import score_frame
+from rouge_lab.scoring.frame import compare_scorers, score_frame
 
 P = ParamSpec("P")
 R = TypeVar("R")

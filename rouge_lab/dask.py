@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.sample.columns import Names, as_names
-from rouge_lab.analysis.sample.documents import text_digests
+from rouge_lab.analysis.sample.groups import text_digests
 from rouge_lab.analysis.summary import summary
 from rouge_lab.core.rules import Combine
 from rouge_lab.errors import RougeError, RougeWarning, import_extra, suggests_options
 from rouge_lab.schema import CATEGORICAL, SIGNATURE, TEXT_COLUMNS, TOKEN_COLUMNS, scores_among
-from rouge_lab.scoring.advice import PRINTED_LIST
 from rouge_lab.scoring.batch.effort import Run
 from rouge_lab.scoring.columns import References, TextColumns, column, column_names
+from rouge_lab.scoring.findings import PRINTED_LIST
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options, options_among
 from rouge_lab.scoring.plan import ScoringPlan

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, NewType
 
 from rouge_lab.errors import plural
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+    from matplotlib.axes import Axes as Axes
+else:
+    Axes = NewType("Axes", object)  # for annotations: Matplotlib is loaded only to draw
 
 # Control characters but for tab and line feed, overrides of direction, and lone surrogates.
 _ACTIVE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -1,13 +1,14 @@
 """Imports point one way."""
 
 import ast
+from graphlib import TopologicalSorter
 
 import pytest
 
 from tests.shared_data import ROOT
 
 PACKAGE = ROOT / "rouge_lab"
-BASE = {"arrays", "atomic", "display", "errors", "jit", "resources", "schema", "screen"}
+BASE = {"arrays", "atomic", "checks", "display", "errors", "jit", "resources", "schema", "screen"}
 MAY_IMPORT = {
     **{name: set() for name in [*BASE, "text", "core", "stats", "tables"]},
     "datasets": {"tables"},
@@ -63,3 +64,17 @@ def test_a_layer_imports_only_those_below_it(layer):
 
 def test_stats_has_no_pandas():
     assert "pandas" not in {parts[0] for parts in imports("stats")}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    paths = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts): path
+        for path in PACKAGE.rglob("*.py")
+    }
+    graph = {}
+    for name, path in paths.items():
+        found = imports_in(ast.parse(path.read_text(encoding="utf-8")))
+        named = {".".join(parts[:size]) for parts in found for size in (len(parts) - 1, len(parts))}
+        graph[name] = named & paths.keys()
+    assert "rouge_lab.scoring.plan" in graph["rouge_lab.scoring.frame"]
+    TopologicalSorter(graph).prepare()

@@ -1,7 +1,7 @@
 """The results of analysing scored frames. The analyses themselves are methods of ``df.rouge``."""
 
+from rouge_lab.analysis.agreement import Bias
 from rouge_lab.analysis.anchors import Anchors
-from rouge_lab.analysis.bias import Bias
 from rouge_lab.analysis.calibration.gate import Calibration
 from rouge_lab.analysis.pipelines.comparison import PipelineComparison
 from rouge_lab.analysis.ranges import reference_ranges

@@ -1,39 +1,42 @@
 """What scores mean in a domain: chance, simple baselines, a ceiling, and the systems between."""
 
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.anchor_scores import AnchorScores
-from rouge_lab.analysis.mismatched import rescore, with_metrics
+from rouge_lab.analysis.mismatched import rescore, score_chance, score_made_up, with_metrics
 from rouge_lab.analysis.results import Result, Section, View, percent
 from rouge_lab.analysis.sample.columns import Names, one_score
-from rouge_lab.analysis.sample.groups import Groups, join_notes
+from rouge_lab.analysis.sample.groups import Groups, join_notes, text_codes
 from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.analysis.summary import mean_note
+from rouge_lab.arrays import Flags, Floats, Ints
+from rouge_lab.checks import check_whole
 from rouge_lab.core.rules import Combine
+from rouge_lab.display import Axes
 from rouge_lab.errors import RougeError, unknown
-from rouge_lab.schema import SIGNATURE, score_names, scores_among
-from rouge_lab.scoring.baselines import Budget
-from rouge_lab.scoring.columns import References, column, column_names, usual_column
+from rouge_lab.schema import ScoreName, score_names
+from rouge_lab.scoring.baselines import Budget, extracts, oracle_extracts
+from rouge_lab.scoring.batch.effort import Run
+from rouge_lab.scoring.columns import References, cell_namer, column, usual_column
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import options_among
 from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.texts import Texts
 from rouge_lab.stats.means import row_means
-from rouge_lab.stats.resampling import TOLERANCE, Floats, Ints, Resampler, check_whole
+from rouge_lab.stats.quantiles import pair_mean
+from rouge_lab.stats.resampling import TOLERANCE, Resampler, divide, sum_by
 from rouge_lab.text import Pipeline
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _MEANING = (
     "chance: an output for another document; source: the whole source; lead: its first "
     "sentences; oracle: a greedy extract that sees the reference; reference: each reference "
     "against the others."
 )
+_CHANCE_PAIRS = 5_000
 
 
 class Anchors(Result, pd.DataFrame):
@@ -72,8 +75,8 @@ class Anchors(Result, pd.DataFrame):
         kind: Literal["anchors", "systems"] = "anchors",
         *,
         score: str | None = None,
-        ax: "Axes | None" = None,
-    ) -> "Axes":
+        ax: Axes | None = None,
+    ) -> Axes:
         """Draw each group's anchors with its systems among them, and return the Axes.
 
         Parameters
@@ -91,7 +94,7 @@ class Anchors(Result, pd.DataFrame):
         >>> rl.datasets.load("sample").rouge.anchors().plot("systems").get_xlabel()
         'Mean ROUGE-1 F with 95% interval (n = 48 documents)'
         """
-        from rouge_lab.plot.anchors import draw_anchors
+        from rouge_lab.plot.forest import draw_anchors
 
         return draw_anchors(self, kind, score, ax)
 
@@ -173,17 +176,21 @@ def anchors(
     plan = ScoringPlan.of(frame, options, prediction, reference)
     predicted = plan.texts.has_predictions
     if predicted:
-        outputs, scored = plan.texts.predictions, rescore(plan)
-    else:
-        outputs, scored = _with_references_as_outputs(plan)
+        scored = rescore(plan)
+    else:  # Each row's first reference stands in for its output.
+        references = plan.texts.references_of(np.arange(len(frame)))
+        firsts = np.array([next(iter(own), None) for own in references], object)
+        frame = frame.assign(prediction=firsts)
+        plan = ScoringPlan.of(frame, options, "prediction", reference)
+        scored = score_plan(plan)[0]
     names = one_score(scored, None) if score is None else score
-    sample = Sample.of(scored, score=names, by=by, doc_id=doc_id, reference=reference)
+    sample = Sample.of(scored, score=names, by=by, doc_id=doc_id)
 
     sources = None if source is None else column(frame, source, "source")
     found = AnchorScores(plan, sample, sources, resampler)
     per_row = found.baselines(Budget(sentences=lead_sentences), Budget(oracle_unit))
     per_row |= found.between_references()
-    chance = {group: found.chance(rows, outputs) for group, rows in sample.groups}
+    chance = {group: found.chance(rows) for group, rows in sample.groups}
     ceiling = per_row.get("oracle", per_row.get("reference", np.full(sample.scores.shape, np.nan)))
     systems, documents = Groups.of(frame, system, "system"), sample.documents.codes
 
@@ -227,18 +234,6 @@ def anchors(
     return result
 
 
-def _with_references_as_outputs(plan: ScoringPlan) -> tuple[pd.Series, pd.DataFrame]:
-    """Let each row's first reference stand in for its output, and score that."""
-    frame = plan.texts.frame
-    rows = np.arange(len(frame))
-    firsts = [next(iter(own), None) for own in plan.texts.references_of(rows)]
-    outputs = pd.Series(firsts, dtype=object)
-    scored = score_plan(plan.for_texts(rows, outputs))[0]
-    results = [*score_names(plan.metrics), SIGNATURE]
-    kept = frame.drop(columns=scores_among(column_names(frame)))
-    return outputs, kept.assign(**{name: scored[name].array for name in results})
-
-
 def _means(values: Floats, documents: Ints, resampler: Resampler) -> list[dict[str, Any]]:
     means = row_means(values, documents, resampler)
     return [
@@ -271,3 +266,87 @@ def _places(
         row.update({name: row.pop(name) for name in ("n", "documents")})
         row["note"] = join_notes(row.pop("note"), note)
     return found
+
+
+class AnchorScores:
+    """Anchors as rows x scores, with NaN where a row has none.
+
+    Rows of one group, document, reference and source are of a kind, and share their anchors.
+    """
+
+    def __init__(
+        self, plan: ScoringPlan, sample: Sample, sources: pd.Series | None, resampler: Resampler
+    ) -> None:
+        self._plan, self._sample, self._sources, self._resampler = plan, sample, sources, resampler
+        self.usable: Flags = np.asarray(~np.isnan(sample.scores).any(axis=1))
+        rows = np.arange(len(sample.frame))
+        source_codes = text_codes([] if sources is None else [sources], rows)
+        self._sourced = source_codes >= 0
+        keys = [sample.groups.codes, sample.documents.codes, plan.scorer_of]
+        kinds = np.column_stack([*keys, text_codes(plan.texts.references, rows), source_codes])
+        _, firsts, kind_of = np.unique(kinds, axis=0, return_index=True, return_inverse=True)
+        self._first = firsts[kind_of.ravel()]
+        self.first_of_its_kind: Flags = (self._first == rows) & self.usable
+
+    def baselines(self, lead: Budget, oracle: Budget) -> dict[str, Floats]:
+        """Score the whole source, its lead and the oracle."""
+        if self._sources is None:
+            return {}
+        rows = np.flatnonzero(self.first_of_its_kind & self._sourced)
+        plan = self._plan.for_texts(rows, self._sources.iloc[rows])
+        where = cell_namer(self._sources.name, plan.texts.where)
+        sources = Texts.of(plan.texts.predictions, where).strings()
+        goals = list(map(_goal, self._sample.names))
+        oracles = {
+            goal: self._score(rows, oracle_extracts(plan, oracle, goal, Run()))
+            for goal in set(goals)
+        }
+        return {
+            "source": self._score(rows, extracts(sources, Budget())),
+            "lead": self._score(rows, extracts(sources, lead)),
+            "oracle": np.column_stack([oracles[goal][:, n] for n, goal in enumerate(goals)]),
+        }
+
+    def between_references(self) -> dict[str, Floats]:
+        """Score each reference against the row's others, if any row has several."""
+        distinct = np.flatnonzero(self.first_of_its_kind)
+        held_out = [
+            (row, text, own[:place] + own[place + 1 :])
+            for row, given in zip(distinct, self._plan.texts.references_of(distinct), strict=True)
+            if len(own := list(dict.fromkeys(given))) > 1
+            for place, text in enumerate(own)
+        ]
+        if not held_out:
+            return {}
+        rows, outputs, others = map(list, zip(*held_out, strict=True))
+        return {"reference": self._score(np.array(rows), outputs, others)}
+
+    def chance(self, rows: Ints) -> list[dict[str, Any]]:
+        """Return the mean of each score over a group's mismatched pairs."""
+        own, sample = rows[self.usable[rows]], self._sample
+        scores, *sides = score_chance(self._plan, sample, own, _CHANCE_PAIRS, self._resampler)
+        first, second = sample.documents.codes[sides]
+        count = len(np.union1d(first, second))
+        note = mean_note(count) if count else "no output can be paired with another document"
+        note = "two documents, so no interval" if count == 2 else note
+        found = []
+        for values in scores.T:
+            ends = pair_mean(values, first, second, self._resampler) if count else [np.nan] * 3
+            means = dict(zip(("mean", "low", "high"), ends, strict=True))
+            found.append({**means, "n": len(values), "documents": count, "note": note})
+        return found
+
+    def _score(self, rows: Ints, outputs: Any, references: Any = None) -> Floats:
+        """Score outputs for some rows, average each row's, and give that to all of its kind."""
+        count = len(self._first)
+        values = score_made_up(self._plan, self._sample.names, rows, outputs, references)
+        sums = sum_by(rows, np.nan_to_num(values), count)
+        return divide(sums, sum_by(rows, (~np.isnan(values)).astype(float), count))[self._first]
+
+
+def _goal(score: str) -> tuple[str, ...]:
+    """Return what the oracle maximizes: it knows only ROUGE-1 and ROUGE-2."""
+    name = ScoreName.parse(score)
+    assert name is not None
+    metrics = ["rouge1", "rouge2"]
+    return (score,) if name.metric in metrics else tuple(score_names(metrics, [name.measure]))

@@ -7,17 +7,16 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.sample.columns import Names, as_names, score_matrix
-from rouge_lab.analysis.sample.documents import text_codes
-from rouge_lab.analysis.sample.groups import Groups
+from rouge_lab.analysis.sample.groups import Groups, text_codes
 from rouge_lab.analysis.sample.sample import Sample
+from rouge_lab.arrays import Floats, Ints
 from rouge_lab.errors import plural, warn
 from rouge_lab.scoring.columns import column, usual_column
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options, metrics_of
-from rouge_lab.scoring.plan import ScoringPlan
-from rouge_lab.scoring.stored import stale_rows
+from rouge_lab.scoring.plan import ScoringPlan, stale_rows
 from rouge_lab.scoring.texts import texts_in
-from rouge_lab.stats.resampling import Floats, Ints, Resampler
+from rouge_lab.stats.resampling import Resampler
 
 
 def with_metrics(options: Options, score: Names | None) -> Options:
@@ -58,29 +57,24 @@ class ChancePairs(NamedTuple):
 
 
 def score_chance(
-    plan: ScoringPlan, sample: Sample, outputs: pd.Series, rows: Ints, most: int, by: Resampler
+    plan: ScoringPlan, sample: Sample, rows: Ints, most: int, by: Resampler
 ) -> ChancePairs:
     """Score the outputs of some rows against the references of others among them."""
-    first, second = _chance_pairs(plan, outputs, rows, sample.documents.codes, most, by)
-    scores = score_made_up(plan, sample.names, second, outputs.iloc[first])
+    first, second = _chance_pairs(plan, rows, sample.documents.codes, most, by)
+    scores = score_made_up(plan, sample.names, second, plan.texts.predictions.iloc[first])
     kept = ~np.isnan(scores).any(axis=1)
     return ChancePairs(scores[kept], first[kept], second[kept])
 
 
 def _chance_pairs(
-    plan: ScoringPlan,
-    outputs: pd.Series,
-    rows: Ints,
-    documents: Ints,
-    most: int,
-    resampler: Resampler,
+    plan: ScoringPlan, rows: Ints, documents: Ints, most: int, resampler: Resampler
 ) -> tuple[Ints, Ints]:
     """Pair the output of one of `rows` with the reference of another of its domain and settings.
 
     All pairs are taken, or else about `most` at random. No pair shares a document, a reference
     or a source: such a pair would be on topic, and would raise the floor.
     """
-    texts = plan.texts
+    texts, outputs = plan.texts, plan.texts.predictions
     # Empty texts would lower the floor. Some profiles score an empty reference as 0, not NaN.
     rows = rows[(text_codes([outputs], rows) >= 0) & (text_codes(texts.references, rows) >= 0)]
     firsts, seconds = [rows[:0]], [rows[:0]]

@@ -6,11 +6,11 @@ import pandas as pd
 from rouge_lab.analysis.sample.columns import Names, bounds, numbers
 from rouge_lab.analysis.sample.groups import Groups, join_notes
 from rouge_lab.analysis.sample.sample import Sample
+from rouge_lab.arrays import Floats, Ints
 from rouge_lab.schema import TOKEN_COLUMNS
 from rouge_lab.scoring.columns import References
-from rouge_lab.stats.describe import QUANTILES, describe_groups
-from rouge_lab.stats.means import row_means
-from rouge_lab.stats.resampling import Floats, Ints, Resampler, divide
+from rouge_lab.stats.means import QUANTILES, describe_groups, row_means
+from rouge_lab.stats.resampling import Resampler, divide
 
 FEW_DOCUMENTS = 10
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,29 +12,14 @@ from rouge_lab.analysis.sample.columns import Names, bounds, one_score, score_ma
 from rouge_lab.analysis.sample.groups import Groups, join_notes, keys_frame
 from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.analysis.summary import mean_note
+from rouge_lab.arrays import Floats, Ints
+from rouge_lab.display import Axes
 from rouge_lab.errors import RougeError, plural, warn
 from rouge_lab.schema import ScoreName, scores_among
 from rouge_lab.scoring.columns import References, column_names
 from rouge_lab.stats.means import document_means
-from rouge_lab.stats.paired import (
-    detectable_difference,
-    holm,
-    rank_bounds,
-    sign_flip_p,
-    smallest_p,
-)
-from rouge_lab.stats.resampling import (
-    TOLERANCE,
-    Floats,
-    Ints,
-    Resampler,
-    batches,
-    divide,
-    renumber,
-)
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from rouge_lab.stats.paired import detectable_difference, holm, rank_bounds, sign_flip_p, smallest_p
+from rouge_lab.stats.resampling import TOLERANCE, Resampler, batches, divide, renumber
 
 _SHOWN = ("a", "b", "difference", "low", "high", "p", "p_adjusted", "wins", "ties", "losses")
 
@@ -74,8 +59,8 @@ class SystemComparison(Result):
         kind: Literal["ranking", "significance"] = "ranking",
         *,
         group: Hashable = None,
-        ax: "Axes | None" = None,
-    ) -> "Axes":
+        ax: Axes | None = None,
+    ) -> Axes:
         """Draw the means with their intervals, or every pair's verdict, and return the Axes.
 
         Parameters
@@ -93,7 +78,7 @@ class SystemComparison(Result):
         >>> rl.datasets.load("sample").rouge.score().rouge.compare_systems().plot().get_xlabel()
         'Mean ROUGE-1 F with 95% interval (n = 48 documents)'
         """
-        from rouge_lab.plot.systems import draw_systems
+        from rouge_lab.plot.forest import draw_systems
 
         return draw_systems(self, kind, group, ax)
 

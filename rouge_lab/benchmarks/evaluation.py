@@ -1,6 +1,6 @@
-"""The result of an evaluation: mean F in percent, beside the published figures."""
+"""An evaluation: mean F in percent beside the published figures. BillSum's needs no more."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -13,9 +13,16 @@ from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import resolve_scorer
 from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.texts import parallel_frame
 
 METRICS = ("rouge1", "rouge2", "rougeLsum")
 _PUBLISHED_NOTE = "* Published, on other splits and with the paper's scorer: a scale, not a rank."
+_PUBLISHED = [  # from the authors' results notebook
+    ("TextRank", "US test", 34.35, 17.77, 27.80),
+    ("DOC+SUM", "US test", 40.80, 23.83, 33.73),
+    ("TextRank", "California test", 35.81, 18.10, 29.97),
+    ("DOC+SUM", "California test", 39.65, 21.41, 34.05),
+]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,3 +115,45 @@ def evaluate(
         )
     known = pd.DataFrame(published, columns=["system", "split", *METRICS])
     return Evaluation(name, table.reset_index(), known, scored, truncated, tuple(remarks))
+
+
+def billsum(
+    *,
+    predictions: Iterable[str | None],
+    references: Iterable[str | None],
+    split: str | Iterable[str] | None = None,
+    scorer: Scorer | str = "billsum",
+) -> Evaluation:
+    """Evaluate summaries of bills as the BillSum paper does.
+
+    Parameters
+    ----------
+    predictions, references : iterable of str
+        One of each per bill.
+    split : str or iterable of str, optional
+        Each row's label, such as "test" (US) or "ca_test" (California). The result's keys stay
+        pooled, and its ``table`` reports the labels apart.
+    scorer : Scorer or str
+        By default the paper's, `rouge` 0.3.2: distinct n-grams, case-sensitive.
+
+    Returns
+    -------
+    Evaluation
+        Mean F in percent under the keys ``rouge1``, ``rouge2`` and ``rougeLsum``.
+
+    Examples
+    --------
+    >>> import rouge_lab as rl
+    >>> result = rl.benchmarks.billsum(predictions=["Funds the ferry."], references=["Funds it."])
+    >>> round(result["rouge1"], 1)
+    40.0
+    """
+    if split is None or isinstance(split, str):
+        frame = parallel_frame(predictions=predictions, references=references)
+        frame["split"] = split or "all"
+    else:
+        frame = parallel_frame(predictions=predictions, references=references, split=split)
+        if (unlabelled := pd.isna(frame["split"])).any():
+            raise RougeError(f"split has no label at position {unlabelled.argmax()}. Give it one.")
+    frame.columns = pd.Index(["prediction", "reference", "split"])
+    return evaluate("BillSum", frame, scorer, _PUBLISHED)

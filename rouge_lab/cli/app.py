@@ -5,13 +5,10 @@ from typing import Annotated
 import typer
 
 from rouge_lab import __version__
-from rouge_lab.cli.calibrate import calibrate
-from rouge_lab.cli.check import check
-from rouge_lab.cli.command import as_command
+from rouge_lab.cli.command import as_command, emit
 from rouge_lab.cli.compare import compare
-from rouge_lab.cli.console import emit
-from rouge_lab.cli.demo import demo
-from rouge_lab.cli.notebooks import notebooks
+from rouge_lab.cli.examples import demo, notebooks
+from rouge_lab.cli.gates import calibrate, check
 from rouge_lab.cli.report import report
 from rouge_lab.cli.score import score
 

@@ -5,10 +5,9 @@ from typing import Annotated
 from typer import Option
 
 from rouge_lab.analysis.systems import compare_systems
-from rouge_lab.cli.console import Format, FormatOption, emit, emit_json
+from rouge_lab.cli.command import Format, FormatOption, emit, emit_json
 from rouge_lab.cli.inputs import ByOption, Input, column_option
-from rouge_lab.cli.scored import Resampling, load_table, with_scores
-from rouge_lab.cli.scoring import Scoring
+from rouge_lab.cli.scoring import Resampling, Scoring, load_table, with_scores
 
 
 def compare(

@@ -14,8 +14,8 @@ from typer import Argument, Option
 
 from rouge_lab.errors import RougeError, did_you_mean
 from rouge_lab.schema import TEXT_COLUMNS
+from rouge_lab.tables.formats import ReadOptions
 from rouge_lab.tables.names import Role, likely_columns
-from rouge_lab.tables.options import ReadOptions
 from rouge_lab.tables.reader import Table, open_aligned, open_table
 
 

@@ -10,13 +10,11 @@ from typer import Option
 
 from rouge_lab.analysis.sample.columns import as_names, one_score
 from rouge_lab.atomic import atomic_path
-from rouge_lab.cli.console import emit, in_flags, tell
+from rouge_lab.cli.command import emit, in_flags, tell
 from rouge_lab.cli.inputs import Input, column_option
-from rouge_lab.cli.scored import Resampling, load_table, with_scores
-from rouge_lab.cli.scoring import Scoring
+from rouge_lab.cli.scoring import Resampling, Scoring, load_table, with_scores
 from rouge_lab.errors import RougeError
-from rouge_lab.report.page import collecting, page, reproducible
-from rouge_lab.report.sections import Sections
+from rouge_lab.report.page import Sections, collecting, page, reproducible
 from rouge_lab.schema import ScoreName
 from rouge_lab.scoring.columns import usual_column
 

@@ -1,19 +1,29 @@
-"""``rouge-lab score``."""
+"""``rouge-lab score``: stream a table, in memory that grows only with the number of groups."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Annotated, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from typer import Option
 
-from rouge_lab.cli.console import Format, FormatOption, emit, emit_json
+from rouge_lab.analysis.sample.sample import Sample
+from rouge_lab.cli.command import Format, FormatOption, emit, emit_json
 from rouge_lab.cli.inputs import ByOption, Input, require_columns
 from rouge_lab.cli.scoring import Scoring
-from rouge_lab.cli.totals import Totals
 from rouge_lab.errors import RougeError, plural, warn
-from rouge_lab.schema import CATEGORICAL, MEASURES, folded, is_result, metrics_among, score_names
+from rouge_lab.schema import (
+    CATEGORICAL,
+    MEASURES,
+    SIGNATURE,
+    TEXT_COLUMNS,
+    is_result,
+    metrics_among,
+    score_names,
+    scores_among,
+)
 from rouge_lab.scoring.batch.effort import Run
 from rouge_lab.scoring.columns import row_namer
 from rouge_lab.scoring.findings import Findings
@@ -21,9 +31,10 @@ from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options
 from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.screen import progress_bar
-from rouge_lab.tables.cells import Batch, from_frame, to_frame
+from rouge_lab.tables.cells import Batch, as_list, compact, from_frame, to_frame
 from rouge_lab.tables.names import Role
-from rouge_lab.tables.stream import gathered_batches, open_copy
+from rouge_lab.tables.reader import Table
+from rouge_lab.tables.writer import gathered_batches, open_copy
 
 
 def score(
@@ -65,20 +76,16 @@ def score_stream(
         ExitStack() as stack,
     ):
         texts = [source.prediction_column, *source.reference_columns]
-        recorded = [] if all(source.text_options.values()) else table.text_names()
-        remembered = [name for one in recorded for name in (one.prediction, *one.references)]
-        expected = {*map(str, remembered or texts), *language, *by} - set(CATEGORICAL)
-        columns = table.columns(expected)
+        columns = table.columns(expected={*texts, *language, *by} - set(CATEGORICAL))
         source.require_texts(columns)
         require_columns(table.name, columns, "--language-column", language)
         require_columns(table.name, columns, "--by", [n for n in by if n not in CATEGORICAL])
-        needed = set(map(folded, [*texts, *remembered, *language, "language"]))
+        # A scored table may have its texts in any column.
+        needed = {*texts, *language, "language", *(columns if TEXT_COLUMNS in columns else ())}
         copy = stack.enter_context(open_copy(table, columns, output)) if output else None
         with progress_bar("Scoring") as advance:
             for batch in gathered_batches(table, columns):
-                frame = to_frame(
-                    {n: batch[n] for n in batch if folded(n) in needed or is_result(n)}
-                )
+                frame = to_frame({n: batch[n] for n in batch if n in needed or is_result(n)})
                 where = row_namer(frame, first_row=totals.rows + 1)
                 plan = ScoringPlan.of(frame, options, **source.text_options, where=where)
                 assumptions.add(plan.assumed_english)
@@ -133,3 +140,62 @@ def describe(result: dict[str, Any]) -> str:
         blocks.append(table.to_string(index=False, float_format="{:.4f}".format))
     blocks.append("\n".join(f"Signature: {one}" for one in result["signature"].split("\n")))
     return "\n\n".join(blocks)
+
+
+class Totals:
+    """Sums of scores for each combination of the `by` columns and the signature."""
+
+    def __init__(self, by: Sequence[str]) -> None:
+        self._by = list(by)
+        self._names: list[str] = []
+        self._signatures: list[str] = []
+        self._sums: dict[tuple[Any, ...], Any] = {}  # Rows, rows with scores, then each score.
+        self.rows = 0
+
+    def add(self, batch: Batch, scored: pd.DataFrame) -> None:
+        """Count a batch, given its cells and its scores."""
+        self._names = scores_among(scored.columns)
+        self._signatures = list(scored[SIGNATURE].cat.categories)
+        self.rows += len(scored)
+        values = scored[self._names].to_numpy().T
+        counted = ~np.isnan(values).any(axis=0)
+        numbers: dict[tuple[Any, ...], int] = {}
+        keys = zip(
+            scored[SIGNATURE].cat.codes.tolist(),
+            *(as_list(batch[name]) for name in self._by),
+            strict=True,
+        )
+        try:
+            codes = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
+        except TypeError:
+            raise RougeError("--by needs columns of single values, not of lists.") from None
+        weights = [None, counted, *np.where(counted, values, 0)]
+        sums = np.column_stack([np.bincount(codes, each) for each in weights])
+        for (signature, *group), own in zip(numbers, sums, strict=True):
+            key = (self._signatures[signature], *group)
+            self._sums[key] = self._sums.get(key, 0) + own
+
+    def result(self, table: Table) -> dict[str, Any]:
+        """Return the means in the shape of the JSON output. Refuse to pool unlike scores."""
+        sums = np.array(list(self._sums.values())).reshape(-1, 2 + len(self._names))
+        signatures = sorted({key[0] for key in self._sums} or self._signatures)
+        result = {"signature": "\n".join(signatures), **self._means(sums)}
+        groups = []
+        if self._sums:
+            # Typed only now, so that the groups are those that `read_table` would give.
+            columns = zip([SIGNATURE, *self._by], zip(*self._sums, strict=True), strict=True)
+            keys = table.frame_of([{name: compact(list(cells)) for name, cells in columns}])
+            keys[self._names[0]] = np.where(sums[:, 1] > 0, sums[:, 2], np.nan)
+            grouped = Sample.of(keys, score=self._names[0], by=self._by, across=True).groups
+            groups = [
+                {"group": dict(zip(self._by, grouped.keys[group], strict=True))}
+                | self._means(sums[rows])
+                for group, rows in grouped
+            ]
+        return {**result, "groups": groups} if self._by else result
+
+    def _means(self, sums: Any) -> dict[str, Any]:
+        rows, counted, *totals = sums.sum(axis=0).tolist()
+        means = [total / counted if counted else np.nan for total in totals]
+        scores = dict(zip(self._names, means, strict=True))
+        return {"rows": int(rows), "left_out": int(rows - counted), "scores": scores}

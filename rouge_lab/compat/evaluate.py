@@ -8,8 +8,8 @@ from rouge_lab.errors import RougeError
 from rouge_lab.scoring.findings import Findings
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.plan import ScoringPlan
-from rouge_lab.scoring.sequences import parallel_frame
 from rouge_lab.scoring.settings import metric_names
+from rouge_lab.scoring.texts import parallel_frame
 
 
 def compute(

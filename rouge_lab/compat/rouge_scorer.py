@@ -8,10 +8,9 @@ from rouge_lab.compat.scoring import BaseScorer, Score
 from rouge_lab.errors import RougeError, warn
 from rouge_lab.scoring.findings import Note
 from rouge_lab.scoring.profiles import rouge_score
-from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.scoring.scores import score_pair
-from rouge_lab.scoring.sequences import items
+from rouge_lab.scoring.scorer import Scorer, score_pair
 from rouge_lab.scoring.settings import metric_names
+from rouge_lab.scoring.texts import items
 from rouge_lab.text import Punctuation, Tokenizer
 
 __all__ = ["RougeScorer"]

@@ -7,8 +7,7 @@ import numpy as np
 
 from rouge_lab.arrays import Floats, Ids, Ints
 from rouge_lab.core import plain
-from rouge_lab.core.metrics import Metric
-from rouge_lab.core.rules import Rules
+from rouge_lab.core.rules import Metric, Rules
 
 
 class Sentences(NamedTuple):

@@ -1,5 +1,5 @@
 """The bundled sample and the public corpora."""
 
-from rouge_lab.datasets.corpora.loading import available, load, load_or_sample
+from rouge_lab.datasets.loading import available, load, load_or_sample
 
 __all__ = ["available", "load", "load_or_sample"]

@@ -3,29 +3,44 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
+import regex
 
 from rouge_lab.core import formulas, plain
-from rouge_lab.core.metrics import Metric
-from rouge_lab.core.rules import Rules
-from rouge_lab.errors import plural
-from rouge_lab.explanation import arithmetic, limits
-from rouge_lab.explanation.alignment import Span
+from rouge_lab.core.rules import Metric, Rules
+from rouge_lab.errors import RougeError, plural
+from rouge_lab.explanation import arithmetic
 from rouge_lab.explanation.arithmetic import Equation
-from rouge_lab.explanation.credit import Credit, credit
-from rouge_lab.explanation.matches import Match, Side, find_matches
-from rouge_lab.explanation.negation import find_negations
-from rouge_lab.explanation.spans import Reading, read
-from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.scoring.scores import Score, Scores, score_as_batch
+from rouge_lab.explanation.matches import Credit, Match, Side, credit, find_matches
+from rouge_lab.explanation.spans import Reading, Span, read
+from rouge_lab.scoring.scorer import Score, Scorer, Scores, score_as_batch
 from rouge_lab.scoring.texts import reference_list
+from rouge_lab.text import Pipeline
+from rouge_lab.text.language.negations import spared
 from rouge_lab.text.pipeline import language_of
 
 # What makes a reference the best. Outside the profiles, a later measure settles a tie.
 _MERITS = {"best_f": ("F", "recall", "precision"), "best_recall": ("recall", "F", "precision")}
+# Listing matches needs the plain definitions and their whole tables, which scoring does not.
+_MOST_CHARACTERS = 300_000
+_MOST_GRAMS = 500_000
+_MOST_CELLS = {"Lsum": 10_000_000, "W": 4_000_000}
+_MOST_BITS = 1_000_000_000
+_FIX = "Explain a shorter passage, or take the scores alone from rl.score."
+# Where a listed token is part of something else. Chinese and Thai tokens are not whole words.
+_LOOKALIKES = {
+    "en": r"(?i)\bno\.\s?\d|(?<!n['’ʼ])\bt\b",
+    "fr": r"(?i)\bn\b(?!['’ʼ])|\b(?:une|la|cette|chaque|toute) personne\b",
+    "ja": "非常|未来|是非|まず|必ず|ずっと|ずつ|わずか|少な[いくか]|危な[いくか]",
+    "th": "(?<!ไ)ม่|มิ(?!ได้|ใช่|ฉะนั้น)",
+    "zh": "非常|[南北东西中]非|非洲|未[来來]|[特区分性级类个告识差]别|别[人的墅]|[是能]否"
+    "|不[仅僅但断斷过過久少管]|[无無][论論数线]|[淹沉]没|没收|莫斯科",
+}
+_CONTRACTED = regex.compile(r"(?r)\p{L}+['’ʼ]")
 
 
 class Passage(NamedTuple):
@@ -83,13 +98,13 @@ def account_for(
 ) -> Account:
     """Score a pair and account for the scores. What scoring would warn of is in the notes."""
     cells = reference_list(reference)
-    limits.check_characters([prediction, *cells])
+    check_characters([prediction, *cells])
     names = ["reference"]
     if len(cells) > 1:
         names = [f"reference {number + 1}" for number in range(len(cells))]
     predicted = _read(scorer, "prediction", prediction)
     references = [_read(scorer, name, text) for name, text in zip(names, cells, strict=True)]
-    limits.check_work(scorer, predicted.side, [text.side for text in references])
+    check_work(scorer, predicted.side, [text.side for text in references])
 
     scores, findings = score_as_batch(scorer, prediction, cells, assumed_english)
     usable = [
@@ -255,3 +270,69 @@ def _negations(passage: Passage) -> str:
 
 def _called(passage: Passage) -> str:
     return passage.name if " " in passage.name else f"the {passage.name}"
+
+
+def check_characters(cells: Iterable[object]) -> None:
+    """Refuse texts that are too long to read."""
+    size = sum(len(cell) for cell in cells if isinstance(cell, str))
+    if size > _MOST_CHARACTERS:
+        raise RougeError(
+            f"These texts are too long to explain: they have {size:,} characters, and the limit "
+            f"is {_MOST_CHARACTERS:,}. {_FIX}"
+        )
+
+
+def check_work(scorer: Scorer, prediction: Side, references: Sequence[Side]) -> None:
+    """Refuse texts that are too long for one of the metrics."""
+    size = len(prediction.by_sentence.words)
+    reference_sizes = [len(side.by_sentence.words) for side in references]
+    cells = size * sum(reference_sizes)
+    sizes = f"the prediction has {size:,} tokens, against {sum(reference_sizes):,}"
+    if cells > _MOST_BITS:
+        raise RougeError(f"These texts are too long to explain: {sizes}. {_FIX}")
+    for metric in scorer.parsed_metrics:
+        too_long = cells > _MOST_CELLS.get(metric.family, cells)
+        if metric.family in ("S", "SU"):
+            lengths = reference_sizes + [size] * len(references)
+            reach = max(lengths) if metric.gap is None else metric.gap + 1
+            too_long = sum(n * min(reach, n // 2) for n in lengths) > _MOST_GRAMS
+        if too_long:
+            raise RougeError(
+                f"These texts are too long to explain {metric.name}: {sizes}. Leave it out of "
+                "metrics=, explain a shorter passage, or take the scores alone from rl.score."
+            )
+
+
+def find_negations(text: str, language: str) -> list[Span]:
+    """Place a text's negations, whether or not the scorer's own pipeline keeps them."""
+    if not (entries := _entries(language)):
+        return []
+    lookalikes = regex.finditer(_LOOKALIKES.get(language, "(?!)"), text)
+    excused = {place for match in lookalikes for place in range(*match.span())}
+    found: list[Span] = []
+    for start, end in _occurrences(text, language, entries):
+        if start in excused:
+            continue
+        if language == "en" and (rest := _CONTRACTED.match(text, max(start - 20, 0), start)):
+            start = rest.start() if end - start == 1 else start  # all of "can't", not its "t"
+        if found and start < found[-1][1]:
+            start, end = min(start, found[-1][0]), max(end, found.pop()[1])
+        found.append((start, end))
+    return found
+
+
+def _occurrences(text: str, language: str, entries: frozenset[tuple[str, ...]]) -> Iterator[Span]:
+    words = read(Pipeline.for_language(language), text).words
+    tokens = tuple(word.token for word in words)
+    sizes = sorted(set(map(len, entries)), reverse=True)
+    for i in range(len(words)):
+        for size in sizes:
+            if i + size <= len(words) and tokens[i : i + size] in entries:
+                yield words[i].start, words[i + size - 1].end
+                break
+
+
+@cache
+def _entries(language: str) -> frozenset[tuple[str, ...]]:
+    listed = spared(language, "negations")
+    return frozenset(tuple(Pipeline.for_language(language).tokenize(word)) for word in listed)

@@ -8,11 +8,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from rouge_lab.core.metrics import Metric
 from rouge_lab.core.plain import Counts
-from rouge_lab.core.rules import Rules
-from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.scoring.scores import Score
+from rouge_lab.core.rules import Metric, Rules
+from rouge_lab.scoring.scorer import Score, Scorer
 
 _SIDES = ("prediction", "reference")
 _F_BETA = "(1 + β^2) × P × R / (β^2 × P + R)"

@@ -1,24 +1,23 @@
-"""`rl.explain`: show why a pair of texts got its scores."""
+"""`rl.explain` and ``df.rouge.explain``: show why a pair of texts got its scores."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 
+import numpy as np
 import pandas as pd
 
+from rouge_lab.checks import check_whole
 from rouge_lab.core.plain import Counts
 from rouge_lab.core.rules import Combine
-from rouge_lab.errors import RougeError, suggests_options, unknown
+from rouge_lab.errors import RougeError, plural, suggests_options, unknown
 from rouge_lab.explanation.account import Account, account_for
-from rouge_lab.explanation.highlights import SHOWN_CHARACTERS
-from rouge_lab.explanation.html import as_html
-from rouge_lab.explanation.plain_text import as_text
-from rouge_lab.explanation.rows import account_for_row, find_row
-from rouge_lab.scoring.columns import References
-from rouge_lab.scoring.options import options_among
-from rouge_lab.scoring.pair import scorer_for_pair
-from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.scoring.scores import Scores
+from rouge_lab.explanation.views import SHOWN_CHARACTERS, as_html, as_text
+from rouge_lab.schema import SIGNATURE, score_names
+from rouge_lab.scoring.columns import References, row_namer
+from rouge_lab.scoring.options import Options, options_among, scorer_for_pair
+from rouge_lab.scoring.plan import ScoringPlan, stale_rows
+from rouge_lab.scoring.scorer import Scorer, Scores
 from rouge_lab.text import Pipeline
 
 
@@ -70,11 +69,9 @@ class Explanation:
         """
         if metric is not None and metric not in list(self.scores):
             raise RougeError(f"{unknown('metric', metric, self.scores)} Ask for it with metrics=.")
-        most = max_characters
-        if most is not None and not (isinstance(most, Integral) and most > 0):
-            raise RougeError(f"max_characters must be a positive whole number, not {most!r:.60}.")
+        check_whole(max_characters, "max_characters", optional=True)
         metrics = [one for one in self._account.metrics if metric in (None, one.metric.name)]
-        return as_html(self._account, metrics, most)
+        return as_html(self._account, metrics, max_characters)
 
     def __repr__(self) -> str:
         return as_text(self._account)
@@ -187,3 +184,72 @@ def explain_row(
     options = options_among(locals())
     found = find_row(frame, row, position)
     return Explanation(account_for_row(frame, found, prediction, reference, options))
+
+
+def find_row(frame: pd.DataFrame, row: Hashable, position: int | None) -> int:
+    """Return the position of a row that is given by its index label or by its position."""
+    if (row is None) == (position is None):
+        raise RougeError("Give one row: its index label, as in explain(7), or position=7.")
+    size = len(frame)
+    if position is not None:
+        whole = isinstance(position, Integral) and not isinstance(position, bool)
+        if not (whole and -size <= position < size):
+            raise RougeError(
+                f"There is no position {position!r:.60} in a frame of {plural(size, 'row')}. "
+                "Positions are whole numbers that count from 0."
+            )
+        return int(position) % size
+    if not pd.api.types.is_hashable(row) or isinstance(row, slice):
+        hint = (
+            " For a row taken from the frame, pass its .name." if isinstance(row, pd.Series) else ""
+        )
+        raise RougeError(f"Give one row's index label, not a {type(row).__name__}.{hint}")
+    try:
+        found = np.atleast_1d(np.arange(size)[frame.index.get_loc(row)])
+    except (KeyError, TypeError, pd.errors.InvalidIndexError):
+        found = np.arange(0)
+    if not len(found):
+        firsts = ", ".join(f"{label!r:.40}" for label in frame.index[:3].tolist()) or "nothing"
+        raise RougeError(
+            f"No row has the index label {row!r:.60}. The index begins with {firsts}. To count "
+            "rows from 0 instead, pass position=."
+        )
+    if len(found) > 1:
+        places = ", ".join(map(str, found[:5])) + (", ..." if len(found) > 5 else "")
+        raise RougeError(
+            f"{len(found):,} rows have the index label {row!r:.60}, at the positions {places}. "
+            f"Choose one, as in position={found[0]}."
+        )
+    return int(found[0])
+
+
+def account_for_row(
+    frame: pd.DataFrame,
+    position: int,
+    prediction: Hashable,
+    reference: References,
+    options: Options,
+) -> Account:
+    """Score a row as `df.rouge.score` would, and account for the scores."""
+    row, name = frame.iloc[position : position + 1], row_namer(frame)(position)
+    plan = ScoringPlan.of(row, options, prediction, reference, lambda _: name)
+    texts = plan.texts.rows
+    (text,), references = texts.predictions.strings(), texts.references.strings()
+    account = account_for(plan.scorer_at(0), text, references, plan.assumed_english)
+    return replace(account, notes=(*_stale_note(row, account), *account.notes))
+
+
+def _stale_note(row: pd.DataFrame, account: Account) -> list[str]:
+    """Speak up if the row holds other scores than those explained."""
+    values = np.ravel(list(account.scores.values()))
+    for name, value in zip(score_names(account.scores), values, strict=True):
+        if len(stale_rows(row, pd.DataFrame({name: [value]}))):
+            cause = "It was scored with other settings than these."
+            if SIGNATURE in row and str(row[SIGNATURE].iloc[0]) == account.scores.signature:
+                cause = (
+                    "The texts have changed since scoring, or other columns were scored: name "
+                    "them with prediction= and reference=."
+                )
+            stored = pd.to_numeric(row[name], errors="coerce").astype(float).iloc[0]
+            return [f"The row's {name} is {stored:.4f}, not {value:.4f}. {cause}"]
+    return []

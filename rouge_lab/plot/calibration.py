@@ -1,21 +1,17 @@
 """The plots of a calibration: both classes around the threshold, and the ROC curve."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.calibration.gate import Calibration
 from rouge_lab.analysis.results import percent
+from rouge_lab.display import Axes
 from rouge_lab.errors import RougeError
-from rouge_lab.plot.canvas import Canvas, check_kind
-from rouge_lab.plot.labels import fitted, sample_size, score_name
-from rouge_lab.plot.looks import GREY, Look
-from rouge_lab.plot.overlays import Cut, draw_cut
-from rouge_lab.plot.split import Block, blocks, score_limits
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from rouge_lab.plot.canvas import Canvas, check_kind, fitted, sample_size, score_name
+from rouge_lab.plot.distribution import Cut, draw_cut
+from rouge_lab.plot.split import GREY, Block, Look, blocks, score_limits
 
 _CLASSES = {
     "labels": {"good": "good outputs (upward)", "bad": "bad outputs (downward)"},
@@ -24,14 +20,14 @@ _CLASSES = {
 _FEW = 200
 
 
-def draw_calibration(result: Calibration, kind: str, ax: "Axes | None") -> "Axes":
+def draw_calibration(result: Calibration, kind: str, ax: Axes | None) -> Axes:
     """Draw each group's two classes and its threshold, or its ROC curve."""
     check_kind(kind, ("classes", "roc"))
     parts = blocks(result.table, result.by)
     return _classes(result, parts, ax) if kind == "classes" else _roc(result, parts, ax)
 
 
-def _classes(result: Calibration, parts: list[Block], ax: "Axes | None") -> "Axes":
+def _classes(result: Calibration, parts: list[Block], ax: Axes | None) -> Axes:
     counted = {block.key: block.table for block in blocks(result.histogram, result.by)}
     classes = _CLASSES["chance" if result.fitted.get("method") == "chance" else "labels"]
     one_score = result.table["score"].nunique() == 1
@@ -89,7 +85,7 @@ def _mirror(
     canvas.ax.axhline(row, color=canvas.ink, linewidth=0.5)
 
 
-def _roc(result: Calibration, parts: list[Block], ax: "Axes | None") -> "Axes":
+def _roc(result: Calibration, parts: list[Block], ax: Axes | None) -> Axes:
     if "threshold" not in result.roc.columns:
         raise RougeError(
             "This calibration has no ROC curve: that needs good and bad labels, and is not saved "

@@ -9,22 +9,20 @@ from rouge_lab.analysis.sample.columns import (
     Names,
     at_least,
     chosen_scores,
-    finite,
     one_score,
     score_matrix,
 )
 from rouge_lab.analysis.sample.groups import Groups
-from rouge_lab.analysis.sample.signatures import likeness
+from rouge_lab.analysis.sample.sample import likeness
+from rouge_lab.arrays import Ints
+from rouge_lab.checks import finite
 from rouge_lab.display import Column, render
 from rouge_lab.errors import RougeError, import_extra
 from rouge_lab.plot import shapes
-from rouge_lab.plot.canvas import Canvas, image, offscreen
-from rouge_lab.plot.labels import excerpt, group_name, score_name
-from rouge_lab.plot.looks import Look
-from rouge_lab.plot.split import Split, score_limits
+from rouge_lab.plot.canvas import Canvas, excerpt, group_name, image, offscreen, score_name
+from rouge_lab.plot.split import Look, Split, score_limits
 from rouge_lab.schema import ScoreName
 from rouge_lab.scoring.columns import References, TextColumns, has_column
-from rouge_lab.stats.resampling import Ints
 
 _NEAREST = 3
 _EXCERPT = 300

@@ -1,18 +1,47 @@
-"""Estimates with their intervals, one to a row, in sections."""
+"""Results with intervals, one to a row: systems, pipelines, bias and anchors."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from rouge_lab.plot.canvas import ROW_INCHES, Canvas
-from rouge_lab.plot.labels import fitted
-from rouge_lab.plot.split import check_count
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from rouge_lab.analysis.agreement import Bias
+from rouge_lab.analysis.anchors import Anchors
+from rouge_lab.analysis.pipelines.comparison import PipelineComparison, main_scores
+from rouge_lab.analysis.results import percent
+from rouge_lab.analysis.sample.columns import Names, as_names
+from rouge_lab.analysis.sample.groups import Groups, Key
+from rouge_lab.analysis.systems import SystemComparison
+from rouge_lab.display import Axes
+from rouge_lab.errors import RougeError, plural, unknown
+from rouge_lab.plot.canvas import (
+    ROW_INCHES,
+    Canvas,
+    check_kind,
+    fitted,
+    group_name,
+    sample_size,
+    score_name,
+)
+from rouge_lab.plot.distribution import ANCHORS
+from rouge_lab.plot.split import BLUE, GREY, ORANGE, Block, blocks, check_count
+from rouge_lab.schema import ScoreName
 
 MOST_ROWS = 400
+_FEATURES = {
+    "length": "Length",
+    "coverage": "Share of tokens copied",
+    "density": "Length of copied runs",
+    "novel_unigrams": "Share of new words",
+    "novel_bigrams": "Share of new bigrams",
+}
+_VERDICTS = (
+    (1, "row is better", (BLUE, 0.75), "^"),
+    (-1, "row is worse", (ORANGE, 0.75), "v"),
+    (0, "no clear difference", (GREY, 0.2), ""),
+    (2, "not tested", (GREY, 0), "x"),
+)
 
 
 class Row(NamedTuple):
@@ -25,7 +54,7 @@ class Row(NamedTuple):
     point: dict[str, Any]
 
 
-def forest(ax: "Axes | None", sections: Sequence[tuple[str, Sequence[Row]]]) -> Canvas:
+def forest(ax: Axes | None, sections: Sequence[tuple[str, Sequence[Row]]]) -> Canvas:
     """Draw each section's rows under its heading, from the top down."""
     lines: list[str | Row] = []
     for heading, rows in sections:
@@ -59,3 +88,190 @@ def _draw_row(canvas: Canvas, row: Row, place: float) -> None:
     if row.high >= row.low:
         ax.plot([row.low, row.high], [place] * 2, color=row.point["color"], linewidth=1.5)
     ax.plot(values, [place] * len(values), clip_on=False, zorder=3, **row.point)
+
+
+def draw_anchors(result: Anchors, kind: str, score: str | None, ax: Axes | None) -> Axes:
+    """Draw each group's anchors, with its systems in one row, or each named in its own."""
+    check_kind(kind, ("anchors", "systems"))
+    table, systems = result.table, result.systems
+    available = list(table["score"].unique())
+    if score is not None and score not in available:
+        raise unknown("score", score, available)
+    name = score or available[0]
+    table = table[table["score"] == name]
+    placed = blocks(systems[systems["score"] == name], result.by) if len(systems) else []
+    systems_of = {block.key: block.table for block in placed}
+    sections = []
+    for part in blocks(table, result.by):
+        rows = []
+        for anchor, mean, low, high in part.table[["anchor", "mean", "low", "high"]].to_numpy():
+            label, marker = ANCHORS[anchor]
+            shape = {"marker": marker, "markersize": 9 if marker == "*" else 6, "fillstyle": "none"}
+            rows.append(Row(label, mean, low, high, part.look.point | shape))
+        own = systems_of.get(part.key)
+        dot = part.look.point | {"marker": "o"}
+        if own is not None and (kind == "systems" or len(own) == 1):
+            for system, mean, low, high in own[["system", "mean", "low", "high"]].to_numpy():
+                label = "outputs" if len(own) == 1 and system == "all" else group_name([system])
+                rows.append(Row(label, mean, low, high, dot))
+        elif own is not None:
+            means = own["mean"].dropna().to_numpy()
+            rows.append(
+                Row(plural(len(own), "system"), means, np.nan, np.nan, dot | {"alpha": 0.5})
+            )
+        if kind == "systems":
+            rows.sort(key=lambda row: -np.nan_to_num(row.value, nan=-1))
+        sections.append((part.name, rows))
+    canvas = forest(ax, sections)
+    canvas.ax.set_xlim(0, 1)
+    return canvas.finish(
+        f"Mean {score_name(name)} with {percent(result.confidence)} interval "
+        f"({sample_size(table['documents'], 'document', each=len(sections) > 1)})"
+    )
+
+
+def draw_pipelines(
+    result: PipelineComparison, kind: str, score: Names | None, ax: Axes | None
+) -> Axes:
+    """Draw how each pipeline changes the mean scores, or their agreement with people."""
+    check_kind(kind, ("scores", "agreement"))
+    table = result.table if kind == "scores" else result.agreement
+    if not len(table):
+        raise RougeError("There are no ratings to agree with. Compare again with human=.")
+    names = _chosen(table, score) or main_scores(table)
+    sections = []
+    for part in blocks(table, result.by):
+        for name in names:
+            own = part.table[part.table["score"] == name]
+            changed = own[own["pipeline"] != result.baseline] if len(own) > 1 else own
+            found = changed[["pipeline", "difference", "low", "high"]].to_numpy()
+            rows = [Row(str(each), value, *ends, part.look.point) for each, value, *ends in found]  # type: ignore[call-arg]
+            start = own["mean" if kind == "scores" else "pearson"].iloc[0]
+            heading = " · ".join(filter(None, [part.name, score_name(name)]))
+            if pd.notna(start):
+                heading += f", from {start:.3f}"
+            sections.append((heading, rows))
+    canvas = forest(ax, sections)
+    canvas.ax.axvline(0, color=canvas.ink, linewidth=0.8)
+    canvas.ax.locator_params(axis="x", nbins=6)
+    level = "" if kind == "scores" else table["level"].iloc[0]
+    what = "the mean score" if kind == "scores" else f"Pearson's r with ratings ({level})"
+    unit = level if level in ("system", "document") else "output"
+    size = sample_size(table["n"], unit, each=bool(result.by))
+    return canvas.finish(
+        f"Change in {what} from “{fitted([str(result.baseline)])[0]}”\n"
+        f"with {percent(result.confidence)} interval ({size})"
+    )
+
+
+def draw_bias(result: Bias, score: Names | None, ax: Axes | None) -> Axes:
+    """Draw how closely scores follow each feature: by default the first metric's, and ratings."""
+    every = list(result.table["score"].unique())
+    ratings = [name for name in every if ScoreName.parse(name) is None]
+    first = [name for name in every if name not in ratings][:3]
+    names = _chosen(result.table, score) or first + ratings
+    table = result.table[result.table["score"].isin(names)]
+    sections = []
+    for part in blocks(table, result.by):
+        for feature, own in part.table.groupby("feature", sort=False):
+            rows = []
+            for name, value, low, high in own[["score", "spearman", "low", "high"]].to_numpy():
+                point = part.look.point | {"fillstyle": "none" if name in ratings else "full"}
+                rows.append(Row(score_name(name), value, low, high, point))
+            sections.append((" · ".join(filter(None, [part.name, _FEATURES[str(feature)]])), rows))
+    canvas = forest(ax, sections)
+    canvas.ax.axvline(0, color=canvas.ink, linewidth=0.8)
+    canvas.ax.set(xlim=(-1, 1), xticks=[-1, -0.5, 0, 0.5, 1])
+    return canvas.finish(
+        f"Spearman's correlation with {percent(result.confidence)} interval "
+        f"({sample_size(table['n'], 'output', each=bool(result.by))})"
+    )
+
+
+def _chosen(table: pd.DataFrame, score: Names | None) -> list[str]:
+    available = list(table["score"].unique())
+    if absent := [name for name in as_names(score) if name not in available]:
+        raise unknown("score", absent[0], available)
+    return as_names(score)
+
+
+def draw_systems(result: SystemComparison, kind: str, group: Hashable, ax: Axes | None) -> Axes:
+    """Draw the means with their intervals, or every pair's verdict, in all groups or in one."""
+    check_kind(kind, ("ranking", "significance"))
+    parts = blocks(result.ranking, result.by)
+    if group is not None:
+        groups = Groups.of(result.ranking, result.by)
+        parts = [part for part in parts if part.key == groups.keys[groups.find(group, "group")]]
+    if kind == "ranking":
+        return _ranking(result, parts, ax)
+    if len(parts) > 1:
+        example = _as_argument(parts[0].key)
+        raise RougeError(f"A matrix shows one group. Choose it, such as group={example!r}.")
+    return _matrix(result, parts[0], ax)
+
+
+def _as_argument(key: Key) -> Hashable:
+    return key if len(key) > 1 else key[0]
+
+
+def _ranking(result: SystemComparison, parts: list[Block], ax: Axes | None) -> Axes:
+    sections = []
+    for part in parts:
+        table = part.table
+        names = [group_name([system]) for system in table["system"]]
+        if table["documents"].nunique() > 1:
+            names = list(map("{} (n = {:,})".format, names, table["documents"]))
+        rows = zip(names, table["mean"], table["low"], table["high"], strict=True)
+        sections.append((part.name, [Row(*row, part.look.point) for row in rows]))
+    canvas = forest(ax, sections)
+    shown = pd.concat(part.table for part in parts)
+    low, high = canvas.ax.get_xlim()
+    if not shown["mean"].count():
+        canvas.ax.set_xlim(0, 1)
+    elif shown["mean"].dropna().between(0, 1).all():
+        canvas.ax.set_xlim(max(low, 0), min(high, 1))
+    return canvas.finish(
+        f"Mean {score_name(result.score)} with {percent(result.confidence)} interval "
+        f"({sample_size(shown['documents'], 'document', each=len(parts) > 1)})"
+    )
+
+
+def _matrix(result: SystemComparison, part: Block, ax: Axes | None) -> Axes:
+    from matplotlib.colors import to_rgba
+
+    count = len(part.table)
+    check_count(count, "systems")
+    pairs = {block.key: block.table for block in blocks(result.pairs, result.by)}.get(part.key)
+    verdicts = np.full((count, count), np.nan)
+    if pairs is not None:
+        first, second = np.triu_indices(count, 1)
+        # The sign comes from the pair: on shared documents, the lower-ranked system may lead.
+        signs = np.where(pairs["significant"], np.sign(pairs["difference"]), 0)
+        verdicts[first, second] = np.where(pairs["p"].isna(), 2, signs)
+        verdicts[second, first] = np.where(pairs["p"].isna(), 2, -signs)
+    names = fitted([group_name([system]) for system in part.table["system"]])
+    cell = 0.33 if any("\n" in name for name in names) else 0.21
+    side = max(cell * count, 2.2)
+    canvas = Canvas(ax, side, side)
+    colours = np.zeros((count, count, 4))
+    for verdict, label, colour, marker in _VERDICTS:
+        rows, columns = np.nonzero(verdicts == verdict)
+        colours[rows, columns] = to_rgba(*colour)
+        sign = {"marker": marker, "markersize": 3.5, "markerfacecolor": canvas.ink}
+        sign["markeredgecolor"] = canvas.ink
+        if len(rows):
+            canvas.ax.plot(columns, rows, linestyle="none", **sign)
+            canvas.key(label, color=colour, linewidth=9, solid_capstyle="butt", **sign)
+    edges = np.arange(count + 1) - 0.5
+    canvas.ax.pcolormesh(edges, edges, colours, edgecolors=canvas.paper, linewidth=0.8)
+    canvas.rows(range(count), [f"{name}  {place + 1}" for place, name in enumerate(names)])
+    canvas.ax.set_xticks(range(count), [str(n + 1) for n in range(count)], fontsize="x-small")
+    canvas.ax.tick_params(axis="x", length=0, labelrotation=90 if count > 99 else 0)
+    canvas.ax.spines["bottom"].set_visible(False)
+    canvas.ax.set(xlim=(-0.5, count - 0.5), ylim=(count - 0.5, -0.5))
+    size = sample_size([] if pairs is None else pairs["documents"], "document")
+    return canvas.finish(
+        f"Against system number, by {score_name(result.score)} ({size})\n"
+        f"Paired tests at the {percent(1 - result.confidence)} level, Holm-corrected",
+        legend=part.name,
+    )

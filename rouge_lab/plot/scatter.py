@@ -1,24 +1,20 @@
 """Plots of one value against another: precision and recall, length, and people's ratings."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.sample.columns import Names, chosen_scores, numbers, one_score, score_matrix
 from rouge_lab.analysis.sample.groups import Groups
-from rouge_lab.display import metric_name
+from rouge_lab.arrays import Floats
+from rouge_lab.display import Axes, metric_name
 from rouge_lab.errors import RougeError, unknown
 from rouge_lab.plot import shapes
-from rouge_lab.plot.canvas import Canvas
-from rouge_lab.plot.labels import group_name, sample_size, score_name
-from rouge_lab.plot.looks import GREY, looks_for
-from rouge_lab.plot.split import MOST_OVERLAID, Split, check_count, score_limits
+from rouge_lab.plot.canvas import Canvas, group_name, sample_size, score_name
+from rouge_lab.plot.split import GREY, MOST_OVERLAID, Split, check_count, looks_for, score_limits
 from rouge_lab.schema import metrics_among, score_names
-from rouge_lab.stats.resampling import TOLERANCE, Floats
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from rouge_lab.stats.resampling import TOLERANCE
 
 _MOST_POINTS = 6_000
 _TREND = "Lines join the means of equal-sized bins"
@@ -29,8 +25,8 @@ def precision_recall(
     metric: str | None = None,
     *,
     by: Names | None = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Draw each output's precision against its recall, with each group's mean and curves of F1.
 
     Parameters
@@ -80,8 +76,8 @@ def length(
     score: str | None = None,
     *,
     by: Names | None = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Draw a score against the output's length in tokens, with its trend in each group.
 
     The axis of lengths is logarithmic where they differ widely.
@@ -128,8 +124,8 @@ def human(
     by: Names | None = None,
     level: Literal["pooled", "system"] = "pooled",
     system: str = "system",
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Draw people's ratings against a score, with Pearson's r in each group.
 
     Parameters

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rouge_lab.stats.resampling import TOLERANCE, Floats
+from rouge_lab.arrays import Floats
+from rouge_lab.stats.resampling import TOLERANCE
 
 _STEPS = 2_000
 _GRID = 400

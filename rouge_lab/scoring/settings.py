@@ -1,20 +1,90 @@
-"""A scorer's settings, and what follows from them. The counting reads nothing else."""
+"""A scorer's settings, and the published programs' ways of counting, as data."""
 
 import math
-from collections.abc import Hashable, Iterable
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
-from numbers import Integral, Real
+from functools import cached_property, partial
+from numbers import Real
 from typing import Any, get_args
 
-from rouge_lab.core.metrics import Metric, parse_metric
-from rouge_lab.core.rules import Combine, Rules
+from rouge_lab.checks import check_whole, flag
+from rouge_lab.core.rules import Combine, Metric, Rules, parse_metric
 from rouge_lab.errors import RougeError, unknown
-from rouge_lab.scoring.programs import NO_QUIRKS, Program, Quirks
 from rouge_lab.text import Pipeline
 from rouge_lab.text.truncation import Limit
 
 DEFAULT_METRICS = ("rouge1", "rouge2", "rougeL")
+
+
+@dataclass(frozen=True)
+class Quirks:
+    """How one program counts, and what it accepts."""
+
+    rules: Rules
+    metrics: str
+    """A pattern for the metrics that it prints."""
+    scores_empty: bool = True
+    """A reference without tokens gives zeros rather than an error."""
+    several_references: bool = True
+
+
+# Every program takes F from P and R, and keeps the first of equally good references.
+_rules = partial(Rules, f_from_ratios=True, first_on_tie=True)
+_PLTRDY = {"scores_empty": False, "several_references": False}
+_QUIRKS = {
+    "rouge-score": Quirks(_rules(), r"rouge(\d|L|Lsum)"),
+    "perl": Quirks(
+        _rules(weighted_union=True, last_unigram=False, decimals=5), r"rouge(\d|Lsum|W|SU?\d*)"
+    ),
+    "py-rouge": Quirks(_rules(negative_sizes=True), r"rouge(\d|Lsum)"),
+    "pltrdy-1.0.1": Quirks(
+        _rules(union_of_types=True, f_smoothing=1e-8), r"rouge([1-5]|Lsum)", **_PLTRDY
+    ),
+    "pltrdy-0.3.2": Quirks(
+        _rules(union_of_types=True, f_smoothing=1e-8, adaptive_beta=True),
+        r"rouge([12]|Lsum)",
+        **_PLTRDY,
+    ),
+}
+NO_QUIRKS = Quirks(Rules(), ".*", scores_empty=False)
+
+
+@dataclass(frozen=True)
+class Program:
+    """The program that a scorer imitates, with the options that only such programs have."""
+
+    name: str
+    limit: Limit | None = None
+    alpha: float | None = None
+    """Perl's ``-p``. It is kept as given, since a detour through beta could change a rounding."""
+
+    def __post_init__(self) -> None:
+        if self.name not in _QUIRKS:
+            raise unknown("program", self.name, _QUIRKS)
+
+    @property
+    def quirks(self) -> Quirks:
+        """How the program counts."""
+        return _QUIRKS[self.name]
+
+    def prints(self, metric: str) -> bool:
+        """Tell whether the program offers the metric."""
+        return re.fullmatch(self.quirks.metrics, metric) is not None
+
+    def require(self, metric: str) -> None:
+        """Refuse a metric that the program never prints."""
+        if self.prints(metric):
+            return
+        if metric == "rougeL":
+            raise RougeError(
+                f"{self.name} never prints 'rougeL': what it calls ROUGE-L is the summary-level "
+                "LCS. Ask for 'rougeLsum'."
+            )
+        raise RougeError(
+            f"The {self.name} profile does not offer {metric!r}. For that metric on the same "
+            "tokens, pass pipeline=profile.pipeline instead of the scorer."
+        )
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -46,8 +116,7 @@ class Settings:
             raise RougeError(f"pipeline must be an rl.Pipeline, not {pipeline!r:.60}.")
         if combine not in get_args(Combine):
             raise unknown("rule for combining references", combine, get_args(Combine))
-        if max_tokens is not None and not (isinstance(max_tokens, Integral) and max_tokens > 0):
-            raise RougeError(f"max_tokens must be a positive whole number, not {max_tokens!r}.")
+        check_whole(max_tokens, "max_tokens", optional=True)
         # Below 1, scores could exceed 1; above the top, a long text's power overflows.
         least_weight, most_weight = (0.1, 5) if program else (1, 40)
         vars(self).update(
@@ -109,13 +178,6 @@ def metric_names(metrics: str | Iterable[str]) -> tuple[str, ...]:
     if not names:
         raise RougeError("metrics is empty. Name at least one, such as 'rouge1'.")
     return tuple(dict.fromkeys(parse_metric(str(name)).name for name in names))
-
-
-def flag(name: str, value: Any) -> bool:
-    """Return a yes-or-no option, refusing such values as "false", which Python takes as true."""
-    if not isinstance(value, Hashable) or value not in (True, False):
-        raise RougeError(f"{name} must be True or False, not {value!r}.")
-    return bool(value)
 
 
 def _number(name: str, value: object, lowest: float, highest: float) -> float:

@@ -8,8 +8,7 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from rouge_lab.errors import RougeError
-from rouge_lab.scoring.programs import Program
-from rouge_lab.scoring.settings import DEFAULT_METRICS, Settings
+from rouge_lab.scoring.settings import DEFAULT_METRICS, Program, Settings
 from rouge_lab.text import Filter, Normalizer, Pipeline, Splitter, Tokenizer
 from rouge_lab.text.pipeline import Recipe, with_recipe
 from rouge_lab.text.steps.base import Step

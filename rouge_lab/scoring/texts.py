@@ -1,6 +1,6 @@
-"""Predictions and references as Arrow bytes, which the fast path reads without copying strings."""
+"""Predictions and references, from lists or columns to the bytes that the fast path reads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from rouge_lab.arrays import Flags, Ints, spread, starts_of
 from rouge_lab.errors import RougeError
-from rouge_lab.text.scanning.encoded import PADDING, Utf8Texts, from_utf8, to_utf8
+from rouge_lab.text.scanning.vocabulary import PADDING, Utf8Texts, from_utf8, to_utf8
 
 Where: TypeAlias = Callable[[int], str]
 """Names the place of a position, for messages."""
@@ -191,3 +191,39 @@ def _from_objects(objects: Any, where: Where) -> Any:
             None if gone else to_utf8(cell) for cell, gone in zip(objects, missing, strict=True)
         ]
         return pa.array(encoded, pa.large_binary())
+
+
+def parallel_frame(**sequences: Iterable[Any]) -> pd.DataFrame:
+    """Return a frame with a column of objects per sequence."""
+    indexed = [(name, s.index) for name, s in sequences.items() if isinstance(s, pd.Series)]
+    for name, index in indexed[1:]:
+        first, other = indexed[0]
+        if not index.equals(other) and index.isin(other).all() and other.isin(index).all():
+            raise RougeError(
+                f"{first} and {name} have the same index in another order, and are paired by "
+                "position. Align them first, or pass lists."
+            )
+    columns = {name: items(name, sequence) for name, sequence in sequences.items()}
+    require_equal_lengths({name: len(column) for name, column in columns.items()})
+    return pd.DataFrame({name: pd.Series(column, dtype=object) for name, column in columns.items()})
+
+
+def items(name: str, sequence: Any) -> list[Any]:
+    """Return the items of a sequence that has an order, and is no single text."""
+    unfit = (str, bytes, Mapping, set, frozenset, pd.DataFrame)
+    if isinstance(sequence, unfit) or not isinstance(sequence, Iterable):
+        raise RougeError(
+            f"{name} must be a list, not a {type(sequence).__name__}: {sequence!r:.60}."
+        )
+    return sequence.to_pylist() if hasattr(sequence, "to_pylist") else list(sequence)
+
+
+def require_equal_lengths(lengths: Mapping[str, int], place: str = "") -> None:
+    """Refuse sequences of unequal length, saying where the shorter one ends."""
+    if len(set(lengths.values())) > 1:
+        counts = " and ".join(f"{length:,} {name}" for name, length in lengths.items())
+        shortest = min(lengths, key=lengths.__getitem__)
+        raise RougeError(
+            f"There are {counts}{place}: position {lengths[shortest]} has nothing in {shortest}. "
+            "Give one of each for every position."
+        )

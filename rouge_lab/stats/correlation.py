@@ -4,8 +4,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from rouge_lab.arrays import Floats, Ints
 from rouge_lab.stats.means import document_means
-from rouge_lab.stats.resampling import Floats, Ints, Resampler, batches, divide, renumber, sum_by
+from rouge_lab.stats.resampling import Resampler, batches, divide, renumber, sum_by
 
 Method: TypeAlias = Literal["pearson", "spearman", "kendall"]
 METHODS: tuple[Method, ...] = ("pearson", "spearman", "kendall")

@@ -1,4 +1,4 @@
-"""Choose the score at which to pass an output, and test that choice on unseen documents."""
+"""Choose the score at which to pass an output, and measure how well it tells good from bad."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rouge_lab.stats.levels import Levels, passes
-from rouge_lab.stats.resampling import Bools, Floats, Ints, Resampler, batches, divide
+from rouge_lab.arrays import Flags, Floats, Ints
+from rouge_lab.stats.quantiles import Levels, passes
+from rouge_lab.stats.resampling import Resampler, batches, divide, renumber, student_quantile
 
 _TIE = 1e-12
 
@@ -51,7 +52,7 @@ class Performance(NamedTuple):
 class Labelled:
     """Rows x candidate scores, with each row's label and document. Nothing may be NaN."""
 
-    def __init__(self, scores: Floats, labels: Bools, documents: Ints) -> None:
+    def __init__(self, scores: Floats, labels: Flags, documents: Ints) -> None:
         self.scores, self.labels, self.documents = scores, labels, documents
         self._levels = [Levels(column) for column in scores.T]
 
@@ -65,7 +66,7 @@ class Labelled:
         draws = by.weight_batches(int(self.documents.max()) + 1, len(self.labels))
         return np.concatenate([self._best(criterion, column, weights)[0] for weights in draws])
 
-    def out_of_fold(self, criterion: Criterion, folds: Ints) -> Bools:
+    def out_of_fold(self, criterion: Criterion, folds: Ints) -> Flags:
         """Judge each row by a column and threshold chosen without its fold.
 
         `folds` is repeats x documents, and the result repeats x rows.
@@ -124,7 +125,7 @@ def deal_folds(strata: Ints, folds: int, repeats: int, by: Resampler) -> Ints:
     return dealt
 
 
-def performance(verdicts: Bools, labels: Bools) -> Performance:
+def performance(verdicts: Flags, labels: Flags) -> Performance:
     """Compare verdicts (rows, or repeats x rows) with the labels."""
     hit, passed = float(np.mean(verdicts & labels)), float(np.mean(verdicts))
     good = float(np.mean(labels))
@@ -143,3 +144,52 @@ def performance(verdicts: Bools, labels: Bools) -> Performance:
 def _first_best(merit: Floats) -> Ints:
     best: Ints = np.argmax(merit >= merit.max(axis=1, keepdims=True) - _TIE, axis=1)
     return best
+
+
+def auc_interval(
+    scores: Floats, labels: Flags, documents: Ints, tail: float
+) -> tuple[float, float, float]:
+    """Return the area under the ROC curve, and its bounds. Both classes must be present.
+
+    The bounds are the areas from which the observed one is not too far, by Hanley and McNeil's
+    variance, widened as far as the documents' own spread demands. Unlike a bootstrap, that
+    stays honest when a small sample happens to separate perfectly.
+    """
+    codes, count = renumber(documents)
+    good, bad = scores[labels], scores[~labels]
+    beats, beaten = _share_below(good, bad), 1 - _share_below(bad, good)
+    area = float(beats.mean())
+    if count < 2:
+        return area, np.nan, np.nan
+    influence = np.bincount(codes[labels], beats - area, count) / len(good)
+    influence += np.bincount(codes[~labels], beaten - area, count) / len(bad)
+    sizes, inflation = (len(good), len(bad)), 1.0
+    if 0 < area < 1:
+        observed = (influence**2).sum() * count / (count - 1)
+        inflation = max(1.0, observed / _variance(area, *sizes))
+    else:
+        sizes = (len(np.unique(codes[labels])), len(np.unique(codes[~labels])))
+    reach = student_quantile(1 - tail, count) ** 2 * inflation
+
+    def bound(outside: float) -> float:
+        inside = area
+        for _ in range(40):
+            middle = (inside + outside) / 2
+            if (middle - area) ** 2 <= reach * _variance(middle, *sizes):
+                inside = middle
+            else:
+                outside = middle
+        return inside
+
+    return area, bound(0.0), bound(1.0)
+
+
+def _share_below(scores: Floats, others: Floats) -> Floats:
+    ordered = np.sort(others)
+    below = np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")
+    return below / (2 * len(others))
+
+
+def _variance(area: float, good: int, bad: int) -> float:
+    shape = (1 - area) / (2 - area) + area / (1 + area)
+    return area * (1 - area) * (1 + ((good + bad) / 2 - 1) * shape) / (good * bad)

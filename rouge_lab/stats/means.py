@@ -1,22 +1,16 @@
-"""Means of rows that come in documents, with intervals that allow for skew."""
+"""Describe rows that come in documents: spread, and means with intervals that allow for skew."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from rouge_lab.stats.resampling import (
-    MANY_DOCUMENTS,
-    Floats,
-    Ints,
-    Resampler,
-    batches,
-    renumber,
-    sum_by,
-)
+from rouge_lab.arrays import Floats, Ints
+from rouge_lab.stats.resampling import MANY_DOCUMENTS, Resampler, batches, divide, renumber, sum_by
 
 # With fewer documents there are too few distinct resamples, and Student's t is used alone.
 _MIN_TO_RESAMPLE = 5
 _ROUNDING = 1e-13
+QUANTILES = {"min": 0, "q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95, "max": 1}
 
 
 class Means(NamedTuple):
@@ -117,3 +111,32 @@ def _skew_corrected_reach(residuals: Floats, resampler: Resampler) -> Floats:
     reach = resampler.student(residuals.shape[1])
     shift = np.einsum("ij,ij,ij->i", residuals, residuals, residuals) * (2 * reach**2 + 1) / 6
     return np.stack([reach - shift, reach + shift])
+
+
+def describe_groups(values: Floats, order: Ints, sizes: Ints) -> dict[str, Floats]:
+    """Return groups x columns of each statistic, leaving out NaN.
+
+    `order` lists the rows group after group, and `sizes` says how many each group has.
+    """
+    names = ("n", "mean", "std", "zeros", *QUANTILES)
+    found = np.empty((len(names), values.shape[1], len(sizes)))
+    starts = np.cumsum(sizes) - sizes
+    for size in np.unique(sizes):
+        alike = np.flatnonzero(sizes == size)
+        rows = order[starts[alike, None] + np.arange(size)]
+        for batch in batches(values.shape[1], rows.size):
+            found[:, batch, alike] = _describe(np.sort(values.T[batch][:, rows], axis=-1))
+    return {name: statistic.T for name, statistic in zip(names, found, strict=True)}
+
+
+def _describe(ordered: Floats) -> Floats:
+    count = np.count_nonzero(~np.isnan(ordered), axis=-1)
+    mean = divide(np.nansum(ordered, axis=-1), count)
+    last = np.maximum(count - 1, 0)
+    spread = np.sqrt(divide(np.nansum((ordered - mean[..., None]) ** 2, axis=-1), last))
+    zeros = divide(np.count_nonzero(ordered == 0, axis=-1), count)
+    places = last[..., None] * np.array(list(QUANTILES.values()))
+    below = np.take_along_axis(ordered, np.floor(places).astype(np.intp), axis=-1)
+    above = np.take_along_axis(ordered, np.ceil(places).astype(np.intp), axis=-1)
+    quantiles = below + (above - below) * (places % 1)
+    return np.stack([count, mean, spread, zeros, *np.moveaxis(quantiles, -1, 0)])

@@ -2,11 +2,10 @@
 
 import numpy as np
 
+from rouge_lab.arrays import Floats, Ints
 from rouge_lab.stats.resampling import (
     MANY_DOCUMENTS,
     TOLERANCE,
-    Floats,
-    Ints,
     Resampler,
     batches,
     student_quantile,

@@ -1,13 +1,34 @@
-"""Thresholds that come from a distribution alone: a tail of chance scores, or a percentile."""
+"""Scores against a threshold: which pass, and where a tail or a percentile begins."""
 
 import numpy as np
 
-from rouge_lab.stats.levels import Levels, passes
-from rouge_lab.stats.resampling import Floats, Ints, Resampler, divide, renumber
+from rouge_lab.arrays import Flags, Floats, Ints
+from rouge_lab.stats.resampling import TOLERANCE, Resampler, divide, renumber
 
 # Far enough above a score that it does not pass, and too little to show.
 _JUST_ABOVE = 1e-6
 _BLOCKS = 1_000
+
+
+def passes(scores: Floats, threshold: Floats | float) -> Flags:
+    """Tell which scores reach a threshold, allowing for floating-point error. NaN never does."""
+    reached: Flags = scores >= np.subtract(threshold, TOLERANCE)
+    return reached
+
+
+class Levels:
+    """The distinct scores from the highest down. Scores within the tolerance are one level."""
+
+    def __init__(self, scores: Floats) -> None:
+        self.order: Ints = np.argsort(-scores, kind="stable")
+        ordered = scores[self.order]
+        self._ends = np.flatnonzero(np.append(-np.diff(ordered) > TOLERANCE, True))
+        self.values: Floats = ordered[self._ends]
+
+    def reaching(self, weights: Floats) -> Floats:
+        """Sum the weights of the rows at or above each level. Give them in `order`."""
+        totals: Floats = np.cumsum(weights, axis=-1)[..., self._ends]
+        return totals
 
 
 def tail_threshold(

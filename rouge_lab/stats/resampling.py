@@ -2,19 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from numbers import Integral, Real
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rouge_lab.errors import RougeError
+from rouge_lab.arrays import Floats, Ints
+from rouge_lab.checks import check_fraction, check_whole
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.intp]
-Bools: TypeAlias = NDArray[np.bool_]
-
-# Scores closer than this are one score: 0.4 can come out of 2PR / (P + R) as 0.39999999999999997.
+# Scores closer than this are one score: 0.4 can come out of a profile as 0.39999999999999997.
 TOLERANCE = 1e-9
 # Above this many documents, resampling gives way to the normal limit.
 MANY_DOCUMENTS = 1_000
@@ -129,18 +123,6 @@ def divide(top: Floats | Ints | float, bottom: Floats | Ints | float) -> Floats:
     quotient: Floats = np.full(shape, np.nan)
     np.divide(top, bottom, out=quotient, where=np.not_equal(bottom, 0))
     return quotient
-
-
-def check_fraction(value: object, option: str, example: float) -> None:
-    """Refuse anything but a number strictly between 0 and 1."""
-    if not isinstance(value, Real) or not 0 < float(value) < 1:
-        raise RougeError(f"{option} must lie between 0 and 1, such as {example}; got {value!r}.")
-
-
-def check_whole(value: object, option: str, least: int) -> None:
-    """Refuse anything but a whole number of at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise RougeError(f"{option} must be a whole number of at least {least}; got {value!r}.")
 
 
 def _draw(generator: np.random.Generator, resamples: int, documents: int) -> Floats:

@@ -9,15 +9,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rouge_lab.errors import Fix, RougeError, RougeWarning, plural, warn
+from rouge_lab.schema import TEXT_COLUMNS
 from rouge_lab.tables.cells import TEXT, Batch, Cells, as_list, compact, is_text, row_count
-from rouge_lab.tables.escapes import decode_cells, guard, guard_cells, unguard
-from rouge_lab.tables.formats import Format
-from rouge_lab.tables.header import filled, warn_of_table_above
-from rouge_lab.tables.layout import NEEDS_QUOTES, find_layout
-from rouge_lab.tables.names import Names, Role
-from rouge_lab.tables.options import ReadOptions, option_fix
-from rouge_lab.tables.records import BrokenQuoteError, Row, split_regular, split_rows
-from rouge_lab.tables.rendering import concatenate, json_text, scalar_texts, text_bytes
+from rouge_lab.tables.formats import Format, ReadOptions, option_fix
+from rouge_lab.tables.names import Names, Role, filled, warn_of_table_above
+from rouge_lab.tables.records import (
+    NEEDS_QUOTES,
+    BrokenQuoteError,
+    Row,
+    find_layout,
+    split_regular,
+    split_rows,
+)
+from rouge_lab.tables.rendering import (
+    concatenate,
+    decode_cells,
+    guard,
+    guard_cells,
+    json_text,
+    scalar_texts,
+    text_bytes,
+    unguard,
+)
 from rouge_lab.tables.source import Text
 
 _NULL = pa.scalar(None, TEXT)
@@ -116,8 +129,10 @@ class DelimitedFile(Format):
         if len(columns) > 1:
             self._warn_of_repeated_header(columns)
             self._warn_of_swallowed_rows(columns)
+        # In a scored table, any column may have served as the references.
+        scored = TEXT_COLUMNS in self.columns
         return {
-            name: decode_cells(cells, lists=self._names.role(name) is not Role.TEXT)
+            name: decode_cells(cells, lists=scored or self._names.role(name) is not Role.TEXT)
             for name, cells in zip(self.columns, columns, strict=True)
         }
 

@@ -9,11 +9,16 @@ import pyarrow as pa
 
 from rouge_lab.errors import RougeError, import_extra, unknown
 from rouge_lab.tables.cells import TEXT, Batch
-from rouge_lab.tables.escapes import decode_cells
-from rouge_lab.tables.formats import Format
-from rouge_lab.tables.header import ROWS_SEARCHED, filled, find_header, warn_of_table_above
-from rouge_lab.tables.names import Names, Role
-from rouge_lab.tables.options import ReadOptions, option_fix
+from rouge_lab.tables.formats import Format, ReadOptions, option_fix
+from rouge_lab.tables.names import (
+    ROWS_SEARCHED,
+    Names,
+    Role,
+    filled,
+    find_header,
+    warn_of_table_above,
+)
+from rouge_lab.tables.rendering import decode_cells
 from rouge_lab.tables.source import Source
 
 Grid = list[list[str | None]]

@@ -1,17 +1,34 @@
-"""Turn values into text, for the formats that are text."""
+"""Turn values into text and back, for the formats that are text.
 
+In a CSV cell, a list of texts is written as JSON. A text that a spreadsheet would run, or that
+would read back as a list, gets an apostrophe in front. So does such a text that already starts with
+apostrophes, which makes taking one off again exact. Any other leading apostrophe is left alone.
+"""
+
+import ast
 import json
 import re
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rouge_lab.tables.cells import TEXT, Cells
+from rouge_lab.tables.cells import TEXT, Cells, as_list, compact
 
 # Lone surrogates have no UTF-8, and many programs would end a line at the others.
 _UNSAFE_IN_JSON = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
+_FORMULA = r"[\t\r]|[ \n]*[=+\-@＝＋－＠]"
+_LIST_START = r"""\[\s*(['"\]]|null|None|nan|np\.str_)|\((['"]|np\.str_)"""
+_ESCAPE = r"""\\(?:[\\'"nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4})"""
+_ITEM = "|".join(
+    [*(rf"{mark}(?:[^{mark}\\\n\r\0]|{_ESCAPE})*{mark}" for mark in "'\""), "None", "nan"]
+)
+# Python separates items by commas, NumPy by spaces, and NumPy elides the middle of a long array.
+_PRINTED = rf"(?:{_ITEM}|np\.str_\((?:{_ITEM})\))"
+_PRINTED_LIST = re.compile(rf"\[{_PRINTED}(?:(?:,\s*|\s+){_PRINTED})*\]")
+_PRINTED_TUPLE = re.compile(rf"\({_PRINTED}(?:,|(?:, {_PRINTED})+)\)")
 
 
 def scalar_texts(cells: Cells) -> Cells | None:
@@ -51,3 +68,68 @@ def text_bytes(lines: Cells) -> memoryview:
     _, offsets, data = lines.buffers()
     bounds = np.frombuffer(offsets, np.int64)
     return memoryview(data)[bounds[lines.offset] : bounds[lines.offset + len(lines)]]
+
+
+def parse_list(text: str) -> list[str | None] | None:
+    """Read a list of texts as JSON, Python or NumPy prints it. Return None for anything else."""
+    if not re.match(_LIST_START, text, re.ASCII):
+        return None
+    try:
+        items: list[Any] = json.loads(text)
+    except (ValueError, RecursionError):
+        if not (_PRINTED_LIST.fullmatch(text) or _PRINTED_TUPLE.fullmatch(text)):
+            return None
+        # Item by item: read whole, NumPy's ['a' 'b'] would be the one string "ab".
+        return [
+            None if item == "nan" else ast.literal_eval(item) for item in re.findall(_ITEM, text)
+        ]
+    return items if all(item is None or isinstance(item, str) for item in items) else None
+
+
+def _needs_guard(text: str) -> bool:
+    bare = text.lstrip("'")
+    return bool(re.match(_FORMULA, bare)) or parse_list(bare) is not None
+
+
+def guard(text: str) -> str:
+    """Put an apostrophe before a text that would be taken for a formula or a list."""
+    return f"'{text}" if _needs_guard(text) else text
+
+
+def unguard(text: str) -> str:
+    """Undo `guard`."""
+    return text[1:] if text.startswith("'") and _needs_guard(text) else text
+
+
+def guard_cells(cells: Cells, *, except_numbers: bool) -> Cells:
+    """Guard an array of texts. With `except_numbers`, "-0.5" stays as it is."""
+    suspects = pc.match_substring_regex(cells, f"^'*({_FORMULA}|{_LIST_START})")
+    if except_numbers:
+        number = pc.match_substring_regex(cells, r"^ *[+-](inf|[0-9.,]+([eE][+-]?[0-9]+)?) *$")
+        suspects = pc.and_not(suspects, number)
+    return _replace(cells, suspects, [guard(text) for text in as_list(cells.filter(suspects))])
+
+
+def decode_cells(cells: Cells, *, lists: bool) -> Cells:
+    """Take the guards off an array of texts and, if asked, read the lists in it."""
+    if not pc.any(pc.match_substring_regex(cells, r"^['\[(]")).as_py():
+        return cells
+    start = f"'+({_FORMULA}|{_LIST_START})" + (f"|{_LIST_START}" if lists else "")
+    suspects = pc.match_substring_regex(cells, f"^({start})")
+    values = [
+        unguard(text) if (items := parse_list(text)) is None else items
+        for text in as_list(cells.filter(suspects))
+    ]
+    return _replace(cells, suspects, values)
+
+
+def _replace(cells: Cells, chosen: Cells, values: list[Any]) -> Cells:
+    if not values:
+        return cells
+    chosen = pc.fill_null(chosen, False)
+    if not isinstance(compact(values), list):
+        return pc.replace_with_mask(cells.cast(TEXT), chosen, pa.array(values, TEXT))
+    merged = as_list(cells)
+    for place, value in zip(as_list(pc.indices_nonzero(chosen)), values, strict=True):
+        merged[place] = value
+    return merged

@@ -17,7 +17,7 @@ from typing import IO, cast
 import webencodings
 
 from rouge_lab.errors import RougeError, did_you_mean
-from rouge_lab.tables.options import option_fix
+from rouge_lab.tables.formats import option_fix
 
 BLOCK_BYTES = 4 << 20
 # What is guessed about a file is guessed from this much, so it cannot depend on the block size.
@@ -122,15 +122,6 @@ class Text:
                     offset += len(block)
         except UnicodeDecodeError as error:
             raise self._undecodable(error, offset) from None
-
-    def contains(self, word: str) -> bool:
-        """Search the bytes as they are, which is many times faster than decoding them."""
-        sought, window = word.encode(self._encoding.codec_info.name), b""
-        for block in self._raw_blocks():
-            window = window[-len(sought) :] + block
-            if sought in window:
-                return True
-        return False
 
     def _raw_blocks(self) -> Iterator[bytes]:
         starts = count(self._start, BLOCK_BYTES)

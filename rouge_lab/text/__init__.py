@@ -5,22 +5,28 @@ from rouge_lab.text.language.shortcuts import languages
 from rouge_lab.text.pipeline import Pipeline
 from rouge_lab.text.steps.base import Filter, Normalizer, Splitter, Tokenizer, step
 from rouge_lab.text.steps.casing import CaseFold, StripAccents, TransliterateUmlauts
-from rouge_lab.text.steps.layout import SentenceMarkers, Unwrap
-from rouge_lab.text.steps.legislative import Legislative
-from rouge_lab.text.steps.lemmas import Lemmas
-from rouge_lab.text.steps.markup import StripHtml, StripMarkdown
 from rouge_lab.text.steps.normalizers import (
     ArabicLetters,
     DropInvisible,
+    SentenceMarkers,
+    StripHtml,
+    StripMarkdown,
     StripVowelMarks,
     UnicodeForm,
+    Unwrap,
 )
 from rouge_lab.text.steps.spacy_steps import SpacyLemmas, SpacyModel, SpacySentences, SpacyWords
-from rouge_lab.text.steps.splitters import Lines, Punctuation
-from rouge_lab.text.steps.stems import Cistem, Porter, Snowball
+from rouge_lab.text.steps.splitters import Legislative, Lines, Punctuation
+from rouge_lab.text.steps.stems import Cistem, Lemmas, Porter, Snowball
 from rouge_lab.text.steps.stopwords import StopWords
-from rouge_lab.text.steps.tokenizers import Characters, IcuWords, Regex
-from rouge_lab.text.steps.words import AsciiWords, Whitespace, Words
+from rouge_lab.text.steps.tokenizers import (
+    AsciiWords,
+    Characters,
+    IcuWords,
+    Regex,
+    Whitespace,
+    Words,
+)
 
 __all__ = [
     "ArabicLetters",

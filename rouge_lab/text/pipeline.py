@@ -1,15 +1,17 @@
-"""The pipeline: text to tokens, through typed slots."""
+"""The pipeline: text to tokens, through typed slots whose steps must be in a workable order."""
 
 import dataclasses
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import chain
-from typing import Any, NamedTuple, TypeAlias, cast
+from itertools import chain, combinations
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 
+from rouge_lab.display import render
 from rouge_lab.errors import RougeError, unknown
+from rouge_lab.text.compounds import SplitCompounds
 from rouge_lab.text.language.shortcuts import language_filters, shortcut_for
 from rouge_lab.text.language.table import find_language, resolve_language
 from rouge_lab.text.steps.base import (
@@ -22,16 +24,64 @@ from rouge_lab.text.steps.base import (
     as_step,
     checked_strings,
 )
-from rouge_lab.text.steps.casing import CaseFold
-from rouge_lab.text.steps.normalizers import DropInvisible, UnicodeForm
-from rouge_lab.text.steps.order import check_order, inserted
+from rouge_lab.text.steps.casing import CaseFold, StripAccents, TransliterateUmlauts
+from rouge_lab.text.steps.normalizers import (
+    DropInvisible,
+    SentenceMarkers,
+    StripHtml,
+    StripMarkdown,
+    UnicodeForm,
+    Unwrap,
+)
+from rouge_lab.text.steps.spacy_steps import SpacyLemmas
 from rouge_lab.text.steps.splitters import Lines, Punctuation
-from rouge_lab.text.steps.words import AsciiWords, Words, ascii_words
-from rouge_lab.text.tracing import Trace, TraceRow
+from rouge_lab.text.steps.stems import Cistem, Lemmas, Porter, Snowball
+from rouge_lab.text.steps.stopwords import StopWords
+from rouge_lab.text.steps.tokenizers import AsciiWords, Words, ascii_words
 
 StepLike: TypeAlias = Custom | Callable[[str], Any]
 
 _SLOTS = ("normalizers", "splitter", "tokenizer", "filters")
+AnyStep = TypeVar("AnyStep", bound=Step)
+
+_LOOKUPS = (SplitCompounds, StopWords, Lemmas, SpacyLemmas)
+_RESPELLINGS = (StripAccents, TransliterateUmlauts)
+_STEMMERS = (Snowball, Porter, Cistem)
+_RULES: tuple[tuple[tuple[type, ...], tuple[type, ...], str], ...] = (
+    (_LOOKUPS, _STEMMERS, "it looks up whole words, not stems"),
+    (_LOOKUPS, _RESPELLINGS, "it looks up words as they are spelt"),
+    ((CaseFold,), (Snowball,), "the stemmer knows only lower-case endings"),
+    ((TransliterateUmlauts,), (StripAccents,), "no umlaut would be left"),
+    ((SentenceMarkers,), (StripHtml,), "the markers would be dropped as tags"),
+    ((Unwrap,), (SentenceMarkers,), "it would join the sentences again"),
+    ((StripMarkdown,), (Unwrap,), "it needs the original lines"),
+)
+
+
+class TraceRow(NamedTuple):
+    """One step, and the text, sentences or tokens after it."""
+
+    step: str
+    unit: Literal["text", "sentences", "tokens"]
+    output: tuple[str, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Trace:
+    """The result of `Pipeline.trace`. ``pandas.DataFrame(trace.rows)`` makes a frame of it."""
+
+    rows: tuple[TraceRow, ...]
+
+    def __iter__(self) -> Iterator[TraceRow]:
+        return iter(self.rows)
+
+    def __repr__(self) -> str:
+        width = min(max(len(row.step) for row in self.rows), 40)
+        lines = (f"{row.step:{width}}  {' '.join(map(repr, row.output))}" for row in self.rows)
+        return "\n".join(line.rstrip() for line in lines)
+
+    def _repr_html_(self) -> str:
+        return render("templates/trace.html", rows=self.rows)
 
 
 class Recipe(NamedTuple):
@@ -366,3 +416,29 @@ def _slot(steps: Iterable[StepLike], kind: type) -> tuple[Any, ...]:
     if not isinstance(steps, Iterable) or isinstance(steps, str | set | frozenset):
         raise RougeError(f"Give the {kind.__name__.lower()}s as a list: [{steps!r}].")
     return tuple(as_step(step, kind) for step in steps)
+
+
+def check_order(steps: Sequence[Step]) -> None:
+    """Refuse an order in which a step cannot do its work."""
+    for earlier, later in combinations(steps, 2):
+        if reason := _why_before(later, earlier):
+            raise RougeError(
+                f"Put {later.describe():.80} before {earlier.describe():.80}: {reason}."
+            )
+
+
+def inserted(steps: Sequence[AnyStep], new: AnyStep) -> list[AnyStep]:
+    """Add a step as late as it may run."""
+    place = next((i for i, step in enumerate(steps) if _why_before(new, step)), len(steps))
+    return [*steps[:place], new, *steps[place:]]
+
+
+def _why_before(step: Step, other: Step) -> str | None:
+    if getattr(step, "needs_case", False) and isinstance(other, (CaseFold, *_STEMMERS)):
+        return "it needs the original case"
+    if isinstance(step, StopWords) and step.language is None:
+        return None  # the user's own list may well hold stems
+    for first, second, reason in _RULES:
+        if isinstance(step, first) and isinstance(other, second):
+            return reason
+    return None

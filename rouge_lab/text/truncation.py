@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from rouge_lab.errors import RougeError, unknown
-from rouge_lab.text.scanning.encoded import to_utf8
+from rouge_lab.text.scanning.vocabulary import to_utf8
 
 Unit = Literal["words", "bytes", "characters"]
 _ASCII_SPACE = re.compile(r"[ \t\n\r\f\v]+")

@@ -11,6 +11,13 @@ FAST = "--resamples 200"
 
 
 @pytest.fixture
+def sample(sample, tmp_path):
+    """The sample without its language column, so that one signature serves all rows."""
+    rl.write_table(frame := sample.drop(columns="language"), tmp_path / "sample.csv")
+    return frame
+
+
+@pytest.fixture
 def scored(sample):
     scored = sample.rouge.score(stem=True)
     rl.write_table(scored.drop(columns=["prediction", "reference"]), "scored.parquet")

@@ -6,9 +6,8 @@ import pandas as pd
 import pytest
 
 import rouge_lab as rl
-from rouge_lab.cli import notebooks
-from rouge_lab.explanation import limits
-from rouge_lab.report import sections
+from rouge_lab.cli import examples
+from rouge_lab.explanation import account
 from rouge_lab.report.methods import scoring_sentence
 
 PAIRS = pd.DataFrame(
@@ -127,14 +126,14 @@ def test_no_row_with_a_score(report):
 
 
 def test_a_large_file_says_what_was_sampled(report, monkeypatch):
-    monkeypatch.setattr(sections, "_ANCHOR_DOCUMENTS", 3)
+    monkeypatch.setattr("rouge_lab.report.page._ANCHOR_DOCUMENTS", 3)
     said = report(PAIRS.assign(source="The cat sleeps. A fox."), "--metrics rouge1")
     assert "a random 3 documents" in said["anchors"]
     assert "oracle 3 " in said["anchors"]
 
 
 def test_what_is_too_large_to_show_is_said(report, monkeypatch):
-    monkeypatch.setattr(limits, "_MOST_CHARACTERS", 5)
+    monkeypatch.setattr(account, "_MOST_CHARACTERS", 5)
     frame = pd.concat([PAIRS] * 101).assign(domain=[f"d{number}" for number in range(404)])
     said = report(frame, "--metrics rouge1")
     assert "The first 300 of 404 rows." in said["scores"]
@@ -183,7 +182,7 @@ def test_notebooks_never_replace_a_users_work_unasked(run, tmp_path, monkeypatch
     originals.mkdir()
     for name in ("one", "two"):
         (originals / f"{name}.ipynb").write_text(name)
-    monkeypatch.setattr(notebooks, "bundled", lambda _: originals)
+    monkeypatch.setattr(examples, "bundled", lambda _: originals)
     assert "Copied 2 notebooks" in run("notebooks my/own").stdout
     assert "2 there already" in run("notebooks my/own").stdout
     one, two = sorted((tmp_path / "my/own").iterdir())

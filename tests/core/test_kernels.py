@@ -12,8 +12,7 @@ from rouge_lab.arrays import starts_of
 from rouge_lab.core import plain
 from rouge_lab.core.corpus import Corpus, Pairs, Sentences, count_plainly
 from rouge_lab.core.kernels import count_compiled
-from rouge_lab.core.metrics import parse_metric
-from rouge_lab.core.rules import Rules
+from rouge_lab.core.rules import Rules, parse_metric
 
 GRAMS = [
     "rouge1",

@@ -9,10 +9,9 @@ from pandas.testing import assert_frame_equal
 import rouge_lab as rl
 from rouge_lab.schema import TextNames
 from rouge_lab.tables import source
-from rouge_lab.tables.names import Role
-from rouge_lab.tables.options import ReadOptions
+from rouge_lab.tables.formats import ReadOptions
 from rouge_lab.tables.reader import open_table
-from rouge_lab.tables.stream import gathered_batches, open_copy
+from rouge_lab.tables.writer import gathered_batches, open_copy
 
 SUFFIXES = [".csv", ".tsv", ".json", ".jsonl", ".parquet", ".csv.gz"]
 NAMES = TextNames("model", ("labels",))
@@ -29,11 +28,6 @@ def scored(names, predictions, references):
     return pd.DataFrame(columns).assign(rouge_columns=str(names)).astype(CATEGORY)
 
 
-def text_names(path):
-    with open_table(path, ReadOptions(), {}) as table:
-        return table.text_names()
-
-
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @pytest.mark.parametrize(
     "frame",
@@ -41,14 +35,12 @@ def text_names(path):
         scored(NAMES, ["007", " 12 "], [["yes", "1"], ["no"]]),
         scored(TextNames("rating", ("good",)), ["3", "NA"], ["yes", "no"]),
         scored(TextNames("answer", ("source",)), ['["a"]', "b"], [["a", "b"], ["c"]]),
-        scored(TextNames("Prediction", (" Gold ",)), ["1", "2"], ["3", "4"]),
     ],
-    ids=["name and label", "rating and label", "lists in a source", "spelling"],
+    ids=["name and label", "rating and label", "lists in a source"],
 )
 def test_the_named_columns_come_back_as_they_were(tmp_path, suffix, frame):
     rl.write_table(frame, path := tmp_path / f"t{suffix}")
     assert_frame_equal(rl.read_table(path), frame)
-    assert list(map(str, text_names(path))) == [frame["rouge_columns"][0]]
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
@@ -57,7 +49,6 @@ def test_the_names_may_first_appear_far_down(tmp_path, suffix):
     frame = pd.concat([usual, scored(NAMES, ["7"], ["yes"])], ignore_index=True).astype(CATEGORY)
     rl.write_table(frame, path := tmp_path / f"t{suffix}")
     assert_frame_equal(rl.read_table(path), frame)
-    assert text_names(path) == [TextNames(), NAMES]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -67,24 +58,13 @@ def test_in_json_lines_the_key_may_first_appear_far_down(tmp_path, encoding):
     assert rl.read_table(path, encoding=encoding)["labels"].tolist() == [
         row["labels"] for row in rows
     ]
-    assert text_names(path) == [TextNames(), NAMES]
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
-def test_a_table_without_the_column_has_no_names(tmp_path, suffix):
-    rl.write_table(pd.DataFrame({"prediction": ["rouge_columns"]}), path := tmp_path / f"t{suffix}")
-    assert text_names(path) == []
-
-
-def test_columns_that_were_numbers_are_named_as_the_file_names_them(tmp_path):
-    rl.write_table(scored(TextNames(0, (1,)), ["a"], ["b"]), path := tmp_path / "t.parquet")
-    assert text_names(path) == [TextNames("0", ("1",))]
-
-
-def test_the_callers_role_comes_first(tmp_path):
-    rl.write_table(scored(NAMES, [" 7"], ["yes"]), path := tmp_path / "t.jsonl")
-    with open_table(path, ReadOptions(), {"labels": Role.LABEL, "model": None}) as table:
-        assert table.read().iloc[0].tolist()[:2] == [" 7", True]
+@pytest.mark.parametrize("names", [TextNames("Prediction", (" Gold ",)), TextNames(0, (1,))])
+def test_names_that_a_file_respells_are_still_found(tmp_path, suffix, names):
+    rl.write_table(scored(names, ["1", "2"], ["1", "4"]), path := tmp_path / f"t{suffix}")
+    assert rl.read_table(path).rouge.score()["rouge1_f"].tolist() == [1, 0]
 
 
 @pytest.mark.parametrize("cell", ['{"prediction": "mod', "7", 7, ["a"], {"prediction": "a"}])
@@ -93,7 +73,7 @@ def test_a_damaged_cell_stops_only_those_who_ask_for_the_names(tmp_path, cell):
     (path := tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, rows)))
     assert rl.read_table(path).to_dict("records") == rows
     with pytest.raises(rl.RougeError, match="names no text columns"):
-        text_names(path)
+        rl.read_table(path).rouge.score()
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

@@ -9,7 +9,7 @@ from nltk.stem.porter import PorterStemmer
 from rouge_score.rouge_scorer import RougeScorer
 
 import rouge_lab as rl
-from rouge_lab.text.steps.porter import porter_stem
+from rouge_lab.text.steps.published import porter_stem
 from tests.shared_data import ROOT, read_corpus, read_records
 
 pytestmark = pytest.mark.filterwarnings("ignore::rouge_lab.RougeWarning")

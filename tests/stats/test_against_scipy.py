@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from rouge_lab.stats.auc import auc_interval
 from rouge_lab.stats.correlation import correlation, pooled
+from rouge_lab.stats.cutpoints import auc_interval
 from rouge_lab.stats.means import document_means
 from rouge_lab.stats.paired import holm, sign_flip_p
 from rouge_lab.stats.resampling import Resampler

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import rouge_lab as rl
 from rouge_lab.core.corpus import runs
-from rouge_lab.text.scanning.encoded import Utf8Texts
 from rouge_lab.text.scanning.encoder import Encoder
+from rouge_lab.text.scanning.vocabulary import Utf8Texts
 from tests.shared_data import read_corpus
 
 

@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 import rouge_lab as rl
 from rouge_lab import text as steps
 from rouge_lab.core.plain import lcs_length
-from rouge_lab.explanation.alignment import common_pairs
-from rouge_lab.explanation.spans import read
+from rouge_lab.explanation.spans import common_pairs, read
 from rouge_lab.text.truncation import Limit
 
 DEFAULT = rl.Pipeline()

@@ -6,22 +6,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.calibration.curves import histogram
-from rouge_lab.analysis.calibration.gate import Calibration
+from rouge_lab.analysis.calibration.gate import Calibration, histogram
 from rouge_lab.analysis.mismatched import rescore, score_chance, with_metrics
 from rouge_lab.analysis.results import percent
 from rouge_lab.analysis.sample.columns import Names, bounds, one_score
 from rouge_lab.analysis.sample.groups import join_notes
 from rouge_lab.analysis.sample.sample import Sample
+from rouge_lab.arrays import Floats, Ints
+from rouge_lab.checks import check_fraction, check_whole
 from rouge_lab.core.rules import Combine
 from rouge_lab.errors import plural
 from rouge_lab.scoring.columns import References
 from rouge_lab.scoring.options import options_among
 from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.stats.levels import passes
-from rouge_lab.stats.quantiles import tail_threshold
-from rouge_lab.stats.resampling import Floats, Ints, Resampler, check_fraction, check_whole
+from rouge_lab.stats.quantiles import passes, tail_threshold
+from rouge_lab.stats.resampling import Resampler
 from rouge_lab.text import Pipeline
 
 _MIN_DOCUMENTS = 5
@@ -105,7 +105,7 @@ def calibrate_chance(
     found, histograms = [], {}
     for group, rows in groups:
         used = rows[~np.isnan(real[rows])]
-        scores, *sides = score_chance(plan, sample, plan.texts.predictions, used, pairs, resampler)
+        scores, *sides = score_chance(plan, sample, used, pairs, resampler)
         chance, (first, second) = scores[:, 0], sample.documents.codes[sides]
         floor = _floor(chance, first, second, real[used], false_accept, resampler)
         rough = (

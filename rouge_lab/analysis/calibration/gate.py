@@ -1,27 +1,48 @@
-"""A fitted threshold for each group, and its use on new scores."""
+"""A fitted threshold for each group: what it shows of itself, and its use on new scores."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.calibration import storage
-from rouge_lab.analysis.calibration.wording import view_of
-from rouge_lab.analysis.results import Result, View, listing
+from rouge_lab.analysis.results import Result, Section, View, listing, percent
 from rouge_lab.analysis.sample.columns import at_least, chosen_scores, numbers
-from rouge_lab.analysis.sample.groups import Groups, spelling
-from rouge_lab.analysis.sample.signatures import Signatures, difference, languages_of, likeness
+from rouge_lab.analysis.sample.groups import Groups, describe, spelling
+from rouge_lab.analysis.sample.sample import Signatures, difference, languages_of, likeness
+from rouge_lab.arrays import Floats
+from rouge_lab.display import Axes
 from rouge_lab.errors import RougeError, unknown, warn
 from rouge_lab.schema import SIGNATURE
 from rouge_lab.scoring.columns import has_column, row_namer
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from rouge_lab.stats.resampling import TOLERANCE
 
 _UNSEEN = ("raise", "pooled", "missing")
+_CRITERIA = {
+    "youden": "Youden's J",
+    "f1": "F1",
+    "cost_ratio": "the least cost, a false pass costing {target:g} false failures",
+    "min_precision": "a precision of at least {target:g}",
+    "min_recall": "a recall of at least {target:g}",
+}
+_FLOOR = (
+    'This is a floor for "on topic", not a mark of quality: an output that passes merely has '
+    "more in common with its reference than outputs for other documents do."
+)
+_FIT = ["score", "threshold", "low", "high", "usable"]
+_SAMPLE = ["n", "documents", "left_out", "note"]
+_ACCURACIES = {
+    "balanced_accuracy": "in sample",
+    "cv_balanced_accuracy": "out of fold",
+    "cv_pooled_balanced_accuracy": "one pooled threshold, out of fold",
+    "rule_balanced_accuracy": "rule 0.4 / 0.2 / 0.3",
+    "trivial_balanced_accuracy": "trivial",
+}
+_BINS = 50
+_ROC_POINTS = 500
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -124,9 +145,7 @@ class Calibration(Result):
         undecided = np.isnan(scores) | np.isnan(thresholds)
         return frame.assign(passed=pd.arrays.BooleanArray(reached, undecided))
 
-    def plot(
-        self, kind: Literal["classes", "roc"] = "classes", *, ax: "Axes | None" = None
-    ) -> "Axes":
+    def plot(self, kind: Literal["classes", "roc"] = "classes", *, ax: Axes | None = None) -> Axes:
         """Draw each group's threshold, and return the Axes.
 
         Parameters
@@ -236,4 +255,76 @@ def _other_settings(where: str, signature: str, fitted: tuple[str, ...]) -> Roug
     return RougeError(
         f"Column {SIGNATURE!r} shows that {where} {cause}. {fix}, or pass "
         "allow_other_settings=True."
+    )
+
+
+def view_of(
+    table: pd.DataFrame, by: tuple[str, ...], fitted: Mapping[str, Any], signatures: tuple[str, ...]
+) -> View:
+    """Choose the title, the tables and the remarks. A loaded file may lack any measure."""
+
+    def columns(*names: str) -> pd.DataFrame:
+        return table[[name for name in (*by, *names) if name in table.columns]]
+
+    remarks = list(_remarks(table, by, fitted.get("criterion") == "youden"))
+    if fitted.get("method") == "chance":
+        rate = percent(fitted["false_accept"])
+        title = f"Thresholds that at most {rate} of outputs for another document reach"
+        shown = columns(*_FIT, "false_accept", "pass_rate", *_SAMPLE)
+        return View(title, [Section("", shown)], [*remarks, _FLOOR], signatures)
+
+    title = "Thresholds"
+    if (criterion := fitted.get("criterion")) in _CRITERIA:
+        cut = "" if fitted.get("cut") is None else f" >= {fitted['cut']:g}"
+        title += f" for {fitted['label']}{cut}, by {_CRITERIA[criterion].format(**fitted)}"
+    # Without groups, the pooled threshold is the threshold.
+    compared = [name for name in _ACCURACIES if by or name != "cv_pooled_balanced_accuracy"]
+    accuracies = columns(*compared).rename(columns=_ACCURACIES)
+    sections = [
+        Section("", columns(*_FIT, "auc", "cv_precision", "cv_recall", *_SAMPLE)),
+        Section("Balanced accuracy", accuracies),
+    ]
+    return View(title, sections, remarks, signatures)
+
+
+def _remarks(table: pd.DataFrame, by: tuple[str, ...], balanced: bool) -> Iterator[str]:
+    for row in table.sort_values("usable", kind="stable").to_dict("records"):
+        key = tuple(None if pd.isna(row[name]) else row[name] for name in by)
+        subject = f"The threshold for {describe(by, key)}" if by else "The threshold"
+        if not row["usable"]:
+            yield f"{subject} is not usable: {row['reason']}."
+        # A threshold fitted for another end gives up balanced accuracy on purpose.
+        elif balanced and pd.notna(row.get("gain_low")):
+            low, high = row["gain_low"], row["gain_high"]
+            verdict = "better" if low > 0 else "worse" if high < 0 else "not clearly better"
+            yield (
+                f"{subject} is {verdict} than the rule of thumb: {row['gain']:+.3f} in "
+                f"balanced accuracy ({low:+.3f} to {high:+.3f})."
+            )
+
+
+def histogram(kinds: Mapping[str, Floats]) -> pd.DataFrame:
+    """Count each kind's scores in shared bins, which span 0 to 1 and any score beyond."""
+    scores = np.concatenate([*kinds.values(), [0.0, 1.0]])
+    edges = np.linspace(scores.min(), scores.max(), _BINS + 1)
+    bins = {"left": edges[:-1], "right": edges[1:]}
+    counts = {
+        kind: np.histogram(np.minimum(values + TOLERANCE, edges[-1]), edges)[0]
+        for kind, values in kinds.items()
+    }
+    return pd.concat(
+        pd.DataFrame({"outputs": kind, **bins, "count": counts[kind]}) for kind in kinds
+    )
+
+
+def roc(levels: Floats, recall: Floats, false_accept: Floats, chosen: float) -> pd.DataFrame:
+    """Thin out a ROC curve, keeping its ends and the chosen threshold."""
+    kept = levels == chosen
+    kept[np.linspace(0, len(levels) - 1, _ROC_POINTS).round().astype(int)] = True
+    return pd.DataFrame(
+        {
+            "threshold": np.append(np.inf, levels[kept]),
+            "true_positive_rate": np.append(0, recall[kept]),
+            "false_positive_rate": np.append(0, false_accept[kept]),
+        }
     )

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.sample.groups import keys_frame, spelling
-from rouge_lab.analysis.sample.signatures import languages_of
+from rouge_lab.analysis.sample.sample import languages_of
 from rouge_lab.atomic import atomic_path
 from rouge_lab.errors import RougeError
 

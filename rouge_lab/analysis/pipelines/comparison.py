@@ -1,33 +1,41 @@
 """Set ways of preprocessing against each other, on the same rows."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from itertools import product
+from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 
 from rouge_lab.analysis.agreement import Level, systems_for
 from rouge_lab.analysis.mismatched import with_metrics
-from rouge_lab.analysis.pipelines.effects import Effects
-from rouge_lab.analysis.pipelines.variants import Choice, Grid, Variant, variant_options
+from rouge_lab.analysis.pipelines.effects import Effects, Variant
 from rouge_lab.analysis.results import Result, Section, View, percent
-from rouge_lab.analysis.sample.columns import Names, chosen_scores, numbers, ratings_column
+from rouge_lab.analysis.sample.columns import (
+    Names,
+    as_names,
+    chosen_scores,
+    numbers,
+    ratings_column,
+)
 from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.analysis.sample.sample import Sample, warn_once
+from rouge_lab.checks import check_whole
 from rouge_lab.core.rules import Combine
+from rouge_lab.display import Axes
 from rouge_lab.errors import RougeError
 from rouge_lab.schema import scores_among
 from rouge_lab.scoring.columns import References, usual_column
 from rouge_lab.scoring.frame import score_plans
-from rouge_lab.scoring.options import options_among
+from rouge_lab.scoring.options import Options, checked_options, options_among
 from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.stats.resampling import Resampler, check_whole
+from rouge_lab.stats.resampling import Resampler
 from rouge_lab.text import Pipeline
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+Choice: TypeAlias = Pipeline | Scorer | str | Options
+Grid: TypeAlias = Sequence[str] | Mapping[str, Iterable[Any]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,8 +101,8 @@ class PipelineComparison(Result):
         kind: Literal["scores", "agreement"] = "scores",
         *,
         score: Names | None = None,
-        ax: "Axes | None" = None,
-    ) -> "Axes":
+        ax: Axes | None = None,
+    ) -> Axes:
         """Draw what each pipeline changes, and return the Axes.
 
         Parameters
@@ -113,7 +121,7 @@ class PipelineComparison(Result):
         >>> result.plot().get_xlabel().splitlines()[0]
         'Change in the mean score from “plain”'
         """
-        from rouge_lab.plot.effects import draw_pipelines
+        from rouge_lab.plot.forest import draw_pipelines
 
         return draw_pipelines(self, kind, score, ax)
 
@@ -243,3 +251,50 @@ def compare_pipelines(
     return PipelineComparison(
         effects.shifts(), next(iter(named)), groups.names, confidence, signatures, effects
     )
+
+
+def variant_options(
+    pipelines: Mapping[str, Choice] | None, grid: Grid | None, shared: Mapping[str, Any]
+) -> dict[str, dict[str, Any]]:
+    """Return the scoring options of each named variant."""
+    if (pipelines is None) == (grid is None) or not isinstance(pipelines, Mapping | None):
+        raise RougeError(
+            "Give either a dict of names and pipelines, such as {'plain': rl.Pipeline(), 'stem': "
+            "{'stem': True}}, or a grid, such as grid=['stem', 'stopwords']."
+        )
+    if grid is not None:
+        own = _grid(grid)
+    else:
+        own = {name: _options(name, choice) for name, choice in (pipelines or {}).items()}
+    if len(own) < 2:
+        raise RougeError("Comparing needs two or more pipelines. The first is the baseline.")
+    for name, options in own.items():
+        if twice := sorted(options.keys() & shared.keys()):
+            raise RougeError(f"{twice[0]} is set both for {name!r} and for all. Set it once.")
+    return {name: checked_options({**shared, **options}) for name, options in own.items()}
+
+
+def _options(name: str, choice: Choice) -> dict[str, Any]:
+    if isinstance(choice, Mapping):
+        return dict(choice)
+    if isinstance(choice, Pipeline | Scorer | str):
+        return {"pipeline" if isinstance(choice, Pipeline) else "scorer": choice}
+    raise RougeError(
+        f"{name!r} must be a Pipeline, a Scorer, a profile's name or a dict of scoring options, "
+        f"not {choice!r:.60}."
+    )
+
+
+def _grid(grid: Grid) -> dict[str, dict[str, Any]]:
+    axes = grid if isinstance(grid, Mapping) else dict.fromkeys(as_names(grid), (False, True))
+    if single := [
+        option for option, values in axes.items() if not pd.api.types.is_list_like(values)
+    ]:
+        raise RougeError(f"Give a list of values for {single[0]!r} in the grid.")
+    cells = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+    return {_name(cell): cell for cell in cells}
+
+
+def _name(options: Mapping[str, Any]) -> str:
+    words = (k if v is True else f"{k}={v}" for k, v in options.items() if v is not False)
+    return "+".join(words) or "plain"

@@ -1,27 +1,38 @@
-"""What scoring the same rows in other ways does to means, rankings and agreement."""
+"""What scoring the same rows in other ways does to means, rankings, agreement and words."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.agreement import Level, Study, named_codes
-from rouge_lab.analysis.pipelines.moved import responsible_words
-from rouge_lab.analysis.pipelines.variants import Variant
-from rouge_lab.analysis.sample.documents import text_codes
-from rouge_lab.analysis.sample.groups import Groups, join_notes
+from rouge_lab.analysis.sample.groups import Groups, join_notes, text_codes
+from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.analysis.summary import mean_note
+from rouge_lab.arrays import Flags, Floats, Ints
 from rouge_lab.schema import scores_among
+from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.texts import texts_in
 from rouge_lab.stats.correlation import correlation, correlation_interval, system_means
 from rouge_lab.stats.means import pooled_means
-from rouge_lab.stats.resampling import TOLERANCE, Bools, Floats, Ints, Resampler, renumber
+from rouge_lab.stats.resampling import TOLERANCE, Resampler, renumber
+from rouge_lab.text import Pipeline
+from rouge_lab.text.pipeline import run_filters
 
 _MOVED = ["pipeline", "row", "position", "score", "before", "after", "difference"]
 _WORDS = ["gained", "lost", "removed"]
+_MOST_WORDS = 8
+
+
+class Variant(NamedTuple):
+    """One way of scoring a frame, and its scores."""
+
+    plan: ScoringPlan
+    sample: Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +50,6 @@ class Effects:
         return next(iter(self.variants.values()))
 
     @cached_property
-    def documents(self) -> Ints:
-        return self._base.sample.documents.codes
-
-    @cached_property
     def _values(self) -> dict[str, list[Floats]]:
         """For each score, its column under each pipeline."""
         return {
@@ -51,7 +58,7 @@ class Effects:
         }
 
     @cached_property
-    def _complete(self) -> Bools:
+    def _complete(self) -> Flags:
         missing = [np.isnan(one.sample.scores).any(axis=1) for one in self.variants.values()]
         return np.asarray(~np.any(missing, axis=0))
 
@@ -59,7 +66,7 @@ class Effects:
         """Return the change in each mean."""
 
         def measure(rows: Ints, values: Floats, group: int) -> dict[str, Any]:
-            codes, count = renumber(self.documents[rows])
+            codes, count = renumber(self._base.sample.documents.codes[rows])
             sums = np.stack([np.bincount(codes, own, count) for own in values], 1, dtype=float)
             sizes = np.broadcast_to(np.bincount(codes, minlength=count)[:, None], sums.shape)
             shift = pooled_means(sums - sums[:, :1], sizes.astype(float), self.resampler)
@@ -89,7 +96,7 @@ class Effects:
             found = {"kendall": np.nan, "low": np.nan, "high": np.nan, "systems": len(present)}
             if len(present) < 2:
                 return {**found, "moved": 0, "best": None, "note": "a ranking needs two systems"}
-            data = values.T, self.documents[rows], systems.codes[rows]
+            data = values.T, self._base.sample.documents.codes[rows], systems.codes[rows]
             means, draws, units = system_means(*data, self.resampler)
             drawn = correlation(draws, draws[:, :1], "kendall")
             tau = correlation(means, means[0], "kendall")
@@ -114,7 +121,13 @@ class Effects:
         level, ratings, systems = self.ratings
 
         def measure(rows: Ints, values: Floats, group: int) -> dict[str, Any]:
-            study = Study(level, ratings[rows], self.documents[rows], systems[rows], self.resampler)
+            study = Study(
+                level,
+                ratings[rows],
+                self._base.sample.documents.codes[rows],
+                systems[rows],
+                self.resampler,
+            )
             found = study.agreement(values.T, "pearson")
             return {
                 "pearson": found.correlation.value,
@@ -155,11 +168,13 @@ class Effects:
         rows = rows[change[rows] > TOLERANCE]
         if 0 < self.top < len(rows):
             rows = rows[change[rows] >= np.partition(change[rows], -self.top)[-self.top]]
-        order = np.lexsort((text_codes([outputs], rows), self.documents[rows], -change[rows]))
+        order = np.lexsort(
+            (text_codes([outputs], rows), self._base.sample.documents.codes[rows], -change[rows])
+        )
         return rows[order[: self.top]]
 
     def _table(
-        self, measure: Callable[[Ints, Floats, int], dict[str, Any]], usable: Bools
+        self, measure: Callable[[Ints, Floats, int], dict[str, Any]], usable: Flags
     ) -> pd.DataFrame:
         """Measure pipelines x rows for each group and score, and list it pipeline by pipeline."""
         count = len(self.variants)
@@ -183,3 +198,58 @@ class Effects:
             return pd.DataFrame({"pipeline": names, **cells})
 
         return self._base.sample.per_group(table)
+
+
+class _Words(NamedTuple):
+    matched: Counter[str]
+    removed: Counter[str]
+
+
+def responsible_words(
+    base: Pipeline, other: Pipeline, prediction: str, references: list[str]
+) -> dict[str, str]:
+    """Name the words that gain a match, that lose one, and that had none and are now removed.
+
+    Words are named as written, so that a stemmer is credited only with the matches it makes.
+    Of several references, each pipeline takes the one with the best overlap.
+    """
+    before, after = _best(base, prediction, references), _best(other, prediction, references)
+    lost = before.matched - after.matched
+    changes = {
+        "gained": after.matched - before.matched,
+        "lost": lost,
+        "removed": after.removed - before.removed - before.matched,
+    }
+    return {
+        name: ", ".join(word for word, _ in words.most_common(_MOST_WORDS))
+        for name, words in changes.items()
+    }
+
+
+def _best(pipeline: Pipeline, prediction: str, references: list[str]) -> _Words:
+    predicted = _tokens_by_word(pipeline, prediction)
+
+    def overlap(expected: list[tuple[str, list[str]]]) -> tuple[float, _Words]:
+        counts = [
+            Counter(t for _, tokens in side for t in tokens) for side in (predicted, expected)
+        ]
+        shared = counts[0] & counts[1]
+        words = _Words(Counter(), Counter())
+        for side, opposite in ((predicted, expected), (expected, predicted)):
+            left, spelled = shared.copy(), Counter(word for word, _ in opposite)
+            # Words that both sides spell alike take their matches first.
+            for word, tokens in sorted(side, key=lambda item: not spelled[item[0]]):
+                words.removed[word] += not tokens
+                words.matched[word] += any(left[token] > 0 for token in tokens)
+                left.subtract(tokens)
+        return shared.total() / max(counts[0].total() + counts[1].total(), 1), words
+
+    found = [overlap(_tokens_by_word(pipeline, text)) for text in references or [""]]
+    return max(found, key=lambda item: item[0])[1]
+
+
+def _tokens_by_word(pipeline: Pipeline, text: str) -> list[tuple[str, list[str]]]:
+    sentences = pipeline.splitter(pipeline.normalize(text))
+    words = [word for sentence in sentences for word in pipeline.tokenizer(sentence)]
+    tokens = {word: run_filters(pipeline.filters, [word]) for word in set(words)}
+    return [(word.lower(), tokens[word]) for word in words]

@@ -6,11 +6,12 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from rouge_lab.arrays import Flags, Floats
+from rouge_lab.checks import finite
 from rouge_lab.errors import RougeError, did_you_mean
 from rouge_lab.schema import scores_among
 from rouge_lab.scoring.columns import column, column_names, row_namer
-from rouge_lab.stats.levels import passes
-from rouge_lab.stats.resampling import Bools, Floats
+from rouge_lab.stats.quantiles import passes
 
 Names: TypeAlias = str | Sequence[str]
 
@@ -79,7 +80,7 @@ def score_matrix(frame: pd.DataFrame, names: Sequence[str]) -> Floats:
     return matrix.T
 
 
-def at_least(frame: pd.DataFrame, name: str, threshold: Floats | float) -> Bools:
+def at_least(frame: pd.DataFrame, name: str, threshold: Floats | float) -> Flags:
     """Tell which values of a column reach a threshold. Every verdict is made here.
 
     A column is allowed its own precision: as a float32, 0.7 is 0.69999999.
@@ -104,13 +105,6 @@ def labels(frame: pd.DataFrame, name: str, cut: float | None) -> Floats:
     return values
 
 
-def finite(value: object, option: str) -> float:
-    """Return an option's value, which must be a finite number."""
-    if not isinstance(value, int | float | np.integer | np.floating) or not np.isfinite(value):
-        raise RougeError(f"{option} must be a number; got {value!r}.")
-    return float(value)
-
-
 def bounds(values: Floats) -> tuple[Floats, Floats]:
     """Return each column's natural limits: 0 and 1 for fractions, and none for anything else."""
     fractions = ~((values < 0) | (values > 1)).any(axis=0)
@@ -130,7 +124,7 @@ def _number_or_word(cell: object) -> object:
     return _WORDS.get(cell.strip().casefold(), cell) if isinstance(cell, str) else cell
 
 
-def _refuse(bad: Bools, series: pd.Series, name: str, wanted: str) -> None:
+def _refuse(bad: Flags, series: pd.Series, name: str, wanted: str) -> None:
     if bad.any():
         first = int(bad.argmax())
         raise RougeError(

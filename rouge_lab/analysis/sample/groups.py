@@ -1,19 +1,25 @@
-"""Split rows by the values of some columns, in a fixed order, keeping missing values."""
+"""Tell which rows belong together: in a group, and in a document, the unit that is resampled."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from hashlib import blake2b
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from rouge_lab.analysis.sample.columns import Names, as_names
-from rouge_lab.errors import RougeError
-from rouge_lab.scoring.columns import column
-from rouge_lab.stats.resampling import Ints, renumber
+from rouge_lab.arrays import Floats, Ints
+from rouge_lab.errors import RougeError, unknown
+from rouge_lab.scoring.columns import TextColumns, column, has_column, usual_column
+from rouge_lab.scoring.texts import texts_in
+from rouge_lab.stats.resampling import renumber
 
 Key = tuple[Any, ...]
+ROWS_AS_DOCUMENTS = "no doc_id or reference column, so each row counts as a document"
+_CHUNK = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +65,13 @@ class Groups:
     def describe(self, group: int) -> str:
         """Name a group for a message."""
         return describe(self.names, self.keys[group])
+
+    def find(self, key: object, kind: str) -> int:
+        """Return the group that a user names by its value, or by a tuple of them."""
+        wanted = spelling(tuple(key) if isinstance(key, tuple | list) else (key,))
+        if wanted not in (known := list(map(spelling, self.keys))):
+            raise unknown(kind, key, (own if own[1:] else own[0] for own in self.keys if own))
+        return known.index(wanted)
 
     def prefix(self, group: int) -> str:
         """Return what starts a sentence about a group: nothing if it is the whole frame."""
@@ -140,3 +153,139 @@ def _sorted_codes(series: pd.Series, option: str) -> tuple[Ints, list[Any]]:
 def _mixed_order(value: object) -> tuple[bool, float, str]:
     """Put numbers first, in their order."""
     return (False, value, "") if isinstance(value, int | float) else (True, 0, repr(value))
+
+
+class Documents(NamedTuple):
+    """Each row's document, numbered from 0 in an order that the rows' order does not affect."""
+
+    codes: Ints
+    known: bool
+
+    @property
+    def note(self) -> str:
+        """Say so if the documents had to be assumed."""
+        return "" if self.known else ROWS_AS_DOCUMENTS
+
+
+def find_documents(texts: TextColumns, doc_id: str | None, values: Floats) -> Documents:
+    """Use the id where a row has one, else its reference, else let the row stand alone.
+
+    `values` (rows x columns) put the rows that stand alone in a fixed order.
+    """
+    frame = texts.frame
+    doc_id = usual_column(frame, doc_id, "doc_id")
+    references = texts.known_references
+    codes = np.full(len(frame), -1, dtype=np.intp)
+    if doc_id is not None:
+        codes = _split_domains(frame, _id_codes(column(frame, doc_id, "doc_id")), references)
+    if references and (codes < 0).any():
+        codes = _join_by_reference(codes, text_codes(references, np.arange(len(frame))))
+    if len(rest := np.flatnonzero(codes < 0)):
+        codes[rest[np.lexsort(values[rest].T)]] = codes.max() + 1 + np.arange(len(rest))
+    return Documents(renumber(codes)[0], doc_id is not None or bool(references))
+
+
+def _join_by_reference(ids: Ints, references: Ints) -> Ints:
+    """Give a row without an id the document of the rows that have its reference.
+
+    If those are several documents, they become one, as the row could belong to any of them.
+    """
+    nodes = np.where(references < 0, -1, references + ids.max() + 1)
+    codes = np.where(ids < 0, nodes, ids)
+    links = (ids >= 0) & (nodes >= 0) & np.isin(nodes, nodes[ids < 0])
+    if not links.any():
+        return codes
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    size = nodes.max() + 1
+    graph = coo_array((np.ones(links.sum()), (ids[links], nodes[links])), shape=(size, size))
+    components = connected_components(graph, directed=False)[1]
+    return np.where(codes < 0, -1, components[codes]).astype(np.intp)
+
+
+def text_codes(columns: list[pd.Series], rows: Ints) -> Ints:
+    """Give rows with the same texts the same number, and -1 to rows with none."""
+    digests = text_digests(columns, rows)
+    return np.where(digests == 0, -1, np.unique(digests, return_inverse=True)[1])
+
+
+def text_digests(columns: list[pd.Series], rows: Ints) -> NDArray[np.uint64]:
+    """Digest each row's texts, the same in every process, and give 0 to rows with none.
+
+    A column of dtype "UInt64" is taken to hold digests already.
+    """
+    # A chunk at a time: a table of a million distinct texts would double the memory.
+    digests = np.zeros(len(rows), dtype=np.uint64)
+    for series in columns:
+        for start in range(0, len(rows), _CHUNK):
+            digests[start : start + _CHUNK] += _digests(series.iloc[rows[start : start + _CHUNK]])
+    return digests
+
+
+def _digests(series: pd.Series) -> NDArray[np.uint64]:
+    if isinstance(series.dtype, pd.UInt64Dtype):
+        return series.to_numpy(dtype=np.uint64, na_value=0)
+    try:
+        codes, distinct = pd.factorize(series)
+        cells = distinct.tolist()
+    except (TypeError, NotImplementedError):
+        codes, cells = np.arange(len(series)), series.tolist()
+    return np.array([*map(_digest, cells), 0], dtype=np.uint64)[codes]
+
+
+def _digest(cell: Any) -> int:
+    text = cell if isinstance(cell, str) else "\0".join(sorted(texts_in(cell)))
+    if not text or text.isspace():
+        return 0
+    return int.from_bytes(blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest())
+
+
+def _id_codes(series: pd.Series) -> Ints:
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        series = series.astype(object)
+    try:
+        codes, distinct = pd.factorize(series, sort=True)
+    except (TypeError, NotImplementedError):
+        return text_codes([series], np.arange(len(series)))
+    if pd.api.types.is_numeric_dtype(distinct):
+        return codes.astype(np.intp)
+    # Joined runs may write one id as 7, 7.0, "7" or " 7", and as "007" if the other is a number.
+    spelt = (
+        pd.Series(distinct.astype(str)).str.strip().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+    )
+    if distinct.inferred_type.startswith("mixed"):
+        numbers = spelt[[not isinstance(value, str) for value in distinct]]
+        bare = spelt.str.replace(r"^0+(\d+)$", r"\1", regex=True)
+        spelt = bare.where(bare.isin(numbers), spelt)
+    return np.append(pd.factorize(spelt.mask(spelt == ""))[0], -1).astype(np.intp)[codes]
+
+
+def _split_domains(frame: pd.DataFrame, ids: Ints, references: list[pd.Series]) -> Ints:
+    """Part documents of different domains that share an id, as corpora numbered from 0 do.
+
+    They stay one where the "domain" only sorts one document's outputs: the reference is the
+    same or, without references, each system keeps to one domain.
+    """
+    if not has_column(frame, "domain") or not len(rows := np.flatnonzero(ids >= 0)):
+        return ids
+    domains = Groups.of(frame, "domain")
+    own = domains.codes[rows]
+    if domains.keys[-1] == (None,):
+        # A missing domain is no sign of another document, where the id has just one domain.
+        named = pd.Series(own).mask(own == len(domains) - 1).groupby(ids[rows])
+        only = named.transform("min").to_numpy()
+        own = np.where(only == named.transform("max"), only, own).astype(np.intp)
+    cells, count = renumber(ids[rows] * len(domains) + own)
+    if count == ids.max() + 1:
+        return ids
+    if references:
+        texts = text_codes(references, rows)
+        least = pd.Series(np.where(texts < 0, len(rows), texts)).groupby(cells).transform("min")
+        cells = renumber(ids[rows] * (len(rows) + 1) + least.to_numpy())[0]
+    elif has_column(frame, "system"):
+        systems = len(Groups.of(frame, "system"))
+        if len(domains) < systems == len(Groups.of(frame, ["system", "domain"])):
+            return ids
+    ids[rows] = cells
+    return ids

@@ -9,8 +9,7 @@ import numpy as np
 from rouge_lab.arrays import Floats
 from rouge_lab.core.corpus import Corpus, Pairs
 from rouge_lab.core.kernels import lcs, ngrams, skipgrams, union, weighted
-from rouge_lab.core.metrics import Metric
-from rouge_lab.core.rules import Rules
+from rouge_lab.core.rules import Metric, Rules
 
 _COUNTERS = {
     "N": ngrams.count,

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from rouge_lab.arrays import Bits, Bytes, Ids, Ints
 from rouge_lab.core.corpus import Corpus, Pairs
-from rouge_lab.core.metrics import Metric
-from rouge_lab.core.rules import Rules
+from rouge_lab.core.rules import Metric, Rules
 from rouge_lab.jit import add_wide, count_ones, kernel, u64
 
 _ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)

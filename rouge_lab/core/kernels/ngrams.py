@@ -5,8 +5,7 @@ import pandas as pd
 
 from rouge_lab.arrays import Bits, Counters, Ids, Ints
 from rouge_lab.core.corpus import Corpus, Pairs
-from rouge_lab.core.metrics import Metric
-from rouge_lab.core.rules import Rules
+from rouge_lab.core.rules import Metric, Rules
 from rouge_lab.jit import inlined, kernel, lowest_one, u64
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -120,10 +119,7 @@ def _shared_grams(
             keys[slot] = 0
             unused[slot] = 0
 
-        heads, tails = (
-            prefixes[starts[short] :],
-            tokens[starts[short] + last : starts[short + 1]],
-        )
+        heads, tails = (prefixes[starts[short] :], tokens[starts[short] + last : starts[short + 1]])
         for i in range(len(tails)):
             key = _OCCUPIED | u64(heads[i]) << u64(32) | u64(tails[i])
             found = _find(keys, key, shift, mask)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rouge_lab.arrays import Flags, Ids, Ints
-from rouge_lab.core.oracle import Goal
+from rouge_lab.core.plain import Goal
 from rouge_lab.jit import inlined, kernel
 
 _NO_GRAM = np.array([2**63 - 1])

@@ -5,8 +5,7 @@ import numpy as np
 from rouge_lab.arrays import Ids, Ints
 from rouge_lab.core.corpus import Corpus, Pairs
 from rouge_lab.core.kernels.ngrams import count_unigrams
-from rouge_lab.core.metrics import Metric
-from rouge_lab.core.rules import Rules
+from rouge_lab.core.rules import Metric, Rules
 from rouge_lab.jit import kernel
 
 _ADD, _SPEND, _CLEAR = 0, 1, 2

@@ -4,8 +4,7 @@ import numpy as np
 
 from rouge_lab.arrays import Bits, Bytes, Counters, Floats, Ids, Ints
 from rouge_lab.core.corpus import Corpus, Pairs
-from rouge_lab.core.metrics import Metric
-from rouge_lab.core.rules import Rules
+from rouge_lab.core.rules import Metric, Rules
 from rouge_lab.jit import kernel, u64
 
 

@@ -5,9 +5,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from rouge_lab.datasets.corpora.locating import find, find_local, is_cached, local_folders, obtain
-from rouge_lab.datasets.corpora.reading import read_json_lines, reading, require_columns
-from rouge_lab.datasets.download import Published, cache_folder
+from rouge_lab.datasets.files import (
+    Published,
+    cache_folder,
+    find,
+    find_local,
+    is_cached,
+    local_folders,
+    obtain,
+    read_json_lines,
+    reading,
+    require_columns,
+)
 from rouge_lab.errors import RougeError, unknown
 
 _ROOT = "https://huggingface.co/datasets/FiscalNote/billsum/resolve/main"

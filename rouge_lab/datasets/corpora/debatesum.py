@@ -6,10 +6,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from rouge_lab.datasets.corpora.locating import find_local, is_cached, local_folders, obtain
-from rouge_lab.datasets.corpora.reading import reading, require_columns
-from rouge_lab.datasets.corpora.sampling import sample_rows
-from rouge_lab.datasets.download import Published
+from rouge_lab.datasets.files import (
+    Published,
+    find_local,
+    is_cached,
+    local_folders,
+    obtain,
+    reading,
+    require_columns,
+    sample_rows,
+)
 from rouge_lab.errors import RougeError
 
 _COLUMNS = {"Full-Document": "source", "Extract": "reference", "Abstract": "abstract"}

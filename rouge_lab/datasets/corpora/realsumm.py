@@ -1,15 +1,14 @@
 """REALSumm (Bhandari et al. 2020): 100 news articles, 25 systems, and crowd workers' ratings."""
 
+import pickle
 import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from rouge_lab.datasets.corpora.locating import find_local, is_cached, obtain
-from rouge_lab.datasets.corpora.pickles import read_plain_pickle
-from rouge_lab.datasets.corpora.reading import reading
-from rouge_lab.datasets.download import Published
+from rouge_lab.datasets.files import Published, find_local, is_cached, obtain, reading
 from rouge_lab.errors import RougeError, plural, warn
 
 _ROOT = "https://raw.githubusercontent.com/neulab/REALSumm/a5900e3e36c66ab064823831f7496c2d449a5545"
@@ -111,3 +110,42 @@ def _sentence_lines(text: str) -> str:
     """Put each "<t> ... </t>" on a line. An unclosed last one is not a sentence and is left out."""
     sentences = _SENTENCE.findall(text) or [text.replace("<t>", "")]
     return "\n".join(sentence.strip() for sentence in sentences)
+
+
+class _NumberType:
+    """Stands in for numpy.dtype, whose own unpickling trusts its input."""
+
+    def __init__(self, code: str, *_flags: bool) -> None:
+        if code not in {"b1", "f4", "f8", "i4", "i8"}:
+            raise pickle.UnpicklingError(f"the NumPy type {code!r} is not allowed")
+        self.dtype = np.dtype(code)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.dtype = self.dtype.newbyteorder(state[1])
+
+
+def _number(kind: _NumberType, data: bytes) -> object:
+    return np.frombuffer(data, kind.dtype).item()
+
+
+_ALLOWED = {
+    ("numpy", "dtype"): _NumberType,
+    ("numpy.core.multiarray", "scalar"): _number,  # as NumPy 1 writes it
+    ("numpy._core.multiarray", "scalar"): _number,  # as NumPy 2 does
+}
+
+
+def read_plain_pickle(path: Path) -> Any:
+    """Read built-in containers, text and numbers, NumPy's included. Refuse all else."""
+
+    class Unpickler(pickle.Unpickler):
+        def find_class(self, module: str, name: str) -> Any:
+            if (module, name) not in _ALLOWED:
+                raise RougeError(
+                    f"Refused to read {path}: it asks for {module}.{name}, which is not allowed "
+                    "because a pickle can run code. Use the publisher's own file."
+                )
+            return _ALLOWED[module, name]
+
+    with path.open("rb") as file:
+        return Unpickler(file).load()

@@ -1,23 +1,23 @@
-"""Estimate the work in a job. Every choice between plain and compiled is made here."""
+"""How to go about a job: plain or compiled, in which chunks, and on how many threads."""
 
+import os
 import sys
+import threading
 from bisect import bisect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
-from numbers import Integral
-from typing import TypeVar
+from queue import Empty, SimpleQueue
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from rouge_lab.arrays import Floats
+from rouge_lab.checks import check_whole, flag
 from rouge_lab.core.corpus import Corpus, Pairs
-from rouge_lab.core.metrics import Metric
-from rouge_lab.core.rules import Rules
-from rouge_lab.errors import RougeError
-from rouge_lab.scoring.batch.workers import default_threads
-from rouge_lab.scoring.settings import flag
+from rouge_lab.core.rules import Metric, Rules
+from rouge_lab.screen import Advance
 
 N = TypeVar("N", float, Floats)
 
@@ -30,6 +30,10 @@ _CHUNK = 0.4
 """All in seconds of plain Python. The compiled path is about a hundred times faster."""
 
 _spent_plainly = 0.0
+Chunk: TypeAlias = tuple[int, int]
+"""The first row, and the one after the last."""
+
+_MOST_THREADS = 8  # the Python between kernels takes turns, so more threads only wait
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,7 @@ class Run:
     compiled: bool | None = None
 
     def __post_init__(self) -> None:
-        threads = self.threads
-        if threads is not None and not (isinstance(threads, Integral) and threads > 0):
-            raise RougeError(f"threads must be a positive whole number, not {threads!r}.")
+        check_whole(self.threads, "threads", optional=True)
         for name in ("progress", "compiled"):
             if getattr(self, name) is not None:
                 flag(name, getattr(self, name))
@@ -110,3 +112,58 @@ def chunk_rows(row_seconds: Floats, scale: float = 1.0) -> list[tuple[int, int]]
     elapsed = np.cumsum(row_seconds) // (_CHUNK * scale)
     cuts = np.flatnonzero(np.diff(elapsed, prepend=0)) + 1
     return list(pairwise(sorted({0, *cuts.tolist(), len(row_seconds)})))
+
+
+def default_threads() -> int:
+    """Return how many threads to use when the caller does not say."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_THREADS)
+
+
+def run_chunks(
+    work: Callable[[Chunk], None], chunks: Sequence[Chunk], threads: int, advance: Advance
+) -> None:
+    """Do the work, and tell `advance` of the rows done, or of none now and then while waiting.
+
+    With no threads, the caller's own does it. Threads live for one call, which is safe across
+    fork, and are daemons: unlike those of an executor, they do not hold up an interrupted exit.
+    """
+    if threads == 0:
+        for first, last in chunks:
+            work((first, last))
+            advance(last - first)
+        return
+
+    waiting = iter(list(enumerate(chunks)))
+    finished: SimpleQueue[int | None] = SimpleQueue()
+    errors: dict[int, BaseException] = {}
+    stop = threading.Event()
+
+    def serve() -> None:
+        while not stop.is_set() and (entry := next(waiting, None)):
+            try:
+                work(entry[1])
+            except BaseException as error:
+                errors[entry[0]] = error
+                stop.set()
+            finished.put(entry[0])
+        finished.put(None)
+
+    running = min(threads, len(chunks))
+    try:
+        for _ in range(running):
+            threading.Thread(target=serve, name="rouge-lab", daemon=True).start()
+        while running:
+            try:
+                number = finished.get(timeout=0.2)
+            except Empty:
+                advance(0)
+                continue
+            if number is None:  # a thread has ended
+                running -= 1
+            else:
+                advance(chunks[number][1] - chunks[number][0])
+    finally:
+        stop.set()
+    if errors:
+        raise errors[min(errors)]  # the earliest, so that the message does not depend on timing

@@ -1,21 +1,164 @@
-"""The batch path: rows of texts to arrays of scores, in chunks."""
+"""The batch path: cut rows into chunks, encode and count each, and make scores of the counts."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rouge_lab.arrays import Bytes, Floats, Ints
+from rouge_lab.core.corpus import Corpus, Pairs, Sentences, count_plainly
 from rouge_lab.core.formulas import combined_scores
+from rouge_lab.core.rules import Metric, Rules
 from rouge_lab.errors import RougeError
-from rouge_lab.scoring.batch.effort import Run, chunk_rows, plain_seconds
-from rouge_lab.scoring.batch.tally import Counting, Tally
-from rouge_lab.scoring.batch.workers import run_chunks
-from rouge_lab.scoring.findings import Advice, Note
+from rouge_lab.scoring.batch.effort import Run, chunk_rows, plain_seconds, run_chunks
+from rouge_lab.scoring.findings import (
+    Advice,
+    Note,
+    advise,
+    first_advice,
+    may_lose_letters,
+    suspects,
+)
 from rouge_lab.scoring.settings import Settings
 from rouge_lab.scoring.texts import TextRows
 from rouge_lab.screen import progress_bar
-from rouge_lab.text.scanning.encoder import front_of
+from rouge_lab.text.scanning.encoder import Encoder, front_of
+from rouge_lab.text.scanning.vocabulary import Encoded, Utf8Texts
+from rouge_lab.text.truncation import Limit
+
+
+class Tally:
+    """One scorer's counts. Each chunk fills its own part, from any thread."""
+
+    def __init__(self, scorer: Settings, rows: TextRows) -> None:
+        self.scorer, self.rows = scorer, rows
+        self.counts = np.empty((len(scorer.metrics), 3, len(rows.references)))
+        self.prediction_tokens = np.empty(len(rows), np.int64)
+        self.reference_tokens = np.empty(len(rows.references), np.int64)
+        self.predictions_cut = np.zeros(len(rows), bool)
+        self.references_cut = np.zeros(len(rows.references), bool)
+        self.advice_by_chunk: dict[int, Advice] = {}
+
+
+class Counting:
+    """Counts chunks of rows for scorers that share a length limit and all steps but the filters."""
+
+    def __init__(self, tallies: Sequence[Tally], run: Run, assumed_english: bool) -> None:
+        self.rows, self.tallies = tallies[0].rows, tallies
+        self._run, self._english = run, assumed_english
+        scorers = [tally.scorer for tally in tallies]
+        self._limit = scorers[0].limit
+        self._sentences = any(scorer.needs_sentences for scorer in scorers)
+        pipelines = [scorer.pipeline for scorer in scorers]
+        self._steps_lock = threading.Lock()
+        self._encoder = Encoder(
+            pipelines, sentences=self._sentences, compiled=bool(run.compiled), lock=self._steps_lock
+        )
+        if run.compiled:  # here rather than in several threads at once
+            import_module("rouge_lab.core.kernels")
+
+    def refuse_long_texts(self) -> None:
+        """Look at the longest rows before all others, so that a refusal comes at once."""
+        rows = self.rows
+        most = min(_token_limit(tally.scorer)[0] for tally in self.tallies)
+        long = {
+            *np.flatnonzero(rows.predictions.sizes > most),
+            *rows.owners[rows.references.sizes > most],
+        }
+        for row in sorted(long) if len(rows) > 1 else ():
+            list(self._corpora(rows.pack(row, row + 1), row, row + 1))
+
+    def count(self, chunk: tuple[int, int]) -> None:
+        """Fill every tally's part for a run of rows."""
+        first, last = chunk
+        size = last - first
+        references = slice(self.rows.starts[first], self.rows.starts[last])
+        owners = self.rows.owners[references] - first
+        pairs = Pairs(owners, np.arange(size, size + len(owners)))
+        texts = self.rows.pack(first, last)
+        self._advise(texts, first, last)
+        for tally, corpus in self._corpora(texts, first, last):
+            lengths = np.diff(corpus.starts)[: size + len(owners)]
+            tally.prediction_tokens[first:last] = lengths[:size]
+            tally.reference_tokens[references] = lengths[size:]
+            for metric, counts in zip(tally.scorer.parsed_metrics, tally.counts, strict=True):
+                counts[:, references] = self._count(metric, corpus, pairs, tally.scorer.rules)
+
+    def _count(self, metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> Floats:
+        job = metric, corpus, pairs, rules
+        if not self._run.needs_kernel(*job):
+            return count_plainly(*job)
+        from rouge_lab.core.kernels import count_compiled
+
+        return count_compiled(*job)
+
+    def _row_of(self, text: int, first: int, last: int) -> int:
+        """Return the row of a chunk's text: predictions come first, then references."""
+        if text < last - first:
+            return first + text
+        return int(self.rows.owners[self.rows.starts[first] + text - (last - first)])
+
+    def _advise(self, texts: Utf8Texts, first: int, last: int) -> None:
+        tally = self.tallies[0]
+        foreign = self._english or may_lose_letters(tally.scorer.pipeline)
+        picked: Sequence[int] = range(len(texts.starts) - 1)
+        if self._run.compiled:
+            picked = suspects(texts, foreign=foreign, first_chunk=first == 0)
+        if picked:
+            named = [(self._row_of(text, first, last), texts.string(text)) for text in picked]
+            with self._steps_lock:
+                advice = advise(tally.scorer, sorted(named), self.rows.where, self._english)
+            tally.advice_by_chunk[first] = advice
+
+    def _corpora(self, texts: Utf8Texts, first: int, last: int) -> Iterator[tuple[Tally, Corpus]]:
+        count = len(texts.starts) - 1
+        if self._limit is not None:
+            texts = self._cut(self._limit, texts.strings(), first, last)
+        for tally, encoded in zip(self.tallies, self._encoder.encode(texts), strict=True):
+            corpus = _corpus(encoded, count)
+            self._check_lengths(tally.scorer, np.diff(encoded.starts), count, first, last)
+            yield tally, corpus
+
+    def _cut(self, limit: Limit, texts: list[str], first: int, last: int) -> Utf8Texts:
+        """Truncate the texts. If sentence lists are cut apart, those versions follow the others."""
+        kept, lost = zip(*map(limit.cut, texts), strict=True)
+        references = slice(self.rows.starts[first], self.rows.starts[last])
+        for tally in self.tallies:
+            tally.predictions_cut[first:last] = lost[: last - first]
+            tally.references_cut[references] = lost[last - first :]
+        if self._sentences and limit.cuts_sentences_apart:
+            kept += tuple(limit.cut(text, for_sentences=True)[0] for text in texts)
+        return Utf8Texts.of(kept)
+
+    def _check_lengths(
+        self, scorer: Settings, lengths: Ints, count: int, first: int, last: int
+    ) -> None:
+        most, what = _token_limit(scorer)
+        if lengths.max() > most:
+            text = int(np.argmax(lengths > most))
+            side = "prediction" if text % count < last - first else "reference"
+            row = self.rows.where(self._row_of(text % count, first, last))
+            raise RougeError(
+                f"The {side} in {row} has {lengths[text]:,} tokens, and {what} is {most:,}. To "
+                f"score it anyway, pass max_tokens={lengths.max()}."
+            )
+
+
+def _token_limit(scorer: Settings) -> tuple[int, str]:
+    if scorer.max_tokens is not None:
+        return scorer.max_tokens, "max_tokens"
+    return min(
+        (metric.token_limit, f"the limit for {metric.name}") for metric in scorer.parsed_metrics
+    )
+
+
+def _corpus(encoded: Encoded, count: int) -> Corpus:
+    """View the first `count` texts, with the sentences of the last `count`."""
+    firsts = encoded.first_sentences[-count - 1 :]
+    sentences = Sentences(encoded.tokens, encoded.sentence_starts, firsts)
+    return Corpus(encoded.tokens, encoded.starts[: count + 1], encoded.vocabulary, sentences)
 
 
 class Outcome(NamedTuple):
@@ -32,12 +175,7 @@ class Outcome(NamedTuple):
         """Join the outcomes of several runs of rows, and put the rows in the order of `places`."""
         arrays = zip(*(part[:-1] for part in parts), strict=True)
         joined: list[Any] = [np.concatenate(own, axis=-1)[..., places] for own in arrays]
-        return cls._make([*joined, cls.advice_of(parts)])
-
-    @staticmethod
-    def advice_of(outcomes: Sequence["Outcome"]) -> Advice:
-        """Return the first advice of each kind."""
-        return {kind: text for one in reversed(outcomes) for kind, text in one.advice.items()}
+        return cls._make([*joined, first_advice(part.advice for part in parts)])
 
 
 def score_batch(
@@ -114,4 +252,5 @@ def _outcome(tally: Tally) -> Outcome:
         notes[noted] |= note.value
     references = np.maximum(_per_row(np.add, usable.astype(np.int64), rows), 1)
     reference_tokens = _per_row(np.add, tally.reference_tokens, rows) / references
-    return Outcome(scores, tally.prediction_tokens, reference_tokens, notes, tally.advice())
+    advice = first_advice(map(tally.advice_by_chunk.__getitem__, sorted(tally.advice_by_chunk)))
+    return Outcome(scores, tally.prediction_tokens, reference_tokens, notes, advice)

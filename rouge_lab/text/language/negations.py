@@ -8,7 +8,7 @@ from typing import Literal
 
 from rouge_lab.text.language.table import resolve_language
 from rouge_lab.text.steps.casing import CaseFold
-from rouge_lab.text.steps.words import Words
+from rouge_lab.text.steps.tokenizers import Words
 
 SHARED_LISTS = {"no": "nb", "ms": "id"}  # spaCy's Malay list is its Indonesian one
 

@@ -8,9 +8,8 @@ from rouge_lab.text.language.negations import spared_words
 from rouge_lab.text.language.table import COMPOUNDS, SIMPLEMMA, SNOWBALL, language_name, supported
 from rouge_lab.text.steps.base import Filter
 from rouge_lab.text.steps.casing import CASE_RULES, CaseFold
-from rouge_lab.text.steps.lemmas import Lemmas
 from rouge_lab.text.steps.spacy_steps import SpacyLemmas
-from rouge_lab.text.steps.stems import Cistem, Porter, Snowball
+from rouge_lab.text.steps.stems import Cistem, Lemmas, Porter, Snowball
 from rouge_lab.text.steps.stopwords import StopWords
 
 if TYPE_CHECKING:

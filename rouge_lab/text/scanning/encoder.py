@@ -1,7 +1,9 @@
 """Turn chunks of texts into token ids, for one pipeline or for several that share work."""
 
+import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -15,14 +17,20 @@ from rouge_lab.text.pipeline import (
     normalizes_characters,
     splits_between_tokens,
 )
-from rouge_lab.text.scanning.encoded import Encoded, Utf8Texts
-from rouge_lab.text.scanning.pieces import PieceTokenizer
-from rouge_lab.text.scanning.vocabulary import Expansion, Layer, Numbering
+from rouge_lab.text.scanning.vocabulary import (
+    SENTENCE_END,
+    Encoded,
+    Expansion,
+    Layer,
+    Numbering,
+    Utf8Texts,
+)
 from rouge_lab.text.steps.base import Filter
 from rouge_lab.text.steps.splitters import Lines, Punctuation
-from rouge_lab.text.steps.words import AsciiWords, Whitespace, Words
+from rouge_lab.text.steps.tokenizers import AsciiWords, Whitespace, Words
 
 _MOST_PIECES = 400_000
+_NO_SENTENCE_END = re.compile(r"""[\w,;:'"’“”()\[\]/$%–—-]*""")
 
 
 def front_of(pipeline: Pipeline) -> tuple[Any, ...]:
@@ -153,3 +161,47 @@ class _Memory:
     def is_full(self) -> bool:
         """Tell whether it is time to start afresh: memory must not grow with the vocabulary."""
         return len(self.pieces) > _MOST_PIECES or self.characters > 50 * _MOST_PIECES
+
+
+@dataclass(frozen=True)
+class PieceTokenizer:
+    """Turns pieces into tokens and, with `sentences`, the ends of sentences among them."""
+
+    pipeline: Pipeline
+    normalizes: bool
+    """The pieces were cut from raw text."""
+    punctuates: bool
+    """They were cut at spaces only, and the splitter has yet to see them."""
+    sentences: bool
+
+    def __call__(self, pieces: list[str]) -> tuple[Iterable[str | None], list[int] | None]:
+        """Return the pieces' tokens, and how many each gave. Most are one plain ASCII word."""
+        words = (
+            list(map(str.lower, pieces)) if type(self.pipeline.tokenizer) is AsciiWords else pieces
+        )
+        others = [i for i, piece in enumerate(pieces) if not (piece.isascii() and piece.isalnum())]
+        if not others:
+            return words, None
+        runs: list[Sequence[str | None]] = []
+        counts, done = [1] * len(pieces), 0
+        for i in others:
+            tokens = self._tokenize(pieces[i])
+            runs += [words[done:i], tokens]
+            counts[i], done = len(tokens), i + 1
+        return chain(chain.from_iterable(runs), words[done:]), counts
+
+    def _tokenize(self, piece: str) -> Sequence[str | None]:
+        front = self.pipeline
+        if piece == "\n":
+            return [SENTENCE_END]
+        if self.normalizes and not piece.isascii():
+            piece = front.normalize(piece)
+        if not self.punctuates or _NO_SENTENCE_END.fullmatch(piece):
+            return front.tokenizer(piece)
+        # The words around it show whether a sentence ends at either edge of the piece.
+        tokens: list[str | None] = []
+        for sentence in front.splitter(f"x {piece} x"):
+            tokens += front.tokenizer(sentence)
+            if self.sentences:
+                tokens.append(SENTENCE_END)
+        return tokens[1:-2] if self.sentences else tokens[1:-1]

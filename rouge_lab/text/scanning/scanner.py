@@ -12,10 +12,9 @@ import regex
 
 from rouge_lab.arrays import Bytes, Ids, Ints
 from rouge_lab.text.scanning import kernels
-from rouge_lab.text.scanning.encoded import Encoded, Utf8Texts, from_utf8
-from rouge_lab.text.scanning.vocabulary import Expansion
+from rouge_lab.text.scanning.vocabulary import Encoded, Expansion, Utf8Texts, from_utf8
 from rouge_lab.text.steps.normalizers import DropInvisible, UnicodeForm
-from rouge_lab.text.steps.words import IDEOGRAPH
+from rouge_lab.text.steps.tokenizers import IDEOGRAPH
 
 _ALNUM = np.array([[48, 57], [65, 90], [97, 122], [128, 255]], np.uint8)
 _NOT_SPACE = np.array([[0, 8], [11, 27], [33, 255]], np.uint8)

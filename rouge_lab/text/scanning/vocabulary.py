@@ -1,19 +1,68 @@
-"""Run each step once per distinct string, and remember the outcome as integers."""
+"""Texts on their way to token ids. Each step runs once per distinct string."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import count, islice
-from typing import Any, TypeAlias
+from itertools import count, islice, pairwise
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from rouge_lab.arrays import Ids, Ints, spread, starts_of
+from rouge_lab.arrays import Bytes, Ids, Ints, spread, starts_of
 
+PADDING = 128
+"""Zero bytes after the last text, so that the scanner can read whole blocks."""
 SENTENCE_END = None
 """Stands among strings where a sentence ends. It has the id 0 in every layer."""
 
 Batch: TypeAlias = Callable[[list[str]], tuple[Iterable[str | None], list[int] | None]]
 """A step over many strings: its output, and how much each input gave (None if one each)."""
+
+
+def to_utf8(text: str) -> bytes:
+    """Encode a text, even one with lone surrogates."""
+    return text.encode("utf-8", "surrogatepass")
+
+
+def from_utf8(data: bytes) -> str:
+    """Undo `to_utf8`."""
+    return data.decode("utf-8", "surrogatepass")
+
+
+class Utf8Texts(NamedTuple):
+    """Text t is ``data[starts[t]:starts[t + 1]]``."""
+
+    data: Bytes
+    starts: Ints
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Utf8Texts":
+        """Pack strings."""
+        parts = list(map(to_utf8, texts))
+        data = np.frombuffer(bytearray().join([*parts, bytes(PADDING)]), np.uint8)
+        return cls(data, starts_of(list(map(len, parts))))
+
+    def string(self, number: int) -> str:
+        """Unpack one text."""
+        return from_utf8(self.data[self.starts[number] : self.starts[number + 1]].tobytes())
+
+    def strings(self) -> list[str]:
+        """Unpack every text."""
+        data = self.data.tobytes()
+        return [from_utf8(data[start:end]) for start, end in pairwise(self.starts.tolist())]
+
+
+class Encoded(NamedTuple):
+    """Text t has the ids ``tokens[starts[t]:starts[t + 1]]``, all below `vocabulary`.
+
+    If sentences were asked for, it has the sentences ``first_sentences[t]:first_sentences[t + 1]``,
+    none of them empty, which `sentence_starts` cuts from `tokens`.
+    """
+
+    tokens: Ids
+    starts: Ints
+    sentence_starts: Ints
+    first_sentences: Ints
+    vocabulary: int
 
 
 class Numbering:

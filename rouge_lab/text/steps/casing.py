@@ -116,14 +116,13 @@ class StripAccents(Respelling):
     ['Lodz', 'елка', 'किताब']
     """
 
+    libraries = ("regex",)
+
     def __call__(self, token: str) -> str:
         if token.isascii():
             return token
         bare = _ACCENTS.sub("", unicodedata.normalize("NFD", token))
         return unicodedata.normalize("NFC", bare).translate(_STROKES)
-
-    def engines(self) -> tuple[str, ...]:
-        return ("regex",)
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,21 @@
 """Normalizers: text to text."""
 
+import html
+import re
 import unicodedata
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Literal
 
 import regex
 
-from rouge_lab.errors import unknown
+from rouge_lab.errors import RougeError, unknown
 from rouge_lab.text.steps.base import Normalizer
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 _FORMS = ("NFC", "NFD", "NFKC", "NFKD")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Default_Ignorable_Code_Point}]")
@@ -18,6 +26,26 @@ _VOWEL_MARKS = regex.compile(
 )
 _ARABIC_VARIANTS = str.maketrans("أإآٱىیکة", "ااااييكه", "ـ")
 _DECOMPOSED_ARABIC = regex.compile(r"\p{Arabic}\p{M}*[\u0653-\u0655]")
+_BULLET = re.compile(r"[-*+•‣◦▪]\s")
+# Not html.parser: it takes "if a<b and c>d" for a tag, and differs between Python's releases.
+_HTML = re.compile(
+    r"""<!--.*?--> | <!doctype[^<>]*> | <\?xml[^<>]*>
+    | <(?P<hidden>script|style)\b[^<>]*>.*?</(?P=hidden)\s*>
+    | </?(?P<tag>[a-z][a-z\d:-]*+)
+      (?: \s+(?:[\w:-]++\s++)*[\w:-]++\s*=(?:"[^"]*+"|'[^']*+'|[^<>])*+
+        | (?:\s+(?:allowfullscreen|checked|controls|disabled|hidden|nowrap|open|selected))*\s*/?
+      )>
+    | (?P<entity>&\#?\w+;)""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+_BLOCK = re.compile(
+    "address|article|aside|blockquote|br|caption|dd|details|div|dl|dt|figcaption|figure|footer"
+    "|form|h[1-6]|header|hr|li|main|nav|ol|p|pre|section|summary|table|title|tr|ul"
+)
+_INLINE = re.compile(
+    "a|abbr|b|bdi|bdo|big|cite|code|del|em|font|i|ins|kbd|mark|s|small|span|strike|strong|sub|tt"
+    "|u|var|wbr"
+)
 
 
 @dataclass(frozen=True)
@@ -57,11 +85,10 @@ class DropInvisible(Normalizer):
     'summary judgment'
     """
 
+    libraries = ("regex",)
+
     def __call__(self, text: str) -> str:
         return text if text.isascii() else _INVISIBLE.sub("", text.replace("\u200b", " "))
-
-    def engines(self) -> tuple[str, ...]:
-        return ("regex",)
 
 
 @dataclass(frozen=True)
@@ -74,11 +101,10 @@ class StripVowelMarks(Normalizer):
     (True, True)
     """
 
+    libraries = ("regex",)
+
     def __call__(self, text: str) -> str:
         return text if text.isascii() else _VOWEL_MARKS.sub("", text)
-
-    def engines(self) -> tuple[str, ...]:
-        return ("regex",)
 
 
 @dataclass(frozen=True)
@@ -99,3 +125,145 @@ class ArabicLetters(Normalizer):
             return text
         composed = _DECOMPOSED_ARABIC.sub(lambda m: unicodedata.normalize("NFC", m[0]), text)
         return str(composed).translate(_ARABIC_VARIANTS)
+
+
+@dataclass(frozen=True)
+class SentenceMarkers(Normalizer):
+    r"""Turn the markers that models write between sentences into line breaks.
+
+    Left in, PEGASUS's ``<n>`` counts as the word "n".
+
+    Parameters
+    ----------
+    markers : iterable of str
+        The markers, matched as written.
+
+    Examples
+    --------
+    >>> SentenceMarkers()("<t> It rained. </t> <t> We left.<n>Then it stopped. </t>")
+    'It rained.\nWe left.\nThen it stopped.'
+    """
+
+    markers: Iterable[str] = ("</s>", "</t>", "<n>", "<q>", "<s>", "<t>", "[X_SEP]")
+
+    def __post_init__(self) -> None:
+        listed = isinstance(self.markers, Iterable) and not isinstance(self.markers, str)
+        markers = list(self.markers) if listed else []
+        if not markers or not all(isinstance(marker, str) and marker for marker in markers):
+            raise RougeError(f"Give markers as a list such as ['<n>'], not {self.markers!r:.60}.")
+        vars(self)["markers"] = tuple(sorted(set(markers)))
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(re.escape, sorted(self.markers, key=len, reverse=True))))
+
+    def __call__(self, text: str) -> str:
+        pieces = self._pattern.split(text)
+        return text if len(pieces) == 1 else "\n".join(filter(None, map(str.strip, pieces)))
+
+
+@dataclass(frozen=True)
+class Unwrap(Normalizer):
+    r"""Join hard-wrapped lines, so that only a blank line or a bullet starts a new one.
+
+    Parameters
+    ----------
+    join_hyphens : bool
+        Also mend words that were hyphenated at the end of a line. This is for typeset text: it
+        cannot tell "legis-lation" from "well-known".
+
+    Examples
+    --------
+    >>> Unwrap()("The fund shall\n    be audited.\n\nNext year too.")
+    'The fund shall be audited.\nNext year too.'
+    """
+
+    _: KW_ONLY
+    join_hyphens: bool = False
+
+    def __call__(self, text: str) -> str:
+        pieces: list[str] = []
+        previous = ""
+        for line in map(str.strip, text.splitlines()):
+            if line and pieces:
+                if not previous or _BULLET.match(line):
+                    pieces.append("\n")
+                elif self._is_hyphenated(previous, line):
+                    pieces[-1] = previous[:-1]
+                else:
+                    pieces.append(" ")
+            if line:
+                pieces.append(line)
+            previous = line
+        return "".join(pieces)
+
+    def _is_hyphenated(self, line: str, following: str) -> bool:
+        broken = line[-1] in "-\u2010" and line[-2:-1].isalpha() and following[0].islower()
+        return self.join_hyphens and broken
+
+
+@dataclass(frozen=True)
+class StripHtml(Normalizer):
+    r"""Drop HTML tags, comments, scripts and styles, and decode entities.
+
+    Paragraphs, list items and the like end in a blank line. A "<" that opens no tag stays.
+
+    Examples
+    --------
+    >>> StripHtml()('<p class="lead">Fish &amp; <b>chip</b>s</p><p>if a<b and c>d</p>')
+    'Fish & chips\n\nif a<b and c>d'
+    """
+
+    def __call__(self, text: str) -> str:
+        stripped = _HTML.sub(_visible_html, text)
+        return text if stripped == text else re.sub(r"\n\s*\n", "\n\n", stripped).strip()
+
+
+def _visible_html(match: re.Match[str]) -> str:
+    if match["entity"]:
+        return html.unescape(match["entity"])
+    tag = (match["tag"] or "").lower()
+    if _BLOCK.fullmatch(tag):
+        return "\n\n"
+    return "" if _INLINE.fullmatch(tag) else " "
+
+
+@dataclass(frozen=True)
+class StripMarkdown(Normalizer):
+    r"""Drop Markdown's emphasis, headings, list markers, table rules and link addresses.
+
+    The text of links, images and code stays. For HTML inside Markdown, add `StripHtml` after it.
+
+    Examples
+    --------
+    >>> StripMarkdown()("# News\n1. **Rain** in [Oslo](https://example.org/oslo)")
+    'News\n\nRain in Oslo'
+    """
+
+    libraries = ("markdown-it-py",)
+
+    def __call__(self, text: str) -> str:
+        return "".join(_visible_markdown(_markdown_parser().parse(text))).strip()
+
+
+def _visible_markdown(tokens: Iterable["Token"]) -> Iterator[str]:
+    for token in tokens:
+        if token.children:
+            yield from _visible_markdown(token.children)
+        elif token.type in ("softbreak", "hardbreak"):
+            yield "\n"
+        elif token.type in ("td_close", "th_close"):
+            yield " "
+        elif token.type in ("paragraph_close", "heading_close", "tr_close", "fence", "code_block"):
+            yield token.content.rstrip() + "\n\n"
+        else:
+            yield token.content
+
+
+@cache
+def _markdown_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("js-default")  # CommonMark with tables and strikethrough, and no HTML
+    parser.parse("*a*")  # it compiles its rules on first use, which two threads must not do at once
+    return parser

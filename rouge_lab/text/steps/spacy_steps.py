@@ -36,6 +36,7 @@ class SpacyWords(Tokenizer):
 
     language: str
     keeps_letters: ClassVar[bool] = True
+    libraries = ("spacy",)
 
     def __post_init__(self) -> None:
         vars(self)["language"] = _blank_language(self.language)
@@ -43,9 +44,6 @@ class SpacyWords(Tokenizer):
     def __call__(self, text: str) -> list[str]:
         tokens = _blank(self.language).tokenizer(_encodable(text))
         return [word for token in tokens if is_word(word := token.text)]
-
-    def engines(self) -> tuple[str, ...]:
-        return ("spacy",)
 
 
 @dataclass(frozen=True)
@@ -66,6 +64,7 @@ class SpacySentences(Splitter):
     """
 
     language: str
+    libraries = ("spacy",)
 
     def __post_init__(self) -> None:
         vars(self)["language"] = _blank_language(self.language)
@@ -77,9 +76,6 @@ class SpacySentences(Splitter):
         return [
             sentence for line in lines for span in line.sents if (sentence := span.text.strip())
         ]
-
-    def engines(self) -> tuple[str, ...]:
-        return ("spacy",)
 
 
 @dataclass(frozen=True, init=False)
@@ -109,6 +105,7 @@ class SpacyModel(Tokenizer):
     name: str
     lemmas: bool = False
     nlp: Any = field(default=None, init=False, repr=False, compare=False)
+    libraries = ("spacy",)
 
     def __init__(self, nlp: Any, *, lemmas: bool = False, name: str | None = None) -> None:
         vars(self).update(name=_model_name(nlp, name), lemmas=lemmas, nlp=nlp)
@@ -121,9 +118,6 @@ class SpacyModel(Tokenizer):
             return [word for token in tokens if is_word(word := token.text)]
         tokens = self.nlp(_encodable(text))
         return [token.lemma_ or token.text for token in tokens if is_word(token.text)]
-
-    def engines(self) -> tuple[str, ...]:
-        return ("spacy",)
 
 
 @dataclass(frozen=True, init=False)
@@ -149,6 +143,7 @@ class SpacyLemmas(Filter):
     name: str
     nlp: Any = field(default=None, init=False, repr=False, compare=False)
     needs_case: ClassVar[bool] = True
+    libraries = ("spacy",)
 
     def __init__(self, nlp: Any, *, name: str | None = None) -> None:
         vars(self).update(name=_model_name(nlp, name), nlp=nlp)
@@ -162,9 +157,6 @@ class SpacyLemmas(Filter):
 
         docs = self.nlp.pipe(Doc(self.nlp.vocab, words=[_encodable(token)]) for token in tokens)
         return [doc[0].lemma_ or token for doc, token in zip(docs, tokens, strict=True)]
-
-    def engines(self) -> tuple[str, ...]:
-        return ("spacy",)
 
 
 def _encodable(text: str) -> str:

@@ -1,6 +1,7 @@
-"""Sentence splitters that need no language."""
+"""Sentence splitters that need no model."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rouge_lab.text.steps.base import Splitter
@@ -23,6 +24,33 @@ _SENTENCE_END = re.compile(
     )""",
     re.VERBOSE,
 )
+_ITEM = r"\((?:\d{1,3}[A-Za-z]?|[a-z]{1,2}|[A-Z]{1,2}|[ivxl]{3,6}|[IVXL]{3,6})\)"
+_OPENERS = r"""[`"'“‘]*+"""
+_NEXT_ITEM = rf"{_OPENERS}(?:{_ITEM})++\s"
+_HEADING = r"(?:SEC\.|SECTION|Sec\.|Section|§)? ?\d[\w.-]*\."
+_BOUNDARY = re.compile(
+    rf"""(?P<stop>[.!?]) ["'”’)\]]*+ [ ] (?={_OPENERS}(?:[A-Z§]|\(Secs?\.)|{_NEXT_ITEM})
+    | \.(?:--|—) [ ]?  # closes a caption: "(a) In General.--"
+    | (?:[:;—]|--|[,;][ ](?:and|or|plus)) [ ]? (?={_NEXT_ITEM})
+    | , [ ] (?={_OPENERS}{_ITEM}[ ](?!and\b|or\b|of\b|through\b))
+    | [ ] (?={_OPENERS}SEC\.[ ]\d)""",
+    re.VERBOSE,
+)
+_ABBREVIATION = re.compile(
+    r"""(?<![\w.]) (?: (?:[A-Za-z]\.)+[A-Za-z] | [A-Z][ ]?\.[ ][A-Z]
+    | (?i:app|art|ch|cir|cl|co|con|cong|corp|dept|div|doc|dr|ex|exec|fed|gen|gov|hon|inc|jr|ltd
+        |mr|mrs|ms|mt|no|nos|para|proc|pt|pub|reg|regs|rep|rept|res|rev|rul|sec|secs|sen|sess|sr|st
+        |stat|subch|subsec|supp|v|vol|vs) )$""",
+    re.VERBOSE,
+)
+# "John F. Kennedy" goes on, but "under part B. The Secretary" does not.
+_INITIAL = re.compile(
+    r"(?<!\w)(?!(?:Appendix|Chapter|Class|Division|Exhibit|Part|Schedule|Subpart|Subtitle|Title) )"
+    r"[A-Z][\w.]* [A-Z]$"
+)
+_ONLY_A_HEADING = re.compile(rf"{_OPENERS}{_HEADING} ?")
+_CITED_ITEM = re.compile(rf"{_ITEM}$")
+_LOOK_BACK = 30
 
 
 @dataclass(frozen=True)
@@ -55,3 +83,50 @@ class Punctuation(Splitter):
         ends = [match.end() for match in _SENTENCE_END.finditer(text)]
         spans = zip([0, *ends], [*ends, len(text)], strict=True)
         return [sentence for start, end in spans if (sentence := text[start:end].strip())]
+
+
+@dataclass(frozen=True)
+class Legislative(Splitter):
+    r"""Split bills into headings, sentences and list items, wherever their lines were wrapped.
+
+    "SEC. 2." stays with its title. "U.S.C." and a citation such as "(a)(1)(A)" end nothing. A
+    blank line ends a sentence, and a single line break does not.
+
+    Examples
+    --------
+    >>> bill = "SEC. 2. FEES.\n(a) Section 5(a)(1)(A) (7 U.S.C.\n12) has--\n(1) hay; and (2) oats."
+    >>> print(*Legislative()(bill), sep="\n")
+    SEC. 2. FEES.
+    (a) Section 5(a)(1)(A) (7 U.S.C. 12) has--
+    (1) hay; and
+    (2) oats.
+    """
+
+    def __call__(self, text: str) -> list[str]:
+        paragraphs = re.split(r"\n[^\S\n]*\n", "\n".join(text.splitlines()))
+        flat = (" ".join(paragraph.split()) for paragraph in paragraphs)
+        return [sentence for paragraph in flat for sentence in _sentences(paragraph) if sentence]
+
+
+def _sentences(paragraph: str) -> Iterator[str]:
+    start = 0
+    for boundary in _BOUNDARY.finditer(paragraph):
+        if _is_end(paragraph, start, boundary):
+            yield paragraph[start : boundary.end()].strip()
+            start = boundary.end()
+    yield paragraph[start:].strip()
+
+
+def _is_end(paragraph: str, start: int, boundary: re.Match[str]) -> bool:
+    before = (paragraph, max(start, boundary.start() - _LOOK_BACK), boundary.start())
+    if boundary[0].startswith(","):  # not within "paragraphs (1), (2), and (3)"
+        return not _CITED_ITEM.search(*before)
+    if boundary["stop"] != ".":
+        return True
+    if _ONLY_A_HEADING.fullmatch(paragraph, start, boundary.end()):
+        return False
+    if boundary[0] != ". " or re.match(
+        rf"{_OPENERS}SEC\. ", paragraph[boundary.end() : boundary.end() + 9]
+    ):
+        return True
+    return not (_ABBREVIATION.search(*before) or _INITIAL.search(*before))

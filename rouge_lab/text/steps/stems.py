@@ -1,11 +1,18 @@
-"""Filters that cut words down to their stems."""
+"""Filters that reduce words to their stems or to their dictionary forms."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING, ClassVar
 
-from rouge_lab.text.language.table import SNOWBALL, supported
+from rouge_lab.text.language.negations import negations
+from rouge_lab.text.language.table import SIMPLEMMA, SNOWBALL, supported
 from rouge_lab.text.steps.base import Filter
+from rouge_lab.text.steps.casing import TURKIC, CaseFold, lower_turkic
+
+if TYPE_CHECKING:
+    from simplemma.strategies import DefaultStrategy
 
 _OLDER_ALGORITHMS = ("porter", "dutch_porter")
 
@@ -27,6 +34,7 @@ class Snowball(Filter):
     """
 
     language: str
+    libraries = ("PyStemmer",)
 
     def __post_init__(self) -> None:
         if self.language not in _OLDER_ALGORITHMS:
@@ -50,9 +58,6 @@ class Snowball(Filter):
         # Some algorithms take a short word for an ending and leave nothing.
         return [stem or token for stem, token in zip(stems, tokens, strict=True)]
 
-    def engines(self) -> tuple[str, ...]:
-        return ("PyStemmer",)
-
 
 @dataclass(frozen=True)
 class Porter(Filter):
@@ -67,11 +72,10 @@ class Porter(Filter):
     'gener'
     """
 
+    libraries = ("nltk",)
+
     def __call__(self, token: str) -> str:
         return _porter()(token) or token
-
-    def engines(self) -> tuple[str, ...]:
-        return ("nltk",)
 
 
 @dataclass(frozen=True)
@@ -84,11 +88,10 @@ class Cistem(Filter):
     ['hau', 'lauf']
     """
 
+    libraries = ("nltk",)
+
     def __call__(self, token: str) -> str:
         return _cistem()(token) or token
-
-    def engines(self) -> tuple[str, ...]:
-        return ("nltk",)
 
 
 @cache
@@ -103,3 +106,61 @@ def _cistem() -> Callable[[str], str]:
     from nltk.stem import cistem
 
     return lru_cache(maxsize=2**15)(cistem.Cistem(case_insensitive=True).stem)
+
+
+@dataclass(frozen=True)
+class Lemmas(Filter):
+    """Look up each word's lemma in simplemma's dictionaries. Put it before `CaseFold`.
+
+    A word that is not found stays as it is. So does a negation whose lemma would be affirmative.
+
+    Parameters
+    ----------
+    language : str
+        A language with lemmas in `rl.languages()`.
+
+    Examples
+    --------
+    >>> Lemmas("en").many(["mice", "ran"])
+    ['mouse', 'run']
+    """
+
+    language: str
+    needs_case: ClassVar[bool] = True
+    libraries = ("simplemma",)
+
+    def __post_init__(self) -> None:
+        vars(self)["language"] = supported(self.language, "lemmatizer", SIMPLEMMA)
+
+    def __call__(self, token: str) -> str:
+        return _lemma(token, self.language)
+
+
+@lru_cache(maxsize=2**16)
+def _lemma(token: str, language: str) -> str:
+    word = unicodedata.normalize("NFC", token)
+    if language in TURKIC:  # simplemma would lower-case I to i
+        word = lower_turkic(word)
+    try:
+        found = (_strategy().get_lemma(s, SIMPLEMMA[language]) for s in _spellings(word, language))
+        lemma = next(filter(None, found), token)
+    except UnicodeEncodeError:  # half a surrogate pair, which `Whitespace` lets through
+        return token
+    if lemma == token:
+        return token
+    fold, negative = CaseFold(language), negations(language)
+    return token if fold(token) in negative and fold(lemma) not in negative else lemma
+
+
+def _spellings(word: str, language: str) -> list[str]:
+    """List the forms to look up. A word in capitals may be a name or, in German, any noun."""
+    if not word.isupper():
+        return [word] if word else []
+    return [word.title(), word] if language == "de" else [word, word.title()]
+
+
+@cache
+def _strategy() -> "DefaultStrategy":
+    from simplemma.strategies import DefaultStrategy
+
+    return DefaultStrategy()

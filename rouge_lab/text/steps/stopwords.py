@@ -14,7 +14,7 @@ from rouge_lab.text.language.table import supported
 from rouge_lab.text.steps.base import Filter
 from rouge_lab.text.steps.casing import CaseFold, respell_all
 from rouge_lab.text.steps.normalizers import ArabicLetters, DropInvisible, StripVowelMarks
-from rouge_lab.text.steps.words import Words
+from rouge_lab.text.steps.tokenizers import Words
 
 # Where a token is a character, most one-character stop words are also pieces of content words
 # (中 in 中国). These seldom are.

@@ -1,4 +1,4 @@
-"""Tokenizers beyond the default: characters, a regular expression and ICU's words."""
+"""Tokenizers. The fast path runs the first three without looking at whole texts."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,8 +10,83 @@ from rouge_lab.errors import RougeError, import_extra
 from rouge_lab.text.language.table import resolve_language
 from rouge_lab.text.steps.base import Tokenizer
 
+IDEOGRAPH = r"[[\p{Han}\p{Hiragana}\p{Katakana}ー〆〼〱-〵]&&[\p{L}\p{N}]]"
+_CLUSTERED = r"[[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]]"
+_APART = f"[{IDEOGRAPH}{_CLUSTERED}]"
+_WORD = regex.compile(
+    rf"[[\p{{L}}\p{{N}}]--{_APART}][[\p{{L}}\p{{M}}\p{{N}}]--{_APART}]*"
+    rf"|{IDEOGRAPH}\p{{M}}*|(?={_CLUSTERED})\X",
+    regex.VERSION1,
+)
+_BLANK_ALL_BUT_ALNUM = bytes(b if b < 128 and chr(b).isalnum() else 32 for b in range(256))
 _GRAPHEME = regex.compile(r"\X")
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
+
+
+def ascii_words(text: str) -> list[str]:
+    """Return the runs of a-z, A-Z and 0-9."""
+    return text.encode("ascii", "replace").translate(_BLANK_ALL_BUT_ALNUM).decode().split()
+
+
+@dataclass(frozen=True)
+class Words(Tokenizer):
+    """Take runs of letters, marks and digits, in any script.
+
+    Each Han or kana character is a token, and so is each grapheme cluster of Thai, Lao, Khmer
+    and Burmese. A mark with no letter to sit on is dropped.
+
+    Examples
+    --------
+    >>> Words()("l'été 2024: 下雨")
+    ['l', 'été', '2024', '下', '雨']
+    """
+
+    keeps_letters: ClassVar[bool] = True
+    libraries = ("regex",)
+
+    def __call__(self, text: str) -> list[str]:
+        return ascii_words(text) if text.isascii() else _WORD.findall(text)
+
+
+@dataclass(frozen=True)
+class Whitespace(Tokenizer):
+    """Split at whitespace only, for text that is already tokenized.
+
+    Examples
+    --------
+    >>> Whitespace()("it's 3.5%, no?")
+    ["it's", '3.5%,', 'no?']
+    """
+
+    keeps_letters: ClassVar[bool] = True
+
+    def __call__(self, text: str) -> list[str]:
+        return text.split()
+
+
+@dataclass(frozen=True)
+class AsciiWords(Tokenizer):
+    """Lower-case, then take runs of a-z and 0-9, as the published programs do.
+
+    Every other letter is thrown away, so this suits English only.
+
+    Parameters
+    ----------
+    unicode_case : bool
+        Lower-case by Unicode's rules, which turn the Kelvin sign into "k". If False, only A-Z.
+
+    Examples
+    --------
+    >>> AsciiWords()("Café No. 5")
+    ['caf', 'no', '5']
+    """
+
+    unicode_case: bool = True
+
+    def __call__(self, text: str) -> list[str]:
+        if not self.unicode_case:
+            text = text.encode("ascii", "replace").decode()
+        return ascii_words(text.lower())
 
 
 def is_word(token: str) -> bool:
@@ -30,12 +105,10 @@ class Characters(Tokenizer):
     """
 
     keeps_letters: ClassVar[bool] = True
+    libraries = ("regex",)
 
     def __call__(self, text: str) -> list[str]:
         return list(filter(is_word, text if text.isascii() else _GRAPHEME.findall(text)))
-
-    def engines(self) -> tuple[str, ...]:
-        return ("regex",)
 
 
 @dataclass(frozen=True)
@@ -55,6 +128,7 @@ class Regex(Tokenizer):
     """
 
     pattern: str
+    libraries = ("regex",)
 
     def __post_init__(self) -> None:
         if not isinstance(self.pattern, str) or not self.pattern:
@@ -72,9 +146,6 @@ class Regex(Tokenizer):
 
     def __call__(self, text: str) -> list[str]:
         return [token for match in self._compiled.finditer(text) if (token := match[0])]
-
-    def engines(self) -> tuple[str, ...]:
-        return ("regex",)
 
 
 @dataclass(frozen=True)
@@ -96,6 +167,7 @@ class IcuWords(Tokenizer):
 
     language: str | None = None
     keeps_letters: ClassVar[bool] = True
+    libraries = ("icu4py",)
 
     def __post_init__(self) -> None:
         if self.language is not None:
@@ -107,9 +179,6 @@ class IcuWords(Tokenizer):
         text = text.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
         segments = _breakers().WordBreaker(_SURROGATE.sub(" ", text), self.language or "und")
         return list(filter(is_word, segments))
-
-    def engines(self) -> tuple[str, ...]:
-        return ("icu4py",)
 
 
 def _breakers() -> Any:

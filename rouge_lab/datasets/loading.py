@@ -1,15 +1,16 @@
-"""`load`, `load_or_sample` and `available`: checking the options, and choosing the reader."""
+"""`load`, `load_or_sample` and `available`, for the bundled sample and the corpora."""
 
 import os
-from numbers import Integral
+import tomllib
 from pathlib import Path
 
 import pandas as pd
 
+from rouge_lab.checks import check_whole
 from rouge_lab.datasets.corpora import billsum, debatesum, realsumm
-from rouge_lab.datasets.corpora.sampling import sample_documents
-from rouge_lab.datasets.sample import read_sample
+from rouge_lab.datasets.files import sample_documents
 from rouge_lab.errors import RougeError, plural, unknown, warn
+from rouge_lab.resources import bundled
 
 _TITLES_AND_DOMAINS = {
     "realsumm": ("REALSumm", "news"),
@@ -17,6 +18,7 @@ _TITLES_AND_DOMAINS = {
     "debatesum": ("DebateSum", "debate"),
 }
 _NAMES = ("sample", *_TITLES_AND_DOMAINS)
+_DOMAINS = ("news", "legislation", "debate", "news-de")
 
 
 def load(
@@ -183,18 +185,12 @@ def _check_choice(name: str, split: str | None, outputs: bool) -> None:
 
 
 def _check_sampling(sample: int | None, seed: int, option: str = "sample") -> None:
-    if sample is not None and not _is_whole_number(sample, at_least=1):
-        raise RougeError(f"{option}= is a number of documents, 1 or more, not {sample!r}.")
-    if not _is_whole_number(seed, at_least=0):
-        raise RougeError(f"seed= is a whole number, 0 or more, not {seed!r}.")
+    check_whole(sample, option, optional=True)
+    check_whole(seed, "seed", 0)
     if sample is None and seed != 0:
         raise RougeError(
             f"seed= has no effect without {option}=. Add {option}=, or leave seed= out."
         )
-
-
-def _is_whole_number(value: object, *, at_least: int) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= at_least
 
 
 def _existing(name: str, path: str | os.PathLike[str]) -> Path:
@@ -212,3 +208,26 @@ def _existing(name: str, path: str | os.PathLike[str]) -> Path:
             f"{name!r}."
         )
     return location
+
+
+def read_sample() -> pd.DataFrame:
+    """Return one row for each output of each document."""
+    rows = []
+    for domain in _DOMAINS:
+        file = tomllib.loads(bundled(f"data/sample/{domain}.toml").read_text(encoding="utf-8"))
+        rows += [
+            {
+                "doc_id": document["doc_id"],
+                "domain": domain,
+                "language": file["language"],
+                "system": system,
+                "kind": kind,
+                "source": document["source"],
+                "reference": document["reference"],
+                "prediction": document[system]["prediction"],
+                "human": document[system]["human"],
+            }
+            for document in file["documents"]
+            for system, kind in file["systems"].items()
+        ]
+    return pd.DataFrame(rows)

@@ -1,20 +1,28 @@
-"""Cut a text into stretches by how a metric treated them. Both views of an explanation use it."""
+"""An explanation as HTML and as plain text: both cut the texts into marked stretches."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from itertools import groupby, pairwise
 from typing import NamedTuple
 from unicodedata import bidirectional
 
-from rouge_lab.display import inert, metric_name
+from rouge_lab.display import inert, metric_name, render
 from rouge_lab.errors import plural
-from rouge_lab.explanation.account import Comparison, MetricAccount
+from rouge_lab.explanation.account import Account, Comparison, MetricAccount
 from rouge_lab.explanation.arithmetic import Equation, unit, written
 
 SHOWN_CHARACTERS = 6000
 _SHOWN_REFERENCES = 12
 _SHOWN_ITEMS = 30
+_ALL_OPEN_CHARACTERS = 600
+# What the template sets apart in a text is each pattern's one group.
+_PATTERNS = {
+    "DELIMITER": re.compile(r"([$\\])"),
+    "QUOTED": re.compile("(?<=“)([^“”]+)(?=”)"),
+    "EXPONENT": re.compile(r"\^(\([^()]*\)|[\d.]+)"),
+}
 
 
 class Mark(IntEnum):
@@ -147,3 +155,71 @@ def _first(items: list[str]) -> list[str]:
     if len(items) > len(shown):
         shown.append(f"{len(items) - len(shown):,} more")
     return shown
+
+
+def as_html(account: Account, metrics: Sequence[MetricAccount], most: int | None) -> str:
+    """Write the notes and a section for each metric. Long ones after the first start folded."""
+    size = sum(
+        len(one.prediction.reading.text) + len(one.reference.reading.text)
+        for one in metrics[0].comparisons
+    )
+    shown = [show(metric, most) for metric in metrics]
+    stretches = stretches_in(pair for metric in shown for pair in metric.main + metric.others)
+    used = {stretch.mark for stretch in stretches}
+    return render(
+        "templates/explanation.html",
+        notes=account.notes,
+        metrics=shown,
+        all_open=size <= _ALL_OPEN_CHARACTERS and len(metrics) <= 3,
+        key={mark: meaning for mark, meaning in MEANINGS.items() if mark in used},
+        negated=any(stretch.negation for stretch in stretches),
+        Mark=Mark,
+        **_PATTERNS,
+    )
+
+
+_BRACKETS = {
+    Mark.MATCHED: ("[]", "⟦⟧", "【】"),
+    Mark.OWED: ("{}", "⦃⦄", "〖〗"),
+    Mark.IGNORED: ("<>", "⟨⟩", "〈〉"),
+    Mark.CUT: ("||", "‖‖", "¦¦"),
+}
+
+
+def as_text(account: Account) -> str:
+    """Write the notes, then each metric's texts and arithmetic, then the key."""
+    first = account.metrics[0].comparisons
+    texts = first[0].prediction.reading.text, *(one.reference.reading.text for one in first)
+    taken = set().union(*texts)
+    brackets = {
+        mark: next((pair for pair in pairs if taken.isdisjoint(pair)), pairs[-1])
+        for mark, pairs in _BRACKETS.items()
+    }
+    shown = [show(metric, SHOWN_CHARACTERS) for metric in account.metrics]
+    used = {stretch.mark for metric in shown for stretch in stretches_in(metric.main)}
+    blocks = ["\n".join(f"Note: {inert(note)}" for note in account.notes)]
+    blocks += ["\n".join(_metric_lines(metric, brackets)) for metric in shown]
+    key = (MEANINGS[mark].join(pair) for mark, pair in brackets.items() if mark in used)
+    return "\n\n".join(filter(None, [*blocks, "  ".join(key)]))
+
+
+def _metric_lines(metric: ShownMetric, brackets: dict[Mark, str]) -> Iterator[str]:
+    precision, recall, f = metric.score
+    yield f"{metric.title}  P {precision}  R {recall}  F {f}"
+    for pair in metric.main:
+        width = max(len(text.name) for text in pair.texts) + 2
+        for text in pair.texts:
+            lines = _bracketed(text, brackets).replace("\n", "\n  " + " " * width)
+            yield f"  {text.name + ':':{width}}{lines}"
+        for heading, items in pair.listings:
+            yield f"  {inert(heading)}: {', '.join(items)}"
+    yield from (f"  {' = '.join(equation)}" for equation in metric.equations)
+    yield from (f"  {remark}" for remark in metric.remarks)
+
+
+def _bracketed(marked: Marked, brackets: dict[Mark, str]) -> str:
+    text = "".join(
+        stretch.text.join(brackets[stretch.mark]) if stretch.mark else stretch.text
+        for stretch in marked.stretches
+    )
+    return " ".join(filter(None, [text, marked.remark]))
