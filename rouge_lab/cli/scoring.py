@@ -9,7 +9,6 @@ from typer import Option
 
 from rouge_lab.cli.inputs import Input, column_option, require_columns
 from rouge_lab.errors import RougeError
-from rouge_lab.scoring.columns import row_namer
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options, options_among, resolve_scorer
 from rouge_lab.scoring.plan import has_scores, plan_for_scores
@@ -145,12 +144,9 @@ def with_scores(
 
     Scores that it has are used, unless the options or the text columns ask for new ones.
     """
-    where, (prediction, reference) = row_namer(frame, first_row=1), source.text_options.values()
-    if not (options or prediction or reference) and has_scores(frame, wanted, where):
+    if not (options or any(source.text_options.values())) and has_scores(frame, wanted):
         return frame
     source.require_texts(list(frame.columns))
-    scored, findings = score_plan(
-        plan_for_scores(frame, wanted, options, prediction, reference, where)
-    )
+    scored, findings = score_plan(plan_for_scores(frame, wanted, options, **source.text_options))
     findings.warn()
     return scored

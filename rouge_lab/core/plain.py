@@ -236,13 +236,13 @@ def greedy_extract(
 
     Return the chosen units, in the order of the source, and their value.
     """
-    rules, target = Rules(alpha=goal.alpha), plain.Text(reference)
+    rules, target = Rules(alpha=goal.alpha), Text(reference)
     metrics = [parse_metric(f"rouge{order}") for order in goal.orders]
 
     def value(numbers: list[int]) -> float:
-        extract, total = plain.Text(list(chain(*(units[number] for number in numbers)))), 0.0
+        extract, total = Text(list(chain(*(units[number] for number in numbers)))), 0.0
         for metric, measure in zip(metrics, goal.measures, strict=True):
-            counts = plain.count(metric, extract, target, rules)
+            counts = count(metric, extract, target, rules)
             total += formulas.scores(metric, *counts, rules)[measure]
         return total
 

@@ -25,7 +25,6 @@ from rouge_lab.plot.canvas import excerpt, group_name, image, offscreen, score_n
 from rouge_lab.plot.distribution import ANCHORS, distribution
 from rouge_lab.report.methods import scoring_sentence
 from rouge_lab.schema import NOTE, SIGNATURE, ScoreName, metrics_among, scores_among
-from rouge_lab.scoring.columns import row_namer
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.plan import ScoringPlan, stale_rows
 from rouge_lab.stats.resampling import Resampler
@@ -317,7 +316,7 @@ def reproducible(frame: pd.DataFrame) -> bool:
         warn(f"The file's scores have no {SIGNATURE}, so how they were made is not known.")
         return False
     try:
-        again, findings = score_plan(ScoringPlan.of(frame, {}, where=row_namer(frame, 1)))
+        again, findings = score_plan(ScoringPlan.of(frame, {}))
     except RougeError as error:
         warn(f"The file's scores are shown unchecked, as they cannot be made again. {error}")
         return False

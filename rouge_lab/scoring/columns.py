@@ -92,7 +92,7 @@ def _row_name(index: pd.Index, first_row: int | None, position: int) -> str:
     if first_row is not None:
         return f"row {first_row + position}"
     label = index[position : position + 1].tolist()[0]
-    plain = isinstance(label, int) and label == position
+    plain = isinstance(index, pd.RangeIndex) or (isinstance(label, int) and label == position)
     return f"row {label!r}" if plain else f"row {label!r} (position {position})"
 
 

@@ -162,7 +162,7 @@ def _languages(
     return np.zeros(len(frame), np.int64), ["en"], None
 
 
-def has_scores(frame: pd.DataFrame, wanted: Sequence[str], where: Where) -> bool:
+def has_scores(frame: pd.DataFrame, wanted: Sequence[str]) -> bool:
     """Tell whether a table has the `wanted` columns or, if none is named, any scores."""
     own = scores_among(column_names(frame))
     if not (set(wanted) <= set(frame.columns) and (wanted or own)):
@@ -172,27 +172,22 @@ def has_scores(frame: pd.DataFrame, wanted: Sequence[str], where: Where) -> bool
     if signed and len(rows := np.flatnonzero(frame[[SIGNATURE, *own]].isna().all(axis=1))):
         raise RougeError(
             f"The table is only partly scored: {plural(len(rows), 'row')} (first: "
-            f"{where(int(rows[0]))}) never had scores. Pass scorer= the others' {SIGNATURE}, or "
+            f"{row_namer(frame)(int(rows[0]))}) never had scores. Pass scorer= the others' {SIGNATURE}, or "
             "any scoring options, to score all rows anew."
         )
     return True
 
 
 def plan_for_scores(
-    frame: pd.DataFrame,
-    wanted: Sequence[str],
-    options: Options,
-    prediction: Hashable,
-    reference: References,
-    where: Where,
+    frame: pd.DataFrame, wanted: Sequence[str], options: Options, **texts: Any
 ) -> ScoringPlan:
     """Plan to score a table with the usual metrics, and those of the `wanted` columns."""
-    plan = ScoringPlan.of(frame, options, prediction, reference, where)
+    plan = ScoringPlan.of(frame, options, **texts)
     needed = metrics_of(name for name in wanted if name not in frame or ScoreName.parse(name))
     if "metrics" in options or set(needed) <= set(plan.metrics):
         return plan
     options = {**options, "metrics": [*plan.metrics, *needed]}
-    return ScoringPlan.of(frame, options, prediction, reference, where)
+    return ScoringPlan.of(frame, options, **texts)
 
 
 def stale_rows(stored: pd.DataFrame, fresh: pd.DataFrame) -> Ints:

@@ -56,7 +56,7 @@ def test_at_most_draws_from_a_larger_corpus_and_keeps_a_smaller_one_without_warn
     [
         ("bilsum", {}, "Did you mean 'billsum'"),
         ("sample", {}, "Unknown corpus"),
-        ("billsum", {"at_most": 0}, "at_most= is a number of documents"),
+        ("billsum", {"at_most": 0}, "at_most must be a whole number"),
         ("billsum", {"seed": 1}, "without at_most="),
     ],
 )

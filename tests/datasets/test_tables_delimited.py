@@ -285,7 +285,7 @@ def test_a_broken_file_says_where_and_why(read, content, message):
         ({"encoding": "hex"}, "Unknown encoding"),
         ({"delimiter": "::"}, "one ASCII character"),
         ({"decimal": ";"}, "decimal mark"),
-        ({"header_line": 0}, "from 1 up"),
+        ({"header_line": 0}, "at least 1"),
         ({"header_line": 99}, "nothing on line 99"),
         ({"sheet": "Data"}, "Leave out sheet='Data'.*not a workbook"),
         ({"text": "humn"}, "Did you mean 'human'"),

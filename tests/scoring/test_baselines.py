@@ -111,7 +111,7 @@ def test_oracle_options(compiled):
         ("leed", {}, "Did you mean 'lead'"),
         ("lead", {"seed": 1}, "option of the lead baseline 'seed'"),
         ("source", {"stem": True}, "'stem'"),
-        ("lead", {"sentences": 0}, "from 1 up"),
+        ("lead", {"sentences": 0}, "at least 1"),
         ("lead", {"sentences": 1, "words": 5}, "only one"),
         ("random", {"unit": "word"}, "words="),
         ("oracle", {"score": "rougeL_f"}, "rouge1_f"),
