@@ -11,7 +11,12 @@ from pathlib import Path
 
 from tests.shared_data import CORPORA, ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "data/README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+]
 # An example, and its output if a text block follows with no prose between them.
 _BLOCK = re.compile(
     r"^```(python|bash)\n(.*?)^```(?:\s*^```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple, TypeAlias
 
-from rouge_lab.core import formulas, plain
+from rouge_lab.core import formulas
 from rouge_lab.core.rules import Metric, Rules, parse_metric
 
 Tokens: TypeAlias = Sequence[Hashable]
@@ -230,7 +230,7 @@ class Goal(NamedTuple):
 
 
 def greedy_extract(
-    units: Sequence[plain.Tokens], costs: Sequence[int], reference: plain.Tokens, goal: Goal
+    units: Sequence[Tokens], costs: Sequence[int], reference: Tokens, goal: Goal
 ) -> tuple[list[int], float]:
     """Add the unit that helps most, the earliest on a tie, until none helps or fits.
 

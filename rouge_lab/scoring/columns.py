@@ -199,9 +199,8 @@ class TextColumns:
     @cached_property
     def rows(self) -> TextRows:
         """The texts as bytes, checked to be text."""
-        named_predictions, columns = self.predictions, self.references
-        predictions = Texts.of(named_predictions, cell_namer(named_predictions.name, self.where))
-        read = [read_references(cells, cell_namer(cells.name, self.where)) for cells in columns]
+        predictions = Texts.of(self.predictions, cell_namer(self.predictions.name, self.where))
+        read = [read_references(one, cell_namer(one.name, self.where)) for one in self.references]
         references, counts = read[0]
         if len(read) > 1:
             chunks = [chunk for texts, _ in read for chunk in texts.array.chunks]
@@ -214,8 +213,7 @@ class TextColumns:
     def record(self) -> "pd.Categorical[Any]":
         """Return the column ``rouge_columns``, which is missing where the names are the usual."""
         own = [None if names == TextNames() else str(names) for names in self.names]
-        cells = pd.Categorical(own, categories=pd.Index(list(filter(None, own)), dtype=str))
-        return cells.take(self.codes)
+        return pd.Categorical(own, pd.Index(list(filter(None, own)), dtype=str)).take(self.codes)
 
 
 def _side_by_side(columns: list["pd.Series[Any]"]) -> list[list[Any]]:

@@ -172,8 +172,8 @@ def has_scores(frame: pd.DataFrame, wanted: Sequence[str]) -> bool:
     if signed and len(rows := np.flatnonzero(frame[[SIGNATURE, *own]].isna().all(axis=1))):
         raise RougeError(
             f"The table is only partly scored: {plural(len(rows), 'row')} (first: "
-            f"{row_namer(frame)(int(rows[0]))}) never had scores. Pass scorer= the others' {SIGNATURE}, or "
-            "any scoring options, to score all rows anew."
+            f"{row_namer(frame)(int(rows[0]))}) never had scores. Pass scorer= the others' "
+            f"{SIGNATURE}, or any scoring options, to score all rows anew."
         )
     return True
 

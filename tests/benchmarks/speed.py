@@ -226,7 +226,7 @@ def profile():
                 times[3]
                 for (_, _, name), (*_, callers) in stats.stats.items()
                 for (file, _, _), times in callers.items()
-                if name in names and Path(file).name in ("encoder.py", "tally.py")
+                if name in names and Path(file).name in ("encoder.py", "run.py")
             )
             print(f"  {stage:34}{seconds / stats.total_tt:9.0%}")
 
