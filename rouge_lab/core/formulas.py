@@ -26,7 +26,8 @@ def scores(
         if rules.f_from_ratios:
             f = precision * recall / ((1 - alpha) * precision + alpha * recall)
             return precision, recall, f
-        return precision, recall, _f_from_counts(hits, prediction_size, reference_size, rules)
+        if alpha == 0.5:
+            return precision, recall, 2 * hits / (prediction_size + reference_size)
     return _finish(metric, hits, prediction_size, _weighted(metric, reference_size, rules), rules)
 
 

@@ -41,10 +41,11 @@ def count(metric: Metric, prediction: Text, reference: Text, rules: Rules) -> Co
         return union(prediction, reference)
     if metric.family == "W" and rules.weighted_union:
         return _weighted_union(prediction, reference, rules.weight)
-    return _count_tokens(metric, prediction.tokens, reference.tokens, rules)
+    return count_tokens(metric, prediction.tokens, reference.tokens, rules)
 
 
-def _count_tokens(metric: Metric, prediction: Tokens, reference: Tokens, rules: Rules) -> Counts:
+def count_tokens(metric: Metric, prediction: Tokens, reference: Tokens, rules: Rules) -> Counts:
+    """Count for a metric that needs no sentences."""
     if metric.family == "L":
         return Counts(lcs_length(prediction, reference), len(prediction), len(reference))
     if metric.family == "W":
@@ -77,10 +78,8 @@ def _overlap(prediction: Tokens, reference: Tokens, distinct: bool) -> Counts:
     shared = prediction_set & reference_set
     if distinct:
         return Counts(len(shared), len(prediction_set), len(reference_set))
-    if len(prediction_set) == len(prediction) or len(reference_set) == len(
-        reference
-    ):  # nothing to clip
-        return Counts(len(shared), len(prediction), len(reference))
+    if len(prediction_set) == len(prediction) or len(reference_set) == len(reference):
+        return Counts(len(shared), len(prediction), len(reference))  # nothing to clip
     unused, hits = dict.fromkeys(shared, 0), 0
     for gram in filter(shared.__contains__, reference):
         unused[gram] += 1

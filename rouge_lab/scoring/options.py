@@ -189,33 +189,26 @@ def score(
     rouge2        1.0000  0.6000  0.7500
     rougeL        1.0000  0.6667  0.8000
     """
-    chosen, english = scorer_for_pair(locals())
+    # People call this in loops, so it remembers its options, in the order of OPTIONS.
+    listed: Any = tuple(metrics) if type(metrics) is list else metrics
+    steps = language, None, compounds, stopwords, lemmatize, stem, skip_missing
+    values = listed, max_tokens, *steps, pipeline, scorer, beta, weight, distinct, combine
+    own = pipeline or scorer
+    try:
+        chosen, english = _resolved(None if own is None or type(own) is str else id(own), *values)
+    except TypeError:  # an option that cannot be hashed
+        chosen, english = _resolved.__wrapped__(None, *values)
     return score_pair(chosen, prediction, reference, english)
 
 
-def scorer_for_pair(arguments: dict[str, Any]) -> tuple[Scorer, bool]:
-    """Return the scorer that a function's ``locals()`` ask for, and whether it assumes English.
-
-    People call this in loops, so options that come again are not resolved again.
-    """
-    given = {name: value for name, value in arguments.items() if value is not None}
-    given.pop("prediction", None)
-    given.pop("reference", None)
-    if len(given) == 1 and type(given.get("scorer")) is Scorer:
-        return given["scorer"], False
-    if type(given.get("metrics")) is list:
-        given["metrics"] = tuple(given["metrics"])
-    own = given.get("pipeline") or given.get("scorer")
-    identity = None if own is None or type(own) is str else id(own)
-    try:
-        return _resolved(identity, **given)
-    except TypeError:  # an option that cannot be hashed
-        return _resolved.__wrapped__(identity, **given)
-
-
 @lru_cache(maxsize=64, typed=True)
-def _resolved(identity: int | None, /, **arguments: Any) -> tuple[Scorer, bool]:
+def _resolved(identity: int | None, *values: Any) -> tuple[Scorer, bool]:
     """`identity` keeps apart steps that only compare equal, such as two models of one name."""
+    return scorer_for_pair(dict(zip(OPTIONS, values, strict=True)))
+
+
+def scorer_for_pair(arguments: Mapping[str, Any]) -> tuple[Scorer, bool]:
+    """Return the scorer that a function's ``locals()`` ask for, and whether it assumes English."""
     options = options_among(arguments)
     require_language(options)
     return resolve_scorer(options), assumes_english(options)

@@ -13,6 +13,7 @@ from rouge_lab.scoring.findings import Findings, Note, advise, is_ordinary, note
 from rouge_lab.scoring.settings import Settings
 from rouge_lab.scoring.signature import Signature
 from rouge_lab.scoring.texts import TextRows, Texts, read_references
+from rouge_lab.text import Pipeline
 
 
 class Scorer(Settings):
@@ -175,14 +176,18 @@ def _score_directly(scorer: Settings, prediction: str, reference: str) -> Scores
     """Score two short texts with no arrays at all. Return None if anything is to be noted."""
     if scorer.limit or not is_tiny(scorer.parsed_metrics, prediction, reference):
         return None
-    predicted, expected = _text(scorer, prediction), _text(scorer, reference)
-    if not (predicted.tokens and expected.tokens):
+    pipeline, rules, scores = scorer.pipeline, scorer.rules, {}
+    count: Any = plain.count_tokens
+    if scorer.needs_sentences:
+        predicted, expected = _text(pipeline, prediction), _text(pipeline, reference)
+        count, sizes = plain.count, (len(predicted.tokens), len(expected.tokens))
+    else:
+        predicted, expected = pipeline.tokenize(prediction), pipeline.tokenize(reference)  # type: ignore[assignment]
+        sizes = len(predicted), len(expected)
+    if 0 in sizes or (scorer.max_tokens and max(sizes) > scorer.max_tokens):
         return None
-    if scorer.max_tokens and max(len(predicted.tokens), len(expected.tokens)) > scorer.max_tokens:
-        return None
-    rules, scores = scorer.rules, {}
     for metric in scorer.parsed_metrics:
-        hits, prediction_size, reference_size = plain.count(metric, predicted, expected, rules)
+        hits, prediction_size, reference_size = count(metric, predicted, expected, rules)
         scores[metric.name] = formulas.scores(metric, hits, prediction_size, reference_size, rules)
     return Scores(scores, scorer)
 
@@ -206,8 +211,6 @@ def _this_pair(position: int) -> str:
     return "this pair"
 
 
-def _text(scorer: Settings, text: str) -> plain.Text:
-    if not scorer.needs_sentences:
-        return plain.Text(scorer.pipeline.tokenize(text))
-    sentences = scorer.pipeline.tokenize_sentences(text)
+def _text(pipeline: Pipeline, text: str) -> plain.Text:
+    sentences = pipeline.tokenize_sentences(text)
     return plain.Text([token for sentence in sentences for token in sentence], sentences)

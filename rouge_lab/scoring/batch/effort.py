@@ -22,7 +22,7 @@ from rouge_lab.screen import Advance
 N = TypeVar("N", float, Floats)
 
 _BYTES_PER_TOKEN = 5
-_SURELY_TINY = 200
+_SURELY_TINY = 400
 _PER_SENTENCE_PAIR = 2e-6
 _WORTH_THREADS = 0.003
 _WORTH_LOADING = 1.5
@@ -97,8 +97,9 @@ def plain_seconds(metrics: Iterable[Metric], prediction_bytes: N, reference_byte
 
 def is_tiny(metrics: tuple[Metric, ...], prediction: str, reference: str) -> bool:
     """Tell whether a pair is done plainly before the batch path has got going."""
-    size = max(len(prediction), len(reference))
-    return size < _SURELY_TINY or size < _longest_tiny_text(metrics)
+    if len(prediction) + len(reference) < _SURELY_TINY:
+        return True
+    return max(len(prediction), len(reference)) < _longest_tiny_text(metrics)
 
 
 @lru_cache(maxsize=64)
