@@ -12,6 +12,7 @@ from rouge_lab.analysis.calibration.chance import calibrate_chance
 from rouge_lab.analysis.calibration.labelled import calibrate
 from rouge_lab.analysis.pipelines.comparison import compare_pipelines
 from rouge_lab.analysis.ranges import compare_to_ranges, equate
+from rouge_lab.analysis.runs import compare_runs
 from rouge_lab.analysis.summary import summary
 from rouge_lab.analysis.systems import compare_systems
 from rouge_lab.errors import suggests_options
@@ -64,6 +65,7 @@ class RougeAccessor(OnFrame):
     compare_scorers = method(compare_scorers)
     summary = method(summary)
     compare_systems = method(compare_systems)
+    compare_runs = method(compare_runs)
     correlate = method(correlate)
     compare_pipelines = method(compare_pipelines)
     bias = method(bias)

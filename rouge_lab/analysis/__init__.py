@@ -5,6 +5,7 @@ from rouge_lab.analysis.anchors import Anchors
 from rouge_lab.analysis.calibration.gate import Calibration
 from rouge_lab.analysis.pipelines.comparison import PipelineComparison
 from rouge_lab.analysis.ranges import reference_ranges
+from rouge_lab.analysis.runs import RunComparison
 from rouge_lab.analysis.systems import SystemComparison
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "Bias",
     "Calibration",
     "PipelineComparison",
+    "RunComparison",
     "SystemComparison",
     "reference_ranges",
 ]

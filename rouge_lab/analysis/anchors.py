@@ -1,5 +1,6 @@
 """What scores mean in a domain: chance, simple baselines, a ceiling, and the systems between."""
 
+import re
 from collections.abc import Hashable, Iterable
 from typing import Any, Literal
 
@@ -25,18 +26,19 @@ from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import options_among
 from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.scoring.texts import Texts
+from rouge_lab.scoring.texts import Texts, texts_in
 from rouge_lab.stats.means import row_means
 from rouge_lab.stats.quantiles import pair_mean
 from rouge_lab.stats.resampling import TOLERANCE, Resampler, divide, sum_by
 from rouge_lab.text import Pipeline
 
 _MEANING = (
-    "chance: an output for another document; source: the whole source; lead: its first "
-    "sentences; oracle: a greedy extract that sees the reference; reference: each reference "
+    "chance: an output for another document; source: the whole source; lead: its opening; "
+    "oracle: a greedy extract that sees the reference; reference: each reference "
     "against the others."
 )
 _CHANCE_PAIRS = 5_000
+_REST_OF_WORD = re.compile(r"\S{0,20}(?!\S)")
 
 
 class Anchors(Result, pd.DataFrame):
@@ -111,7 +113,7 @@ def anchors(
     *,
     by: Names | None = None,
     score: Names | None = None,
-    lead_sentences: int = 3,
+    lead_sentences: int | None = None,
     oracle_unit: Literal["sentence", "word"] = "sentence",
     prediction: Hashable = None,
     reference: References = None,
@@ -145,8 +147,9 @@ def anchors(
     ----------
     score : str or list of str, optional
         The scores to compute; the first metric's F by default.
-    lead_sentences : int
-        The length of the lead.
+    lead_sentences : int, optional
+        The length of the lead. By default it is as long as the median output of its group and
+        domain.
     oracle_unit : {"sentence", "word"}
         What the oracle chooses. Words suit debate cards. It maximizes each ROUGE-1 or ROUGE-2
         score itself, and the two together for other metrics.
@@ -167,11 +170,11 @@ def anchors(
     """
     options = with_metrics(options_among(locals()), score)
     resampler = Resampler(confidence, resamples, seed)
-    check_whole(lead_sentences, "lead_sentences", 1)
+    check_whole(lead_sentences, "lead_sentences", 1, optional=True)
     if oracle_unit not in ("sentence", "word"):
         raise unknown("unit", oracle_unit, ["sentence", "word"])
     source, system = usual_column(frame, source, "source"), usual_column(frame, system, "system")
-    if source is None and (lead_sentences, oracle_unit) != (3, "sentence"):
+    if source is None and (lead_sentences, oracle_unit) != (None, "sentence"):
         raise RougeError("The lead and the oracle need sources. Pass source= their column.")
     plan = ScoringPlan.of(frame, options, prediction, reference)
     predicted = plan.texts.has_predictions
@@ -188,7 +191,7 @@ def anchors(
 
     sources = None if source is None else column(frame, source, "source")
     found = AnchorScores(plan, sample, sources, resampler)
-    per_row = found.baselines(Budget(sentences=lead_sentences), Budget(oracle_unit))
+    per_row = found.baselines(lead_sentences, Budget(oracle_unit))
     per_row |= found.between_references()
     chance = {group: found.chance(rows) for group, rows in sample.groups}
     ceiling = per_row.get("oracle", per_row.get("reference", np.full(sample.scores.shape, np.nan)))
@@ -288,7 +291,7 @@ class AnchorScores:
         self._first = firsts[kind_of.ravel()]
         self.first_of_its_kind: Flags = (self._first == rows) & self.usable
 
-    def baselines(self, lead: Budget, oracle: Budget) -> dict[str, Floats]:
+    def baselines(self, lead_sentences: int | None, oracle: Budget) -> dict[str, Floats]:
         """Score the whole source, its lead and the oracle."""
         if self._sources is None:
             return {}
@@ -301,11 +304,28 @@ class AnchorScores:
             goal: self._score(rows, oracle_extracts(plan, oracle, goal, Run()))
             for goal in set(goals)
         }
+        whole = extracts(sources, Budget())
+        if lead_sentences is None:
+            leads = list(map(_opening, whole, self._output_lengths()[rows]))
+        else:
+            leads = extracts(sources, Budget(sentences=lead_sentences))
         return {
-            "source": self._score(rows, extracts(sources, Budget())),
-            "lead": self._score(rows, extracts(sources, lead)),
+            "source": self._score(rows, whole),
+            "lead": self._score(rows, leads),
             "oracle": np.column_stack([oracles[goal][:, n] for n, goal in enumerate(goals)]),
         }
+
+    def _output_lengths(self) -> Ints:
+        """Return the median length of each row's group and domain, in characters.
+
+        Characters, because not every script has spaces between its words.
+        """
+        frame, groups = self._sample.frame, self._sample.groups
+        outputs = (" ".join(texts_in(cell)) for cell in self._plan.texts.predictions.tolist())
+        lengths = pd.Series([len(" ".join(text.split())) or np.nan for text in outputs])
+        domains = Groups.of(frame, usual_column(frame, None, "domain"))
+        medians = lengths.groupby([groups.codes, domains.codes]).transform("median")
+        return medians.fillna(0).to_numpy(np.intp)
 
     def between_references(self) -> dict[str, Floats]:
         """Score each reference against the row's others, if any row has several."""
@@ -324,7 +344,7 @@ class AnchorScores:
     def chance(self, rows: Ints) -> list[dict[str, Any]]:
         """Return the mean of each score over a group's mismatched pairs."""
         own, sample = rows[self.usable[rows]], self._sample
-        scores, *sides = score_chance(self._plan, sample, own, _CHANCE_PAIRS, self._resampler)
+        scores, _, *sides = score_chance(self._plan, sample, own, _CHANCE_PAIRS, self._resampler)
         first, second = sample.documents.codes[sides]
         count = len(np.union1d(first, second))
         note = mean_note(count) if count else "no output can be paired with another document"
@@ -342,6 +362,14 @@ class AnchorScores:
         values = score_made_up(self._plan, self._sample.names, rows, outputs, references)
         sums = sum_by(rows, np.nan_to_num(values), count)
         return divide(sums, sum_by(rows, (~np.isnan(values)).astype(float), count))[self._first]
+
+
+def _opening(text: str | None, characters: int) -> str | None:
+    """Cut a text to a length, but finish a word that ends soon after."""
+    if text is None:
+        return None
+    rest = _REST_OF_WORD.match(text, characters)
+    return text[: rest.end() if rest else characters]
 
 
 def _goal(score: str) -> tuple[str, ...]:

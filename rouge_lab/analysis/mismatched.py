@@ -11,6 +11,7 @@ from rouge_lab.analysis.sample.groups import Groups, text_codes
 from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.arrays import Floats, Ints
 from rouge_lab.errors import plural, warn
+from rouge_lab.schema import TOKEN_COLUMNS
 from rouge_lab.scoring.columns import column, usual_column
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options, metrics_of
@@ -49,9 +50,10 @@ def score_made_up(
 
 
 class ChancePairs(NamedTuple):
-    """Mismatched pairs x scores, and the rows of each pair's output and of its reference."""
+    """Mismatched pairs x scores, and the tokens and the row of each output and reference."""
 
     scores: Floats
+    tokens: Floats
     outputs: Ints
     references: Ints
 
@@ -61,9 +63,11 @@ def score_chance(
 ) -> ChancePairs:
     """Score the outputs of some rows against the references of others among them."""
     first, second = _chance_pairs(plan, rows, sample.documents.codes, most, by)
-    scores = score_made_up(plan, sample.names, second, plan.texts.predictions.iloc[first])
-    kept = ~np.isnan(scores).any(axis=1)
-    return ChancePairs(scores[kept], first[kept], second[kept])
+    names = [*sample.names, *TOKEN_COLUMNS]
+    values = score_made_up(plan, names, second, plan.texts.predictions.iloc[first])
+    kept = ~np.isnan(values).any(axis=1)
+    scores, tokens = np.hsplit(values[kept], [len(sample.names)])
+    return ChancePairs(scores, tokens, first[kept], second[kept])
 
 
 def _chance_pairs(

@@ -17,8 +17,9 @@ from rouge_lab.display import Axes
 from rouge_lab.errors import RougeError, plural, warn
 from rouge_lab.schema import ScoreName, scores_among
 from rouge_lab.scoring.columns import References, column_names
-from rouge_lab.stats.means import document_means
+from rouge_lab.stats.means import Means, document_means
 from rouge_lab.stats.paired import detectable_difference, holm, rank_bounds, sign_flip_p, smallest_p
+from rouge_lab.stats.ranking import Effects, on_all_documents, ranks
 from rouge_lab.stats.resampling import TOLERANCE, Resampler, batches, divide, renumber
 
 _SHOWN = ("a", "b", "difference", "low", "high", "p", "p_adjusted", "wins", "ties", "losses")
@@ -33,6 +34,8 @@ class SystemComparison(Result):
     ranking : DataFrame
         Best first: `system`, `mean` with `low` and `high`, `rank`, the best and worst rank that
         the data leave open (`rank_low`, `rank_high`), `n` rows, `documents`, `left_out`, `note`.
+        Where systems have different documents, `mean` is adjusted for the documents' difficulty,
+        and `own_mean` is the plain mean.
     pairs : DataFrame
         Each system `a` against each lower-ranked `b`, on their shared `documents`: `difference`
         (a - b) with `low` and `high`, the permutation `p`, Holm's `p_adjusted`, `significant`,
@@ -91,9 +94,12 @@ class SystemComparison(Result):
         if pairs["detectable"].count():
             typical = pairs["detectable"].median()
             verdict += f" An uncorrected test would typically detect a difference of {typical:.3f}."
+        ranking = self.ranking
+        if np.allclose(ranking["mean"], ranking["own_mean"], equal_nan=True):
+            ranking = ranking.drop(columns="own_mean")
         return View(
             f"Systems by mean {self.score}, with {percent(self.confidence)} intervals",
-            [Section("", self.ranking), Section(verdict, pairs[[*self.by, *_SHOWN]], 12)],
+            [Section("", ranking), Section(verdict, pairs[[*self.by, *_SHOWN]], 12)],
             self.notes,
             self.signatures,
         )
@@ -113,8 +119,9 @@ def compare_systems(
 ) -> SystemComparison:
     """Rank the systems, and test every pair's difference document by document.
 
-    Several rows for one system and document are averaged first. Systems scored on different
-    documents draw a warning: their pairs use the documents they share, but their means cannot.
+    Several rows for one system and document are averaged first. If systems were scored on
+    different documents, their pairs use those they share, and their means are adjusted for the
+    documents' difficulty. No system ranks above one that is significantly better.
 
     Parameters
     ----------
@@ -125,7 +132,7 @@ def compare_systems(
     system : str
         The column that names the system.
     doc_id, reference, confidence, resamples, seed
-        As in `summary`. `resamples` is also the number of permutations.
+        As in `summary`. No p value depends on `resamples` or `seed`.
 
     Examples
     --------
@@ -184,30 +191,40 @@ class _Field:
 
         sizes = [total(~np.isnan(column)) for column in values.T]
         scores = np.stack(list(map(divide, map(total, np.nan_to_num(values).T), sizes)))
-        means = divide(np.nansum(scores[0], axis=0), np.count_nonzero(sizes[0], axis=0))
-        order = np.argsort(-means.round(12), kind="stable")
-        self.scores, self.sizes = scores[:, :, order], sizes[0][:, order].astype(int)
-        self.rows = np.bincount(own)[order]
-        self.names = keys_frame(["name"], [systems.keys[code] for code in present[order]])["name"]
+        self.scores, self.sizes, self.rows = scores, sizes[0].astype(int), np.bincount(own)
+        self.names = keys_frame(["name"], [systems.keys[code] for code in present])["name"]
         self.limits = bounds(values[:, :1])
         self.resampler = resampler
+        self.means = document_means(on_all_documents(scores[0]), resampler)
+        self._sort(-self.means.mean.round(12))
+
+    def _sort(self, key: Floats | Ints) -> None:
+        order = np.argsort(key, kind="stable")
+        self.scores, self.sizes = self.scores[:, :, order], self.sizes[:, order]
+        self.rows, self.names = self.rows[order], self.names[order].reset_index(drop=True)
+        self.means = Means(*(column[order] for column in self.means))  # type: ignore[arg-type]
 
     def tables(self, group_note: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-        first, second = np.triu_indices(len(self.names), 1)
+        count, level = len(self.names), 1 - self.resampler.confidence
+        first, second = np.triu_indices(count, 1)
         parts = list(batches(len(first), self.scores[..., 0].size)) or [slice(0)]
         pairs = pd.concat([self._pairs(first[at], second[at]) for at in parts], ignore_index=True)
-        level = 1 - self.resampler.confidence
         p, difference = pairs["p"].to_numpy(), pairs["difference"].to_numpy()
         pairs.insert(6, "p_adjusted", holm(p))
         pairs.insert(7, "significant", pairs["p_adjusted"] <= level)
-        best, worst = rank_bounds(first, second, difference, p, len(self.names), level)
-        return self._ranking(best, worst, group_note), pairs
+        leads = np.zeros((count, count))
+        leads[first, second] = np.where(pairs["significant"], difference, 0)
+        rank = ranks(self.means.mean, leads > leads.T)
+        if (np.diff(rank) < 0).any():  # The tests overrule the means, and pairs follow the ranking.
+            self._sort(rank)
+            return self.tables(group_note)
+        best, worst = rank_bounds(first, second, difference, p, count, level)
+        return self._ranking(rank, best, worst, group_note), pairs
 
-    def _ranking(self, best: Ints, worst: Ints, group_note: str) -> pd.DataFrame:
-        means = document_means(self.scores[0], self.resampler)
-        rank = (
-            pd.Series(means.mean).round(12).rank(method="min", ascending=False, na_option="bottom")
-        )
+    def _ranking(self, rank: Ints, best: Ints, worst: Ints, group_note: str) -> pd.DataFrame:
+        means, documents = self.means, np.count_nonzero(self.sizes, axis=0)
+        # One document shows nothing of a system's spread, however many the others have.
+        low, high = (np.where(documents > 1, end, np.nan) for end in (means.low, means.high))
         most = np.count_nonzero(self.sizes.any(axis=1))
         notes = [
             join_notes(
@@ -218,20 +235,21 @@ class _Field:
                 group_note,
             )
             for name, count, error in zip(
-                self.names, means.documents.tolist(), means.standard_error, strict=True
+                self.names, documents.tolist(), means.standard_error, strict=True
             )
         ]
         return pd.DataFrame(
             {
                 "system": self.names,
-                "mean": means.mean,
-                "low": np.clip(means.low, *self.limits),
-                "high": np.clip(means.high, *self.limits),
-                "rank": rank.astype(int),
-                "rank_low": np.minimum(best, rank.astype(int)),
-                "rank_high": np.maximum(worst, rank.astype(int)),
+                "mean": np.clip(means.mean, *self.limits),
+                "low": np.clip(low, *self.limits),
+                "high": np.clip(high, *self.limits),
+                "rank": rank,
+                "rank_low": np.minimum(best, rank),
+                "rank_high": np.maximum(worst, rank),
+                "own_mean": divide(np.nansum(self.scores[0], axis=0), documents),
                 "n": self.sizes.sum(axis=0),
-                "documents": means.documents,
+                "documents": documents,
                 "left_out": self.rows - self.sizes.sum(axis=0),
                 "note": notes,
             }
@@ -255,7 +273,7 @@ class _Field:
                 "difference": means.mean,
                 "low": np.maximum(means.low, -limit),
                 "high": np.minimum(means.high, limit),
-                "p": sign_flip_p(gaps[0], self.resampler),
+                "p": sign_flip_p(gaps[0]),
                 "wins": np.count_nonzero(gaps[0] > 0, axis=0),
                 "ties": ties,
                 "losses": np.count_nonzero(gaps[0] < 0, axis=0),
@@ -271,11 +289,16 @@ class _Field:
         most = np.count_nonzero(self.sizes.any(axis=1))
         counts = np.count_nonzero(self.sizes, axis=0)
         short = [f"{n!r} has {c:,}" for n, c in zip(self.names, counts, strict=True) if c < most]
+        if not short:
+            return []
         message = (
             f"The systems were not scored on the same documents: of {most:,}, {listing(short)}. "
-            "Pairs use the documents they share; the ranking's means are not like for like."
+            "Pairs use the documents they share, and the means are adjusted for the documents' "
+            "difficulty."
         )
-        return [message] if short else []
+        if len(np.unique(Effects.of(self.scores[0]).linked[counts > 0])) > 1:
+            message += " Some systems share no document at all, so their order says nothing."
+        return [message]
 
     def notes(self, pairs: pd.DataFrame) -> list[str]:
         notes = []
@@ -285,16 +308,11 @@ class _Field:
         if self.sizes.max() > 1:
             notes.append("Rows with the same system and document were averaged first.")
         tested, most = pairs["p"].count(), int(pairs["documents"].max()) if len(pairs) else 0
-        level = 1 - self.resampler.confidence
-        if tested and tested * smallest_p(most, self.resampler) > level:
-            short = tested * 2.0 ** (1 - most) > level
-            needed = "more documents" if short else f"resamples={10 * round(tested / level)}"
+        if tested and tested * smallest_p(most) > 1 - self.resampler.confidence:
             notes.append(
                 f"No difference could be significant among {plural(tested, 'pair')}, however "
-                f"large: that needs {needed}."
+                "large: that needs more documents."
             )
-            if not short:
-                warn(notes[-1])
         return notes
 
 

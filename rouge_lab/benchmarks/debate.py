@@ -1,15 +1,21 @@
 """The DebateSum evaluation (Roush and Balaji 2020), in which a model underlines words."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from rouge_lab.analysis.results import Section, View
 from rouge_lab.arrays import Floats, Ints, starts_of
-from rouge_lab.benchmarks.evaluation import Evaluation, evaluate
+from rouge_lab.benchmarks.evaluation import Evaluation, evaluate, with_usual_metrics
 from rouge_lab.errors import RougeError, did_you_mean
+from rouge_lab.schema import score_names
+from rouge_lab.scoring.frame import score_plan
+from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.scorer import Score, Scorer
 from rouge_lab.scoring.texts import items, parallel_frame, require_equal_lengths
 
@@ -30,13 +36,54 @@ class Underlining(NamedTuple):
     labels: list[bool]
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class DebateEvaluation(Evaluation):
+    """An `Evaluation` that also shows what the protocol's length limit hides."""
+
+    _scorer: Scorer
+    _cards: list[Underlining]
+    _extracts: list[list[str] | None]
+
+    @cached_property
+    def beside(self) -> pd.DataFrame:
+        """Mean F in percent, and `token_f`, for your labels and for underlining everything.
+
+        Each `system` is scored as the protocol does, and `untruncated`. Made on first use.
+        """
+        everything = [Underlining(card.tokens, [True] * len(card.tokens)) for card in self._cards]
+        systems = {"yours": self._cards, "underline everything": everything}
+        gold = _gold_labels(self._cards, self._extracts)
+        scorers = {False: self._scorer, True: _without_limit(self._scorer)}
+        rows = []
+        for untruncated, scorer in scorers.items():
+            for system, cards in systems.items():
+                plan = ScoringPlan.of(_as_frame(cards, self._extracts), {"scorer": scorer})
+                means = score_plan(plan)[0][score_names(self, ["f"])].mean()
+                row = {"system": system, "untruncated": untruncated}
+                row |= dict(zip(self, 100 * means, strict=True))
+                rows.append({**row, "token_f": 100 * _token_score(cards, gold).f})
+        return pd.DataFrame(rows)
+
+    def _view(self) -> View:
+        view = super()._view()
+        shown = self.beside.copy()
+        for name in (*self, "token_f"):
+            shown[name] = shown[name].map("{:.2f}".format)
+        heading = "Beside it: whole texts, F of the underlined tokens, and underlining everything"
+        return view._replace(sections=[*view.sections, Section(heading, shown)])
+
+
+def _without_limit(scorer: Scorer) -> Scorer:
+    return replace(scorer, program=scorer.program and replace(scorer.program, limit=None))
+
+
 def debatesum(
     *,
     tokens: Iterable[str | Sequence[str]],
     labels: Iterable[Sequence[str | bool | int]],
     references: Iterable[str | Sequence[str] | None],
     scorer: Scorer | str = "debatesum",
-) -> Evaluation:
+) -> DebateEvaluation:
     """Evaluate the underlining of debate cards as the DebateSum paper does.
 
     Parameters
@@ -55,7 +102,8 @@ def debatesum(
     -------
     Evaluation
         Mean F in percent under the keys ``rouge1``, ``rouge2`` and ``rougeLsum``. Its
-        ``truncated`` says how many texts the limit cut.
+        ``truncated`` says how many texts the limit cut. It prints with, and has in ``beside``,
+        the untruncated scores, the F of the tokens, and the same for underlining everything.
 
     Examples
     --------
@@ -67,7 +115,13 @@ def debatesum(
     (100.0, 0)
     """
     cards, extracts = _read(tokens, labels, references)
-    frame = pd.DataFrame(
+    scorer = with_usual_metrics(scorer)
+    protocol = evaluate("DebateSum", _as_frame(cards, extracts), scorer, _PUBLISHED)
+    return DebateEvaluation(**vars(protocol), _scorer=scorer, _cards=cards, _extracts=extracts)
+
+
+def _as_frame(cards: list[Underlining], extracts: list[list[str] | None]) -> pd.DataFrame:
+    return pd.DataFrame(
         {
             "prediction": [" ".join(compress(*card)) for card in cards],
             "reference": [None if words is None else " ".join(words) for words in extracts],
@@ -75,7 +129,6 @@ def debatesum(
         },
         dtype=object,
     )
-    return evaluate("DebateSum", frame, scorer, _PUBLISHED)
 
 
 def gold_labels(*, card: str | Sequence[str], extract: str | Sequence[str]) -> Underlining:
@@ -128,19 +181,37 @@ def token_scores(
     >>> rl.benchmarks.token_scores(tokens=["a b c d"], labels=[[1, 1, 1, 1]], references=["b"])
     Score(precision=0.25, recall=1.0, f=0.4)
     """
-    hits = predicted = wanted = 0
     cards, extracts = _read(tokens, labels, references)
-    for position, (card, extract) in enumerate(zip(cards, extracts, strict=True)):
-        if extract is None:
-            raise RougeError(f"references has no extract at position {position}. Drop that card.")
-        gold = underlined_tokens(card.tokens, extract)
-        hits += sum(compress(gold, card.labels))
-        predicted, wanted = predicted + sum(card.labels), wanted + sum(gold)
-    if not wanted:
+    if None in extracts:
+        raise RougeError(
+            f"references has no extract at position {extracts.index(None)}. Drop that card."
+        )
+    gold = _gold_labels(cards, extracts)
+    if not any(map(any, gold.values())):
         raise RougeError(
             "No token of the cards is in the extracts. Check that they belong together."
         )
-    return Score(hits / max(predicted, 1), hits / wanted, 2 * hits / (predicted + wanted))
+    return _token_score(cards, gold)
+
+
+def _gold_labels(
+    cards: list[Underlining], extracts: list[list[str] | None]
+) -> dict[int, list[bool]]:
+    """Return the labels of each card that has an extract, by its position."""
+    return {
+        position: underlined_tokens(cards[position].tokens, extract)
+        for position, extract in enumerate(extracts)
+        if extract is not None
+    }
+
+
+def _token_score(cards: list[Underlining], gold: dict[int, list[bool]]) -> Score:
+    hits = sum(sum(compress(own, cards[position].labels)) for position, own in gold.items())
+    predicted = sum(sum(cards[position].labels) for position in gold)
+    wanted = sum(map(sum, gold.values()))
+    return Score(
+        hits / max(predicted, 1), hits / max(wanted, 1), 2 * hits / max(predicted + wanted, 1)
+    )
 
 
 def _read(

@@ -81,6 +81,15 @@ class Evaluation(Result, Mapping[str, float]):
         return View(f"{self.name}: mean F in percent", [section], notes, [self.signature])
 
 
+def with_usual_metrics(scorer: Scorer | str) -> Scorer:
+    """Return a scorer that has at least the metrics that the papers report."""
+    named = {"metrics": METRICS} if isinstance(scorer, str) else {}
+    resolved = resolve_scorer({"scorer": scorer, **named})
+    if set(METRICS) <= set(resolved.metrics):
+        return resolved
+    return resolve_scorer({"scorer": resolved, "metrics": [*METRICS, *resolved.metrics]})
+
+
 def evaluate(
     name: str,
     frame: pd.DataFrame,
@@ -90,10 +99,7 @@ def evaluate(
     """Score a frame of ``prediction``, ``reference`` and ``split``, and sum it up."""
     if frame.empty:
         raise RougeError(f"There is nothing to evaluate for {name}: the lists are empty.")
-    named = {"metrics": METRICS} if isinstance(scorer, str) else {}
-    resolved = resolve_scorer({"scorer": scorer, **named})
-    if not set(METRICS) <= set(resolved.metrics):
-        resolved = resolve_scorer({"scorer": resolved, "metrics": [*METRICS, *resolved.metrics]})
+    resolved = with_usual_metrics(scorer)
     scored, findings = score_plan(ScoringPlan.of(frame, {"scorer": resolved}))
     findings.without(Note.TRUNCATED).warn()
 

@@ -5,10 +5,11 @@ from typing import Annotated
 import typer
 
 from rouge_lab import __version__
-from rouge_lab.cli.command import as_command, emit
+from rouge_lab.cli.calibrate import calibrate
+from rouge_lab.cli.check import check
+from rouge_lab.cli.command import Command, as_command, emit
 from rouge_lab.cli.compare import compare
 from rouge_lab.cli.examples import demo, notebooks
-from rouge_lab.cli.gates import calibrate, check
 from rouge_lab.cli.report import report
 from rouge_lab.cli.score import score
 
@@ -45,4 +46,4 @@ def _root(
 
 
 for _function in COMMANDS:
-    app.command()(as_command(_function))
+    app.command(cls=Command)(as_command(_function))

@@ -9,6 +9,7 @@ import sys
 import threading
 import traceback
 import warnings
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from enum import StrEnum
@@ -17,6 +18,7 @@ from typing import Annotated, Any, TextIO
 
 import pandas as pd
 import typer
+from typer.core import TyperCommand
 
 from rouge_lab.errors import Problem, RougeError, RougeWarning
 from rouge_lab.tables.cells import plain
@@ -90,6 +92,17 @@ def in_flags(problem: object, options: Collection[str]) -> str:
 
     message = problem.in_shell if isinstance(problem, Problem) else str(problem)
     return _KEYWORD.sub(flag, message)
+
+
+class Command(TyperCommand):
+    """A command that refuses an option given twice, where Click would keep only the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        given = self.make_parser(ctx).parse_args(args=list(args))[2]
+        for option, count in Counter(given).items():
+            if count > 1 and not option.multiple:
+                ctx.fail(f"{option.opts[0]} is given {count} times. Give it once.")
+        return super().parse_args(ctx, args)
 
 
 def as_command(function: Callable[..., None]) -> Callable[..., None]:

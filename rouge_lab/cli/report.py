@@ -11,14 +11,16 @@ from typer import Option
 from rouge_lab.analysis.sample.columns import as_names, one_score
 from rouge_lab.atomic import atomic_path
 from rouge_lab.cli.command import emit, in_flags, tell
+from rouge_lab.cli.gating import Gating
 from rouge_lab.cli.inputs import Input, column_option
 from rouge_lab.cli.scoring import Resampling, Scoring, load_table, with_scores
 from rouge_lab.errors import RougeError
 from rouge_lab.report.page import Sections, collecting, page, reproducible
 from rouge_lab.schema import ScoreName
 from rouge_lab.scoring.columns import usual_column
+from rouge_lab.scoring.plan import has_scores
 
-_FLAGS = [field.name for group in (Input, Scoring, Resampling) for field in fields(group)]
+_FLAGS = [field.name for group in (Input, Scoring, Resampling, Gating) for field in fields(group)]
 
 
 def report(
@@ -28,6 +30,7 @@ def report(
     ],
     scoring: Scoring,
     resampling: Resampling,
+    gating: Gating,
     score: Annotated[
         str | None, Option(metavar="NAME", help="What to rank by.  [default: the first F]")
     ] = None,
@@ -43,17 +46,26 @@ def report(
 ) -> None:
     """Write one HTML page: distributions, ranking, anchors, best and worst rows, and methods.
 
-    FILE may be scored or not. A part whose column is absent is left out.
+    FILE may be scored or not. A part whose column is absent is left out. With a gate or a
+    baseline, the page begins with the verdicts that check gives.
 
     Example:
       rouge-lab report results.csv --output report.html
     """
-    given.protect(output)
+    given.protect(output, *gating.paths)
     options = scoring.options
     named = {"--by": by, "--system": system, "--source": source, "--doc-id": resampling.doc_id}
     with collecting() as heard:
-        frame = load_table(given, scoring, named)
-        scored = with_scores(frame, given, options, [score] if score else [])
+        wanted, verdicts = [score] if score else [], None
+        if gating.gate is None and gating.baseline is None:
+            if gating.allow_other_settings:
+                raise RougeError("--allow-other-settings needs a gate or a baseline.")
+            frame = load_table(given, scoring, named)
+            scored = with_scores(frame, given, options, wanted)
+        else:
+            verdicts = gating.verdicts(given, scoring, resampling, named, wanted)
+            frame = verdicts.scored
+            scored = frame if has_scores(frame, wanted) else with_scores(frame, given, options)
         name = one_score(scored, score)
         if ScoreName.parse(name) is None:
             raise RougeError(f"--score takes a ROUGE score such as rouge1_f, not {name!r}.")
@@ -65,6 +77,7 @@ def report(
             usual_column(scored, source, "source"),
             scored is not frame or reproducible(scored),
             resampling.options,
+            verdicts,
         )
         # Only the files' names: a page that is passed on should not show its maker's folders.
         title = " and ".join(Path(path).name for path in given.paths if path != "-")

@@ -138,13 +138,18 @@ def load_table(
 
 
 def with_scores(
-    frame: pd.DataFrame, source: Input, options: Options, wanted: Sequence[str] = ()
+    frame: pd.DataFrame,
+    source: Input,
+    options: Options,
+    wanted: Sequence[str] = (),
+    *,
+    anew: bool = False,
 ) -> pd.DataFrame:
     """Return the frame with the `wanted` score columns, or with some if none is named.
 
-    Scores that it has are used, unless the options or the text columns ask for new ones.
+    Scores that it has are used, unless `anew`, the options or the text columns ask for new ones.
     """
-    if not (options or any(source.text_options.values())) and has_scores(frame, wanted):
+    if not (anew or options or any(source.text_options.values())) and has_scores(frame, wanted):
         return frame
     source.require_texts(list(frame.columns))
     scored, findings = score_plan(plan_for_scores(frame, wanted, options, **source.text_options))

@@ -1,4 +1,4 @@
-"""The plots of a calibration: both classes around the threshold, and the ROC curve."""
+"""The plots of a calibration: both classes around the threshold, the ROC curve, and lengths."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from rouge_lab.analysis.results import percent
 from rouge_lab.display import Axes
 from rouge_lab.errors import RougeError
 from rouge_lab.plot.canvas import Canvas, check_kind, fitted, sample_size, score_name
-from rouge_lab.plot.distribution import Cut, draw_cut
+from rouge_lab.plot.overlays import Cut, draw_cut, threshold_label
 from rouge_lab.plot.split import GREY, Block, Look, blocks, score_limits
 
 _CLASSES = {
@@ -21,10 +21,41 @@ _FEW = 200
 
 
 def draw_calibration(result: Calibration, kind: str, ax: Axes | None) -> Axes:
-    """Draw each group's two classes and its threshold, or its ROC curve."""
-    check_kind(kind, ("classes", "roc"))
-    parts = blocks(result.table, result.by)
-    return _classes(result, parts, ax) if kind == "classes" else _roc(result, parts, ax)
+    """Draw each group's two classes and its threshold, its ROC curve, or its shares by length."""
+    kinds = {"classes": _classes, "roc": _roc, "length": _by_length}
+    check_kind(kind, kinds)
+    if not len(result.table):
+        raise RougeError(
+            "Rules alone have no fit to draw. To see them on your scores, use "
+            "scored.rouge.plot(threshold=gate)."
+        )
+    return kinds[kind](result, blocks(result.table, result.by), ax)
+
+
+def _by_length(result: Calibration, parts: list[Block], ax: Axes | None) -> Axes:
+    if "false_accept" not in result.lengths.columns:
+        raise RougeError(
+            "This calibration has no shares by length: only a chance floor has them, and they are "
+            "not saved with it. Draw them from the result of calibrate_chance()."
+        )
+    canvas = Canvas(ax)
+    for part in blocks(result.lengths, result.by):
+        middles = (part.table["from_tokens"] + part.table["to_tokens"]) / 2
+        for share, fill in (("pass_rate", "full"), ("false_accept", "none")):
+            marks: dict[str, Any] = {"marker": "o", "fillstyle": fill, "clip_on": False}
+            canvas.ax.plot(middles, part.table[share], **marks, **part.look.line)
+        if result.by:
+            canvas.key(part.name, **part.look.line)
+    dot: dict[str, Any] = {"marker": "o", "linestyle": "none", "color": canvas.ink}
+    canvas.key("real outputs", **dot)
+    canvas.key("mismatched pairs", fillstyle="none", **dot)
+    rate = result.fitted["false_accept"]
+    canvas.ax.axhline(rate, color=GREY, linewidth=0.8, linestyle="--")
+    canvas.key(f"the {percent(rate)} allowed", color=GREY, linewidth=0.8, linestyle="--")
+    canvas.ax.set_ylim(0, 1)
+    canvas.grid("y")
+    size = sample_size([result.table["n"].sum()])
+    return canvas.finish(f"Tokens in the output, by fifths ({size})", "Share that passes the floor")
 
 
 def _classes(result: Calibration, parts: list[Block], ax: Axes | None) -> Axes:
@@ -54,7 +85,7 @@ def _classes(result: Calibration, parts: list[Block], ax: Axes | None) -> Axes:
         above, below = classes.values()
         canvas.swatch(above, parts[0].look.colour, 0.6)
         canvas.swatch(below, canvas.ink, 0.4)
-    canvas.key("threshold", color=canvas.ink, linestyle="--", linewidth=1.1)
+    canvas.key(threshold_label(result), color=canvas.ink, linestyle="--", linewidth=1.1)
     level = result.fitted.get("confidence")
     canvas.swatch(f"its {percent(level)} interval" if level else "its interval", canvas.ink, 0.13)
     canvas.rows(range(len(parts)), names)
@@ -66,7 +97,8 @@ def _classes(result: Calibration, parts: list[Block], ax: Axes | None) -> Axes:
     canvas.grid("x")
     x = score_name(result.table["score"].dropna().iloc[0]) if one_score else "Each group's score"
     size = f" ({sample_size([result.table['n'].sum()])})" if "n" in result.table else ""
-    return canvas.finish(x + size, "Share of each class" if counted else "")
+    further = "\nThe gate's other parts are not drawn" if result.rules or result.others else ""
+    return canvas.finish(x + size + further, "Share of each class" if counted else "")
 
 
 def _mirror(

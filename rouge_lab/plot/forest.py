@@ -10,6 +10,7 @@ from rouge_lab.analysis.agreement import Bias
 from rouge_lab.analysis.anchors import Anchors
 from rouge_lab.analysis.pipelines.comparison import PipelineComparison, main_scores
 from rouge_lab.analysis.results import percent
+from rouge_lab.analysis.runs import RunComparison
 from rouge_lab.analysis.sample.columns import Names, as_names
 from rouge_lab.analysis.sample.groups import Groups, Key
 from rouge_lab.analysis.systems import SystemComparison
@@ -24,8 +25,8 @@ from rouge_lab.plot.canvas import (
     sample_size,
     score_name,
 )
-from rouge_lab.plot.distribution import ANCHORS
-from rouge_lab.plot.split import BLUE, GREY, ORANGE, Block, blocks, check_count
+from rouge_lab.plot.overlays import ANCHORS
+from rouge_lab.plot.split import BLUE, GREY, ORANGE, Block, Look, blocks, check_count
 from rouge_lab.schema import ScoreName
 
 MOST_ROWS = 400
@@ -42,6 +43,7 @@ _VERDICTS = (
     (0, "no clear difference", (GREY, 0.2), ""),
     (2, "not tested", (GREY, 0), "x"),
 )
+_RUN_VERDICTS = {"ok": Look(BLUE), "unclear": Look(GREY, 1), "regressed": Look(ORANGE, 4)}
 
 
 class Row(NamedTuple):
@@ -164,6 +166,28 @@ def draw_pipelines(
     )
 
 
+def draw_runs(result: RunComparison, ax: Axes | None) -> Axes:
+    """Draw each group's change from the old run, with its verdict."""
+    rows = []
+    for part in blocks(result.table, result.by):
+        found = part.table.to_dict("records")[0]
+        name = f"{part.name or 'all rows'}: {found['verdict']}"
+        if found["lost"]:
+            name += f" ({found['lost']:,} lost)"
+        point = _RUN_VERDICTS[found["verdict"]].point
+        rows.append(Row(name, found["difference"], found["low"], found["high"], point))
+    canvas = forest(ax, [("", rows)])
+    limit: dict[str, Any] = {"color": canvas.ink, "linestyle": "--", "linewidth": 1.1}
+    canvas.ax.axvline(0, color=canvas.ink, linewidth=0.8)
+    canvas.ax.axvline(-result.max_drop, **limit)
+    canvas.key(f"the drop allowed, {result.max_drop:g}", **limit)
+    canvas.ax.locator_params(axis="x", nbins=6)
+    return canvas.finish(
+        f"Change in {score_name(result.score)} with {percent(result.confidence)} interval "
+        f"({sample_size(result.table['documents'], 'document', each=bool(result.by))})"
+    )
+
+
 def draw_bias(result: Bias, score: Names | None, ax: Axes | None) -> Axes:
     """Draw how closely scores follow each feature: by default the first metric's, and ratings."""
     every = list(result.table["score"].unique())
@@ -230,8 +254,10 @@ def _ranking(result: SystemComparison, parts: list[Block], ax: Axes | None) -> A
         canvas.ax.set_xlim(0, 1)
     elif shown["mean"].dropna().between(0, 1).all():
         canvas.ax.set_xlim(max(low, 0), min(high, 1))
+    adjusted = not np.allclose(shown["mean"], shown["own_mean"], equal_nan=True)
     return canvas.finish(
-        f"Mean {score_name(result.score)} with {percent(result.confidence)} interval "
+        f"{'Adjusted mean' if adjusted else 'Mean'} {score_name(result.score)} with "
+        f"{percent(result.confidence)} interval "
         f"({sample_size(shown['documents'], 'document', each=len(parts) > 1)})"
     )
 

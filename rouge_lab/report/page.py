@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.anchors import anchors
+from rouge_lab.analysis.calibration.batch import Verdicts
 from rouge_lab.analysis.results import percent
 from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.analysis.sample.sample import Sample
@@ -22,7 +23,8 @@ from rouge_lab.display import Column, render
 from rouge_lab.errors import RougeError, RougeWarning, plural, warn
 from rouge_lab.explanation.explain import explain_row
 from rouge_lab.plot.canvas import excerpt, group_name, image, offscreen, score_name
-from rouge_lab.plot.distribution import ANCHORS, distribution
+from rouge_lab.plot.distribution import distribution
+from rouge_lab.plot.overlays import ANCHORS
 from rouge_lab.report.methods import scoring_sentence
 from rouge_lab.schema import NOTE, SIGNATURE, ScoreName, metrics_among, scores_among
 from rouge_lab.scoring.frame import score_plan
@@ -44,7 +46,7 @@ class Sections:
 
     Each public method returns one section's data for ``templates/page.html``, or why it has none.
     `reproducible` says whether the scores follow from the texts. `resampling` has the options
-    that the analyses share.
+    that the analyses share. `found` has the verdicts of any gate or baseline.
     """
 
     frame: pd.DataFrame
@@ -54,6 +56,7 @@ class Sections:
     source: str | None
     reproducible: bool
     resampling: Mapping[str, Any]
+    found: Verdicts | None = None
 
     @cached_property
     def _sample(self) -> Sample:
@@ -86,6 +89,34 @@ class Sections:
             )
         except RougeError as error:
             return f"There is no ranking. {error}"
+
+    def verdicts(self) -> dict[str, Any] | None:
+        """Say whether the outputs pass their gate, and keep up with their baseline."""
+        if self.found is None:
+            return None
+        batch, changes = self.found.batch, []
+        for change in self.found.changes:
+            table, fell = change.table, change.fell
+            columns = {
+                **{name: counts(table[name]) for name in ("paired", "lost", "added")},
+                "change": estimates(table.assign(mean=table["difference"])),
+                "verdict": table["verdict"].tolist(),
+            }
+            changes.append(
+                {
+                    "score": score_name(change.score),
+                    "table": _table(table[list(change.by)], columns, table["note"]),
+                    "figure": figure(change.plot),
+                    "fell": _whole_table(fell) if len(fell) else None,
+                }
+            )
+        return {
+            "ok": self.found.ok,
+            "sentences": self.found.sentences(),
+            "gate": batch.judgement.gate._repr_html_() if batch else None,
+            "tables": list(map(_whole_table, batch.tables())) if batch else [],
+            "changes": changes,
+        }
 
     def scores(self) -> dict[str, Any]:
         """Give the means, and draw the distributions."""
@@ -122,6 +153,8 @@ class Sections:
                 "documents": counts(own["documents"]),
                 score_name(self.score): estimates(own),
             }
+            if not np.allclose(own["mean"], own["own_mean"], equal_nan=True):
+                columns["unadjusted"] = [f"{mean:.4f}" for mean in own["own_mean"]]
             table = _table(own[["system"]], columns, own["note"])
             part = {"name": group_name(key) if key else None, "table": table}
             if len(own) > 1:
@@ -271,6 +304,10 @@ def _table(
     return {"columns": columns, "shown": len(shown), "rows": len(names)}
 
 
+def _whole_table(frame: pd.DataFrame) -> dict[str, Any]:
+    return _table(frame.round(4), {}, pd.Series())
+
+
 def estimates(rows: pd.DataFrame) -> list[str]:
     """Word each row's mean, with its interval if it has one."""
     return [_estimate(*row) for row in rows[["mean", "low", "high"]].to_numpy(dtype=float)]
@@ -340,6 +377,7 @@ def page(
         title=title,
         rows=len(sections.frame),
         score=score_name(sections.score),
+        verdicts=sections.verdicts(),
         scores=sections.scores(),
         systems=sections.systems(),
         anchors=sections.anchors(),

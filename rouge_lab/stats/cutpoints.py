@@ -7,6 +7,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from rouge_lab.arrays import Flags, Floats, Ints
+from rouge_lab.stats.guarantee import (
+    FOR_A_CHOICE,
+    design_effect,
+    intraclass_correlation,
+    margin,
+    reach,
+)
 from rouge_lab.stats.quantiles import Levels, passes
 from rouge_lab.stats.resampling import Resampler, batches, divide, renumber, student_quantile
 
@@ -15,12 +22,21 @@ _TIE = 1e-12
 
 @dataclass(frozen=True)
 class Criterion:
-    """What a threshold is chosen for. `target` is the cost ratio, the precision or the recall."""
+    """What a threshold is chosen for. `target` is the cost ratio, the precision or the recall.
+
+    `guarantee` is the probability with which a precision or recall must hold on new documents.
+    """
 
     name: Literal["youden", "f1", "cost_ratio", "min_precision", "min_recall"] = "youden"
     target: float = np.nan
+    guarantee: float | None = None
 
-    def merit(self, good: Floats, bad: Floats) -> Floats:
+    def surplus(self, good: Floats, passing: Floats) -> Floats:
+        """Return how far each level's precision or recall lies above the target."""
+        among = passing if self.name == "min_precision" else good[..., -1:]
+        return divide(good, among) - self.target
+
+    def merit(self, good: Floats, bad: Floats, margins: Floats | float) -> Floats:
         """Rate each level from the good and bad rows that reach it. NaN rules a level out."""
         all_good, all_bad = good[..., -1:], bad[..., -1:]
         recall, false_accept = divide(good, all_good), divide(bad, all_bad)
@@ -32,10 +48,8 @@ class Criterion:
             case "cost_ratio":
                 saved = good - self.target * bad
                 return np.where(saved > 0, saved, np.nan)
-            case "min_precision":
-                return np.where(divide(good, good + bad) >= self.target - _TIE, recall, np.nan)
-            case "min_recall":
-                return np.where(recall >= self.target - _TIE, -false_accept, np.nan)
+        met = self.surplus(good, good + bad) >= margins - _TIE
+        return np.where(met, recall if self.name == "min_precision" else -false_accept, np.nan)
 
 
 class Performance(NamedTuple):
@@ -96,17 +110,90 @@ class Labelled:
         reached = np.searchsorted(-levels, -thresholds[~np.isnan(thresholds)], side="right")
         return float(np.append(0, recall - false_accept)[reached].std() / 2) if len(reached) else 0
 
+    def growth_needed(self, criterion: Criterion, column: int, least_rows: int) -> float:
+        """Return how many times as many such documents would guarantee the target, if any would."""
+        weights = np.ones((1, len(self.labels)))
+        good, passing = self._counts(column, weights)
+        surplus = criterion.surplus(good, passing)
+        growth = divide(self._margins(criterion, column, weights), surplus) ** 2
+        return float(growth[(surplus > _TIE) & (passing >= least_rows)].min(initial=np.inf))
+
+    def _counts(self, column: int, rows: Floats) -> tuple[Floats, Floats]:
+        """Count the good rows and all rows that reach each level. `rows` has their weights."""
+        levels = self._levels[column]
+        return levels.reaching(rows * self.labels[levels.order]), levels.reaching(rows)
+
+    def _margins(self, criterion: Criterion, column: int, rows: Floats) -> Floats:
+        """Return how far each level must clear a guaranteed target."""
+        assert criterion.guarantee is not None
+        if criterion.name == "min_precision":
+            effective = self._effective_passing(column, rows)
+        else:
+            effective = self._effective_good(column, rows)
+        # A fold is to show what all the documents would give, so it gets their margin.
+        effective *= divide(len(self.labels), rows.sum(axis=1, keepdims=True))
+        errors = reach(criterion.guarantee, int(self.documents.max()) + 1)
+        return margin(criterion.target, effective, errors)
+
+    def _effective_good(self, column: int, rows: Floats) -> Floats:
+        """Return how many independent rows the good ones are worth, in judging a recall."""
+        order = self._levels[column].order
+        good = self.labels[order]
+        scores, documents = self.scores[order[good], column], self.documents[order[good]]
+        # Too few rows fail to show how failures cluster, so the lower half stands in for them.
+        alike = intraclass_correlation((scores >= np.median(scores)).astype(float), documents)
+        count = rows[:, good].sum(axis=1, keepdims=True)
+        squares = rows[:, good] @ np.bincount(documents)[documents, None]
+        return divide(count, design_effect(count, squares, alike))
+
+    def _effective_passing(self, column: int, rows: Floats) -> Floats:
+        """Return how many independent rows those at each level are worth, for a precision.
+
+        The documents' own spread decides, but a lucky level shows none. So at least half of the
+        labels' correlation within documents is assumed.
+        """
+        levels = self._levels[column]
+        labels, documents = self.labels[levels.order].astype(float), self.documents[levels.order]
+        ones = np.ones(len(labels))
+        good_so_far, so_far = _running(labels, documents), _running(ones, documents)
+        # Sums over documents of good x good, good x size and size x size, as each row joins.
+        good_good = levels.reaching(rows * labels * (2 * good_so_far - 1))
+        good_size = levels.reaching(rows * (good_so_far + labels * (so_far - 1)))
+        size_size = levels.reaching(rows * (2 * so_far - 1))
+        good, passing = self._counts(column, rows)
+        share = divide(good, passing)
+        spread = good_good - 2 * share * good_size + share**2 * size_size
+        observed = divide(spread, good * (1 - share))
+        alike = intraclass_correlation(labels, documents)
+        return divide(passing, np.fmax(observed, design_effect(passing, size_size, alike / 2)))
+
     def _choose(self, criterion: Criterion, weights: Floats) -> tuple[Ints, Floats]:
         found = np.array([self._best(criterion, c, weights) for c in range(len(self._levels))])
-        columns = _first_best(found[:, 1].T)
+        merit = found[:, 1].T
+        if criterion.guarantee is not None and len(self._levels) > 1:
+            # The score that meets a target best here is often the luckiest. The AUC uses all rows.
+            merit = np.column_stack([self._area(c, weights) for c in range(len(self._levels))])
+        columns = _first_best(merit)
         return columns, found[columns, 0, np.arange(len(weights))]
+
+    def _area(self, column: int, weights: Floats) -> Floats:
+        """Return the area under the ROC curve, in pairs of a good and a bad row."""
+        good, passing = self._counts(column, weights[:, self.documents[self._levels[column].order]])
+        good_above = good - np.diff(good, axis=1, prepend=0) / 2
+        area: Floats = (good_above * np.diff(passing - good, axis=1, prepend=0)).sum(axis=1)
+        return area
 
     def _best(self, criterion: Criterion, column: int, weights: Floats) -> tuple[Floats, Floats]:
         levels = self._levels[column]
         rows = weights[:, self.documents[levels.order]]
-        passing = levels.reaching(rows)
-        good = levels.reaching(rows * self.labels[levels.order])
-        merit = criterion.merit(good, passing - good)
+        good, passing = self._counts(column, rows)
+        margins: Floats | float = 0.0
+        if criterion.guarantee is not None:
+            margins = self._margins(criterion, column, rows)
+            room = divide(criterion.surplus(good, passing), margins)
+            choices = (criterion.name == "min_precision") + (len(self._levels) > 1)
+            margins *= np.clip(np.fmax.reduce(room, 1, keepdims=True), 1, FOR_A_CHOICE**choices)
+        merit = criterion.merit(good, passing - good, margins)
         # A level that only left-out rows have must not be a candidate.
         merit[np.isnan(merit) | (np.diff(passing, axis=1, prepend=0) == 0)] = -np.inf
         best = _first_best(merit)
@@ -114,6 +201,15 @@ class Labelled:
         thresholds = np.where(top > -np.inf, levels.values[best], np.inf)
         one_class = (good[:, -1] == 0) | (good[:, -1] == passing[:, -1])
         return np.where(one_class, np.nan, thresholds), top
+
+
+def _running(values: Floats, documents: Ints) -> Floats:
+    """Return each row's running total within its document."""
+    order = np.argsort(documents, kind="stable")
+    totals = np.bincount(documents, values)
+    running = np.empty(len(values))
+    running[order] = np.cumsum(values[order]) - (np.cumsum(totals) - totals)[documents[order]]
+    return running
 
 
 def deal_folds(strata: Ints, folds: int, repeats: int, by: Resampler) -> Ints:

@@ -3,49 +3,37 @@
 import numpy as np
 
 from rouge_lab.arrays import Floats, Ints
-from rouge_lab.stats.resampling import (
-    MANY_DOCUMENTS,
-    TOLERANCE,
-    Resampler,
-    batches,
-    student_quantile,
-)
+from rouge_lab.stats.resampling import TOLERANCE, Resampler, student_quantile
 
 _POWER = 0.8
-_ALWAYS_EXACT = 14
+_MOST_EXACT = 24
+_NEWTON_STEPS = 60
+# Nearer the centre than this many standard deviations, the saddlepoint formula is 0 / 0.
+_CENTRE = 0.01
+_LEAST_P = 1e-300
 
 
-def sign_flip_p(differences: Floats, resampler: Resampler) -> Floats:
+def sign_flip_p(differences: Floats) -> Floats:
     """Return the two-sided permutation p of each column of documents x pairs. It is never 0.
 
-    NaN differences are left out; a column with nothing else gets NaN.
+    No permutation is drawn at random: Holm's correction turns on p values so small that a sample
+    of permutations cannot tell them apart. NaN differences are left out; a column with nothing
+    else gets NaN.
     """
     moved = np.where(np.abs(differences) > TOLERANCE, differences, 0.0)
     untied = np.count_nonzero(moved, axis=0)
     p = np.ones(moved.shape[1])
-    large = untied > MANY_DOCUMENTS
-    exact = untied <= _most_enumerated(resampler)
-    if large.any():
-        p[large] = _normal_p(moved[:, large])
-    for count in np.unique(untied[exact & (untied > 0)]):
-        columns = untied == count
-        signs = 1.0 - 2 * (np.arange(2**count)[:, None] >> np.arange(count) & 1)
-        p[columns] = _as_extreme(signs, _without_ties(moved[:, columns])) / 2**count
-    if (sampled := ~large & ~exact).any():
-        kept = _without_ties(moved[:, sampled])
-        # Drawn document by document, so a pair's p does not depend on the other pairs.
-        flips = resampler.generator(1).random((len(kept), resampler.resamples)).T < 0.5
-        p[sampled] = (_as_extreme(1.0 - 2 * flips, kept) + 1) / (resampler.resamples + 1)
+    for pair in np.flatnonzero((untied > 0) & (untied <= _MOST_EXACT)):
+        p[pair] = _exact_p(moved[moved[:, pair] != 0, pair])
+    if (many := untied > _MOST_EXACT).any():
+        p[many] = _saddlepoint_p(moved[:, many])
     p[np.isnan(differences).all(axis=0)] = np.nan
     return p
 
 
-def smallest_p(documents: int, resampler: Resampler) -> float:
+def smallest_p(documents: int) -> float:
     """Return the least p that `sign_flip_p` can give for so many documents."""
-    if documents > MANY_DOCUMENTS:
-        return 0.0
-    exact = documents <= _most_enumerated(resampler)
-    return 2.0 ** (1 - documents) if exact else 1 / (resampler.resamples + 1)
+    return max(2.0 ** (1 - documents), _LEAST_P)
 
 
 def holm(p: Floats) -> Floats:
@@ -64,7 +52,7 @@ def detectable_difference(standard_error: Floats, documents: Ints, resampler: Re
     """
     reach = {
         count: resampler.student(count) + student_quantile(_POWER, count)
-        if smallest_p(count, resampler) <= 1 - resampler.confidence
+        if smallest_p(count) <= 1 - resampler.confidence
         else np.nan
         for count in set(documents.tolist())
     }
@@ -86,29 +74,41 @@ def rank_bounds(
     return best, worst
 
 
-def _most_enumerated(resampler: Resampler) -> int:
-    """Return the number of documents up to which every permutation is tried."""
-    return max(_ALWAYS_EXACT, int(resampler.resamples).bit_length() - 1)
+def _exact_p(moved: Floats) -> float:
+    """Count every permutation, by matching the totals of one half against those of the other."""
+    first, second = _totals(moved[::2]), np.sort(_totals(moved[1::2]))
+    below = np.searchsorted(second, abs(moved.sum()) - TOLERANCE - first).sum()
+    return min(2 * (1 - float(below) / 2 ** len(moved)), 1.0)
 
 
-def _without_ties(moved: Floats) -> Floats:
-    """Keep each column's sizes of change, largest first. Zeros change no permutation's total."""
-    order = np.argsort(-np.abs(moved), axis=0)[: np.count_nonzero(moved, axis=0).max()]
-    return np.take_along_axis(moved, order, axis=0)
+def _totals(moved: Floats) -> Floats:
+    totals = np.zeros(1)
+    for size in moved:
+        totals = np.concatenate([totals - size, totals + size])
+    return totals
 
 
-def _as_extreme(signs: Floats, moved: Floats) -> Ints:
-    observed = np.abs(moved.sum(axis=0)) - TOLERANCE
-    sizes = np.abs(moved)
-    counts = np.zeros(moved.shape[1], dtype=np.intp)
-    for batch in batches(len(signs), moved.shape[1]):
-        counts += np.count_nonzero(np.abs(signs[batch] @ sizes) >= observed, axis=0)
-    return counts
-
-
-def _normal_p(moved: Floats) -> Floats:
+def _saddlepoint_p(moved: Floats) -> Floats:
+    """Approximate that count by Barndorff-Nielsen's r*, which stays close in the far tail."""
     from scipy.special import ndtr
 
-    z = np.abs(moved.sum(axis=0)) / np.sqrt((moved**2).sum(axis=0))
-    p: Floats = np.maximum(2 * ndtr(-z), 1e-300)
-    return p
+    moved = moved / np.sqrt((moved**2).sum(axis=0))
+    sizes = np.abs(moved)
+    # The correction for continuity: totals lie at least twice the smallest difference apart.
+    total = np.abs(moved.sum(axis=0)) - np.where(sizes > 0, sizes, np.inf).min(axis=0)
+    central, total = total < _CENTRE, np.maximum(total, _CENTRE)
+    tilt, variance = total.copy(), np.ones(len(total))
+    unsolved = np.arange(len(total))
+    for _ in range(_NEWTON_STEPS):
+        own = sizes[:, unsolved]
+        leaning = np.tanh(tilt[unsolved] * own)
+        variance[unsolved] = np.maximum((own**2 * (1 - leaning**2)).sum(axis=0), _LEAST_P)
+        step = (total[unsolved] - (own * leaning).sum(axis=0)) / variance[unsolved]
+        tilt[unsolved] += step
+        if not len(unsolved := unsolved[np.abs(step) > 1e-7 * tilt[unsolved]]):
+            break
+    cumulant = (np.logaddexp(tilt * sizes, -tilt * sizes) - np.log(2)).sum(axis=0)
+    root = np.sqrt(2 * (tilt * total - cumulant))
+    tail = ndtr(-root - np.log(tilt * np.sqrt(variance) / root) / root)
+    least = list(map(smallest_p, np.count_nonzero(sizes, axis=0).tolist()))
+    return np.where(central, 1.0, np.clip(2 * tail, least, 1))

@@ -5,8 +5,6 @@ import numpy as np
 from rouge_lab.arrays import Flags, Floats, Ints
 from rouge_lab.stats.resampling import TOLERANCE, Resampler, divide, renumber
 
-# Far enough above a score that it does not pass, and too little to show.
-_JUST_ABOVE = 1e-6
 _BLOCKS = 1_000
 
 
@@ -31,30 +29,6 @@ class Levels:
         return totals
 
 
-def tail_threshold(
-    scores: Floats, first: Ints, second: Ints, rate: float, by: Resampler
-) -> tuple[float, float, float]:
-    """Return the lowest score that at most `rate` of the pairs reach, and its interval.
-
-    Each pair joins two documents, and is resampled whenever both are. A plain quantile will not
-    do: where 97% of scores are 0, the 95th percentile is 0, which everything reaches.
-    """
-    codes, count = renumber(np.concatenate([first, second]))
-    levels = Levels(scores)
-    first, second = (side[levels.order] for side in np.split(codes, 2))
-    candidates = np.append(levels.values[0] + _JUST_ABOVE, levels.values)
-
-    def fit(weights: Floats) -> Floats:
-        reaching = levels.reaching(weights)
-        allowed = np.count_nonzero(reaching <= rate * reaching[:, -1:] + 1e-9, axis=1)
-        return np.where(reaching[:, -1] > 0, candidates[allowed], np.nan)
-
-    threshold = float(fit(np.ones((1, len(scores))))[0])
-    draws = [fit(w[:, first] * w[:, second]) for w in by.weight_batches(count, len(scores))]
-    low, high = _pair_interval(draws, count, by)
-    return threshold, float(np.minimum(low, threshold)), float(np.maximum(high, threshold))
-
-
 def pair_mean(
     scores: Floats, first: Ints, second: Ints, by: Resampler
 ) -> tuple[float, float, float]:
@@ -63,10 +37,11 @@ def pair_mean(
     first, second = np.split(codes, 2)
     pair_weights = (w[:, first] * w[:, second] for w in by.weight_batches(count, len(scores)))
     draws = [divide(weights @ scores, weights.sum(axis=1)) for weights in pair_weights]
-    return float(scores.mean()), *_pair_interval(draws, count, by)
+    return float(scores.mean()), *pair_interval(draws, count, by)
 
 
-def _pair_interval(draws: list[Floats], documents: int, by: Resampler) -> tuple[float, float]:
+def pair_interval(draws: list[Floats], documents: int, by: Resampler) -> tuple[float, float]:
+    """Return the interval of a figure on pairs of documents, from its batches of draws."""
     # Two documents make the same pairs in every resample, which would look like certainty.
     low, high = by.percentiles(np.concatenate(draws), documents if documents > 2 else 0)
     return float(low), float(high)

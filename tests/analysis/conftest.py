@@ -23,6 +23,11 @@ def sample():
 
 
 @pytest.fixture(scope="session")
+def bills(corpora):
+    return rl.datasets.load("billsum", path=corpora / "billsum", outputs=True)
+
+
+@pytest.fixture(scope="session")
 def news(realsumm):
     scored = realsumm.rouge.score(scorer="rouge-score-stem")
     return scored.assign(good=scored["human"] >= 0.5)

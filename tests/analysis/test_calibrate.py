@@ -28,7 +28,7 @@ def false_passes(good, passed):
 def test_the_threshold_is_the_best_of_all(made, options, merit):
     made["rouge1_f"] = made["rouge1_f"].round(2)
     good, scores = made["good"].to_numpy(), made["rouge1_f"].to_numpy()
-    row = fit(made, **options)
+    row = fit(made, guarantee=None, **options)
     passed = scores >= row["threshold"]
     assert merit(good, passed) == pytest.approx(max(merit(good, scores >= t) for t in set(scores)))
     assert row["auc"] == pytest.approx(metrics.roc_auc_score(good, scores))
@@ -117,7 +117,7 @@ def test_an_unusable_threshold_gives_its_reason(made, change, options, reason):
 
 def test_a_precision_met_only_by_the_top_rows_is_out_of_reach(made):
     made.loc[made["rouge1_f"].nlargest(4).index, "good"] = [True, True, True, False]
-    assert "only for the top 3 rows" in fit(made, min_precision=1)["reason"]
+    assert "only for the top 3 rows" in fit(made, min_precision=1, guarantee=None)["reason"]
 
 
 def test_labels_come_in_many_forms_and_missing_ones_are_counted(made):
@@ -165,7 +165,7 @@ def test_the_pooled_threshold_is_shown_only_beside_groups():
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
-        ({"min_precision": 0.8}, "on unseen documents it is 0.75"),
+        ({"min_precision": 0.8, "guarantee": None}, "on unseen documents it is 0.75"),
         ({"cost_ratio": 5}, "costs no less than failing every output"),
         ({"cost_ratio": 100}, "costs no less than failing every output"),
     ],
@@ -177,7 +177,7 @@ def test_a_target_that_is_met_only_in_sample_is_not_usable(news, options, reason
 
 
 def test_a_narrow_miss_out_of_fold_is_noted(made):
-    row = fit(made, min_recall=1)
+    row = fit(made, min_recall=1, guarantee=None)
     assert row["usable"]
     assert f"the recall on unseen documents is {row['cv_recall']:.2f}" in row["note"]
     assert "unseen" not in fit(made)["note"]

@@ -116,8 +116,8 @@ def edited(tmp_path, edit):
 
 
 def test_a_newer_format_needs_consent(tmp_path):
-    path = edited(tmp_path, lambda content: content.update(version=2))
-    with pytest.raises(rl.RougeError, match="format version 2"):
+    path = edited(tmp_path, lambda content: content.update(version=3))
+    with pytest.raises(rl.RougeError, match="format version 3"):
         rl.Calibration.load(path)
     assert len(rl.Calibration.load(path, allow_newer=True).table) == 2
 

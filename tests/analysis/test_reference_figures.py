@@ -59,7 +59,7 @@ def test_calibrating_f_does_not_claim_to_beat_the_rule(news):
 
 @pytest.mark.filterwarnings("ignore:.*<n>")
 def test_chance_floors(domains):
-    table = domains.rouge.calibrate_chance(score="rouge1_f", by="domain").table
+    table = domains.rouge.calibrate_chance(score="rouge1_f", by="domain", guarantee=None).table
     expected = {"news": 0.212, "legislation": 0.309, "debate": 0.313}
     assert table.set_index("domain")["threshold"].to_dict() == pytest.approx(expected, abs=0.006)
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 import rouge_lab as rl
 
@@ -19,7 +20,7 @@ def test_pairing_finds_a_small_steady_lead():
     pair = result.pairs.iloc[0]
     assert (pair["a"], pair["b"]) == ("new", "old")
     assert pair["low"] < pair["difference"] == pytest.approx(0.02 + NOISE.mean())
-    assert pair["p"] == 1 / 10_001
+    assert 2 / 2**40 <= pair["p"] < 1e-10
     assert (pair["wins"], pair["losses"]) == ((NOISE > -0.02).sum(), (NOISE < -0.02).sum())
     assert pair["detectable"] == pytest.approx(2.87 * NOISE.std(ddof=1) / 40**0.5, rel=0.01)
     assert result.ranking[["rank_low", "rank_high"]].to_numpy().tolist() == [[1, 1], [2, 2]]
@@ -40,9 +41,62 @@ def test_unequal_documents_are_reported_and_pairs_use_the_shared_ones():
     with pytest.warns(rl.RougeWarning, match=f"of 40, 'picky' has {(BASE > 0.4).sum()}"):
         result = long(full=BASE, picky=easy_only).rouge.compare_systems()
     pair = result.pairs.iloc[0]
-    assert (pair["a"], pair["difference"]) == ("picky", pytest.approx(-0.05))
+    assert (pair["a"], pair["difference"]) == ("full", pytest.approx(0.05))
     assert pair["documents"] == (BASE > 0.4).sum()
-    assert result.ranking["rank_high"][0] == 2
+    assert result.ranking["mean"].tolist() == pytest.approx([BASE.mean(), BASE.mean() - 0.05])
+    assert result.ranking["own_mean"].tolist() == pytest.approx(
+        [BASE.mean(), np.nanmean(easy_only)]
+    )
+    assert result.plot(ax=Figure().add_subplot()).get_xlabel().startswith("Adjusted mean")
+
+
+@pytest.mark.filterwarnings("ignore:The systems were not")
+def test_a_test_overrules_the_adjusted_means():
+    """a beats b where they meet, but b beats c by far more than a does, on other documents."""
+    gap, noise = np.full(40, np.nan), NOISE / 5
+    frame = long(
+        a=np.concatenate([BASE + 0.02 + noise, BASE + noise, gap]),
+        b=np.concatenate([BASE, gap, BASE + 0.3 + noise]),
+        c=np.concatenate([gap, BASE, BASE]),
+    )
+    result = frame.rouge.compare_systems()
+    assert result.ranking["system"].tolist() == ["a", "b", "c"]
+    assert result.ranking["mean"][0] < result.ranking["mean"][1]
+    assert (result.pairs.query("significant")["difference"] > 0).all()
+
+
+@pytest.mark.filterwarnings("ignore:The systems were not")
+def test_systems_that_beat_each_other_in_a_circle_tie():
+    gap, ahead = np.full(40, np.nan), BASE + 0.1 + NOISE
+    frame = long(
+        a=np.concatenate([ahead, gap, BASE]),
+        b=np.concatenate([BASE, ahead, gap]),
+        c=np.concatenate([gap, BASE, ahead + 0.01]),
+        d=np.tile(BASE - 0.1, 3),
+    )
+    assert frame.rouge.compare_systems().ranking["rank"].tolist() == [1, 1, 1, 4]
+
+
+@pytest.mark.filterwarnings("ignore::rouge_lab.RougeWarning")
+def test_the_easiest_bills_do_not_put_the_worse_system_first(bills):
+    worse, better = "gpt-4o-mini/Faithful", "gpt-4o-mini/Objective"
+    both = bills[bills["system"].isin([worse, better])].rouge.score()
+    easiest = both.groupby("doc_id")["rouge1_f"].mean().nlargest(120).index
+    uneven = both[(both["system"] == better) | both["doc_id"].isin(easiest)]
+    result = uneven.rouge.compare_systems()
+    assert result.ranking["system"].tolist() == [better, worse]
+    assert result.ranking["own_mean"].idxmax() == 1
+    assert result.pairs["significant"].item()
+    truth = both.loc[both["system"] == worse, "rouge1_f"].mean()
+    assert result.ranking["low"][1] < truth < result.ranking["high"][1]
+    best = uneven.rouge.compare_pipelines(grid=["stem"], score="rouge1_f").ranking["best"]
+    assert set(best) == {better}
+
+
+def test_significance_does_not_depend_on_the_seed(news):
+    found = [news.rouge.compare_systems(seed=seed, resamples=200).pairs for seed in range(3)]
+    assert 0 < found[0]["significant"].sum() < len(found[0])
+    assert all(pairs["p"].equals(found[0]["p"]) for pairs in found)
 
 
 def test_systems_with_no_shared_document_are_not_tested():
@@ -75,9 +129,7 @@ def test_it_says_when_nothing_could_be_significant():
         long(a=BASE[:4] + 0.3, b=BASE[:4]).rouge.compare_systems()
     )
     many = long(**{f"s{n}": BASE + n / 50 for n in range(5)})
-    with pytest.warns(rl.RougeWarning, match="needs resamples=2000"):
-        assert not many.rouge.compare_systems(resamples=100).pairs["significant"].any()
-    assert many.rouge.compare_systems(resamples=2000).pairs["significant"].all()
+    assert many.rouge.compare_systems(resamples=100).pairs["significant"].all()
     assert "needs more" not in repr(many.rouge.compare_systems())
 
 

@@ -25,7 +25,9 @@ def mismatched(frame, **options):
 
 
 def test_the_chance_floor_is_the_lowest_score_that_few_enough_pairs_reach(articles):
-    gate = articles.rouge.calibrate_chance(score="rouge1_f", false_accept=0.1, stem=True)
+    gate = articles.rouge.calibrate_chance(
+        score="rouge1_f", false_accept=0.1, guarantee=None, stem=True
+    )
     chance, row = mismatched(articles, stem=True), gate.table.iloc[0]
     assert row["threshold"] == pytest.approx(
         min(t for t in set(chance) if (chance >= t).mean() <= 0.1)
@@ -146,11 +148,33 @@ def test_without_sources_the_references_are_the_ceiling(apart):
 
 
 def test_anchors_need_no_outputs(articles):
-    found = articles.drop(columns=["prediction", "system"]).rouge.anchors()
+    found = articles.drop(columns=["prediction", "system"]).rouge.anchors(lead_sentences=3)
     assert found["mean"][1:].tolist() == pytest.approx(
-        articles.rouge.anchors()["mean"][1:].tolist()
+        articles.rouge.anchors(lead_sentences=3)["mean"][1:].tolist()
     )
     assert found.systems.empty
+
+
+@pytest.mark.parametrize(
+    ("space", "word"), [(" ", "w{}x{:02}".format), ("", lambda d, n: chr(0x4E00 + 40 * d + n))]
+)
+def test_the_lead_is_as_long_as_each_domains_outputs(space, word):
+    rows = []
+    for document in range(8):
+        words = [word(document, n) for n in range(40)]
+        length = 5 if document < 4 else 15
+        texts = {"source": words, "reference": words, "prediction": words[-length:]}
+        rows.append({"domain": length, **{name: space.join(own) for name, own in texts.items()}})
+    found = pd.DataFrame(rows).rouge.anchors(by="domain", score="rouge1_recall")
+    assert found.loc[found["anchor"] == "lead", "mean"].tolist() == pytest.approx([5 / 40, 15 / 40])
+
+
+@pytest.mark.filterwarnings("ignore::rouge_lab.RougeWarning")
+def test_the_lead_of_a_bill_is_more_than_its_title(bills):
+    some = bills[bills["doc_id"].isin(bills["doc_id"].unique()[:40])]
+    means = some.rouge.anchors().set_index("anchor")["mean"]
+    title = some.rouge.anchors(lead_sentences=3).set_index("anchor")["mean"]["lead"]
+    assert title < means["chance"] + 0.05 < 0.35 < means["lead"]
 
 
 def test_equating_undoes_a_change_of_scale():

@@ -20,9 +20,10 @@ from rouge_lab.stats.correlation import (
     pooled,
     system_means,
 )
+from rouge_lab.stats.floors import Pairs, tail_interval, tail_threshold
 from rouge_lab.stats.means import document_means
 from rouge_lab.stats.paired import holm, sign_flip_p
-from rouge_lab.stats.quantiles import pair_mean, tail_threshold
+from rouge_lab.stats.quantiles import pair_mean
 from rouge_lab.stats.resampling import Resampler
 
 SHAPES = {
@@ -96,7 +97,7 @@ def false_positives(trials, documents):
         sample = draw(trials, documents, "skewed", systems=5, spread=0, seed=seed)
         scores = by_document(sample, trials, 5)
         gaps = (scores[..., first] - scores[..., second]).reshape(documents, -1)
-        found.append(sign_flip_p(gaps, Resampler(resamples=10_000, seed=seed)).reshape(trials, -1))
+        found.append(sign_flip_p(gaps).reshape(trials, -1))
     p = np.concatenate(found)
     yield "false positives, one pair", np.mean(p <= 0.05)
     yield "false positives, any of 10 pairs", np.mean([holm(own).min() <= 0.05 for own in p])
@@ -223,7 +224,9 @@ def chance_floors(trials, documents):
         output, reference = 0.5 * random.normal(size=(2, documents))
         own = np.sqrt(0.5) * random.normal(size=len(first))
         scores = expit(-2 + 0.4 * (output[first] + reference[second] + own))
-        ends.append(tail_threshold(scores, first, second, 0.05, by)[1:])
+        floor, lengths = tail_threshold(scores, 0.05), np.ones(len(scores))
+        low, high = tail_interval(Pairs(scores, first, second, lengths, lengths), 0.05, by)
+        ends.append((min(low, floor), max(high, floor)))
         means.append(pair_mean(scores, first, second, by)[1:])
     yield "chance floor", covered(*np.transpose(ends), truth)
     yield "chance anchor", covered(*np.transpose(means), mean)

@@ -72,10 +72,11 @@ def test_labels_may_be_typed_any_way(run_json, scored):
 def test_check_exits_by_the_share_that_passes(run, run_json, scored, gate, given):
     passed = gate.apply(scored)["passed"]
     line = f"check {given} --calibration gate.json --min-pass-rate"
-    result = run_json(f"{line} {float(passed.mean())!r} --output out.csv")
+    lowest = float(passed.groupby(scored["domain"]).mean().min())
+    result = run_json(f"{line} {lowest!r} --output out.csv")
     assert (result["ok"], result["passed"], result["rows"]) == (True, passed.sum(), len(scored))
     assert rl.read_table("out.csv")["passed"].tolist() == passed.tolist()
-    assert run(f"{line} {passed.mean() + 0.001}", status=1).stdout.startswith("FAIL")
+    assert run(f"{line} {lowest + 0.001}", status=1).stdout.startswith("FAIL")
 
 
 def test_a_chance_floor_in_two_languages_is_applied_in_each(run, run_json):

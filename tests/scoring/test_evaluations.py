@@ -101,3 +101,21 @@ def test_gold_labels_give_back_the_extract(marked):
 
 def test_gold_labels_skip_words_that_the_card_lacks():
     assert rl.benchmarks.gold_labels(card="a b c", extract="a x c").labels == [True, False, True]
+
+
+def test_what_the_limit_hides_is_shown_beside_the_protocols_number():
+    card = [f"w{n:03}" for n in range(600)]
+    gold = [n % 2 == 0 for n in range(600)]
+    labels = [mark == (n < 300) for n, mark in enumerate(gold)]  # inverted after 750 characters
+    with pytest.warns(rl.RougeWarning, match="reference"):
+        result = rl.benchmarks.debatesum(
+            tokens=[card, ["no", "extract"]], labels=[labels, [1, 1]], references=[card[::2], None]
+        )
+    assert result["rouge1"] == pytest.approx(100)
+    beside = result.beside.set_index(["system", "untruncated"])
+    assert beside.loc[("yours", False), "rouge1"] == result["rouge1"]
+    assert beside.loc[("yours", True), ["rouge1", "token_f"]].tolist() == pytest.approx([50, 50])
+    everything = beside.loc[("underline everything", True), ["rouge1", "token_f"]]
+    assert everything.tolist() == pytest.approx([200 / 3] * 2)
+    for shown in (repr(result), result._repr_html_()):
+        assert all(words in shown for words in ("100.00", "50.00", "underline everything", "66.67"))

@@ -22,21 +22,43 @@ def scipy_p(gaps, **options):
 @given(st.lists(st.integers(-4, 4), min_size=2, max_size=9))
 def test_few_documents_get_the_exact_p(eighths):
     gaps = np.array(eighths) / 8
-    assert sign_flip_p(gaps[:, None], Resampler()).item() == pytest.approx(scipy_p(gaps))
+    assert sign_flip_p(gaps[:, None]).item() == pytest.approx(scipy_p(gaps))
 
 
 @pytest.mark.parametrize("documents", [50, 1_001])
-def test_sampled_p_and_its_normal_limit(documents):
+def test_p_of_many_documents(documents):
     gaps = np.random.default_rng(0).laplace(size=documents)
     gaps += 2 / documents**0.5 - gaps.mean()
-    found = sign_flip_p(gaps[:, None], Resampler(resamples=20_000)).item()
+    found = sign_flip_p(gaps[:, None]).item()
     assert found == pytest.approx(scipy_p(gaps, random_state=0, n_resamples=2_999), abs=0.02)
+
+
+def counted_p(whole):
+    """Count all sign flips of whole numbers, by convolution."""
+    chances = np.ones(1)
+    for size in np.abs(whole):
+        chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2
+    return min(2 * chances[(len(chances) + abs(whole.sum())) // 2 :].sum(), 1)
+
+
+@pytest.mark.parametrize("documents", [25, 40, 100])
+@pytest.mark.parametrize("shape", ["normal", "laplace", "signs"])
+def test_p_is_close_to_the_count_of_all_permutations_far_into_the_tail(documents, shape):
+    random, ratios = np.random.default_rng(0), []
+    for lead in np.linspace(0, 5, 40) / documents**0.5:
+        noise = (
+            random.laplace(size=documents) if shape == "laplace" else random.normal(size=documents)
+        )
+        whole = np.sign(noise + lead) if shape == "signs" else np.round(200 * (noise + lead))
+        if (exact := counted_p(whole.astype(int))) > 1e-5:
+            ratios.append(sign_flip_p(whole[:, None] / 1000).item() / exact)
+    assert 0.9 < min(ratios) <= max(ratios) < 1.25
 
 
 def test_p_is_never_0_and_ties_do_not_make_a_sample_large():
     gaps = np.zeros((5_000, 3))
     gaps[:, 0], gaps[:3, 1], gaps[:, 2] = 0.5, 0.5, np.nan
-    p = sign_flip_p(gaps, Resampler())
+    p = sign_flip_p(gaps)
     assert 0 < p[0] < 1e-100
     assert p[1] == 0.25
     assert np.isnan(p[2])

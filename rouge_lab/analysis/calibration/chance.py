@@ -1,32 +1,30 @@
 """Fit thresholds without labels, from what an output for the wrong document scores."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.calibration.gate import Calibration, histogram
+from rouge_lab.analysis.calibration.floor import FloorFit, Promise
+from rouge_lab.analysis.calibration.gate import Calibration
+from rouge_lab.analysis.calibration.guarantee import GUARANTEE, check_guarantee
+from rouge_lab.analysis.calibration.references import ReferenceCounts
 from rouge_lab.analysis.mismatched import rescore, score_chance, with_metrics
-from rouge_lab.analysis.results import percent
-from rouge_lab.analysis.sample.columns import Names, bounds, one_score
-from rouge_lab.analysis.sample.groups import join_notes
+from rouge_lab.analysis.sample.columns import Names, one_score
+from rouge_lab.analysis.sample.groups import Groups, join_notes
 from rouge_lab.analysis.sample.sample import Sample
-from rouge_lab.arrays import Floats, Ints
 from rouge_lab.checks import check_fraction, check_whole
 from rouge_lab.core.rules import Combine
-from rouge_lab.errors import plural
-from rouge_lab.scoring.columns import References
+from rouge_lab.errors import unknown
+from rouge_lab.scoring.columns import References, usual_column
 from rouge_lab.scoring.options import options_among
 from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.stats.quantiles import passes, tail_threshold
 from rouge_lab.stats.resampling import Resampler
 from rouge_lab.text import Pipeline
 
-_MIN_DOCUMENTS = 5
-_MIN_IN_TAIL = 2
-_FEW_DOCUMENTS = 20
+_PAIRS, _PAIRS_FOR_A_SYSTEM, _MOST_PAIRS = 10_000, 2_000, 200_000
 
 
 def calibrate_chance(
@@ -35,7 +33,10 @@ def calibrate_chance(
     score: str | None = None,
     by: Names | None = None,
     false_accept: float = 0.05,
-    pairs: int = 10_000,
+    guarantee: float | None = GUARANTEE,
+    adjust: Literal["length"] | None = None,
+    pairs: int | None = None,
+    system: str | None = None,
     prediction: Hashable = None,
     reference: References = None,
     doc_id: str | None = None,
@@ -70,10 +71,17 @@ def calibrate_chance(
         Fit one threshold for each group, pairing only within it.
     false_accept : float
         The largest share of mismatched pairs that may pass.
-    pairs : int
-        The most mismatched pairs to score in each group. Empty outputs are not paired, nor are
-        rows that share a document, a reference or a source, or that differ in language or in
-        "domain".
+    guarantee : float or None
+        The probability that `false_accept` holds on new documents, for each system. None gives
+        the bare estimate, for all systems together.
+    adjust : {"length"}, optional
+        Let the floor follow the lengths of the output and of its reference.
+    pairs : int, optional
+        The most mismatched pairs to score in each group: by default 10,000, or 2,000 for each
+        system. Empty outputs are not paired, nor are rows that share a document, a reference or a
+        source, or that differ in language or in "domain".
+    system : str, optional
+        The column that names the system, if it is not "system".
     prediction, reference, metrics, language, stem, ...
         As in `df.rouge.score`, so a scored frame keeps its columns and settings.
     doc_id, confidence, resamples, seed
@@ -84,6 +92,7 @@ def calibrate_chance(
     Calibration
         Its `table` adds the share of mismatched `pairs` that pass (`false_accept`), their
         `chance_mean`, the `pass_rate` of the `n` real rows, `documents`, `left_out` and a `note`.
+        `systems` and `lengths` give both shares for each system and each fifth by length.
 
     Examples
     --------
@@ -95,76 +104,46 @@ def calibrate_chance(
     options = with_metrics(options_among(locals()), score)
     resampler = Resampler(confidence, resamples, seed)
     check_fraction(false_accept, "false_accept", 0.05)
-    check_whole(pairs, "pairs", 1)
+    check_whole(pairs, "pairs", 1, optional=True)
+    if adjust not in (None, "length"):
+        raise unknown("value of adjust", adjust, ["length"])
+    promise = Promise(float(false_accept), check_guarantee(guarantee), adjust == "length")
     plan = ScoringPlan.of(frame, options, prediction, reference)
     scored = rescore(plan)
     name = one_score(scored, score)
     sample = Sample.of(scored, score=name, by=by, doc_id=doc_id, across=True)
-    groups, real, signatures = sample.groups, sample.scores[:, 0], sample.signatures
+    groups, counts = sample.groups, ReferenceCounts.of(plan.texts)
+    systems = Groups.of(scored, usual_column(scored, system, "system"), "system")
+    if pairs is None:
+        apart = len(systems) if guarantee else 1
+        pairs = int(np.clip(apart * _PAIRS_FOR_A_SYSTEM, _PAIRS, _MOST_PAIRS))
 
-    found, histograms = [], {}
+    found, fits = [], {}
     for group, rows in groups:
-        used = rows[~np.isnan(real[rows])]
-        scores, *sides = score_chance(plan, sample, used, pairs, resampler)
-        chance, (first, second) = scores[:, 0], sample.documents.codes[sides]
-        floor = _floor(chance, first, second, real[used], false_accept, resampler)
-        rough = (
-            "few documents, so new ones may pass more often"
-            if floor["usable"] and floor["documents"] < _FEW_DOCUMENTS
-            else ""
-        )
-        note = join_notes(rough, groups.note(group))
-        found.append({"score": name, **floor, "left_out": len(rows) - len(used), "note": note})
-        histograms[group] = histogram({"real": real[used], "chance": chance})
+        used = rows[~np.isnan(sample.scores[rows, 0])]
+        chance = score_chance(plan, sample, used, pairs, resampler)
+        fit = fits[group] = FloorFit(sample, used, chance, systems, promise, resampler)
+        row = {"score": name, **fit.measures, **counts.measures(used)}
+        note = join_notes(fit.note, groups.note(group))
+        found.append({**row, "left_out": len(rows) - len(used), "note": note})
     fitted = {
         "method": "chance",
         "scores": [name],
-        "false_accept": float(false_accept),
+        "false_accept": promise.rate,
+        "guarantee": promise.guarantee,
+        "adjust": adjust,
+        "system": systems.names[0] if systems.names and guarantee else None,
         "pairs": pairs,
         **resampler.settings,
     }
+    by_system = systems.names and not {*systems.names, "system"} & set(groups.names)
     return Calibration(
         groups.table(range(len(groups)), pd.DataFrame(found)),
         pd.DataFrame(),
         groups.names,
         fitted,
-        tuple(tuple(filter(None, each)) for each in signatures.each),
-        groups.stack(histograms),
+        tuple(tuple(filter(None, each)) for each in sample.signatures.each),
+        histogram=groups.stack({group: fit.histogram() for group, fit in fits.items()}),
+        systems=groups.stack({group: fit.systems() for group, fit in fits.items() if by_system}),
+        lengths=groups.stack({group: fit.lengths() for group, fit in fits.items()}),
     )
-
-
-def _floor(
-    chance: Floats, first: Ints, second: Ints, real: Floats, rate: float, resampler: Resampler
-) -> dict[str, Any]:
-    documents = len(np.union1d(first, second))
-    distinct = np.unique(np.stack([first, second]), axis=1).shape[1]
-    threshold = low = high = accepted = mean = passing = np.nan
-    reason = (
-        "no output can be paired with another document: one of its domain, "
-        "whose id, reference and source all differ"
-    )
-    if len(chance):
-        threshold, low, high = tail_threshold(chance, first, second, rate, resampler)
-        high = float(np.clip(high, threshold, max(threshold, bounds(chance)[1].item())))
-        accepted, passing = (float(passes(side, threshold).mean()) for side in (chance, real))
-        mean, reason = float(chance.mean()), ""
-        if documents < _MIN_DOCUMENTS or distinct * rate < _MIN_IN_TAIL:
-            reason = (
-                f"too few documents or pairs to find the top {percent(rate)}: "
-                f"{plural(distinct, 'pair')} of {plural(documents, 'document')}"
-            )
-        elif threshold > 1:
-            reason = "the target is out of reach: too many mismatched pairs have a perfect score"
-    return {
-        "threshold": threshold,
-        "low": low,
-        "high": high,
-        "usable": not reason,
-        "reason": reason,
-        "false_accept": accepted,
-        "chance_mean": mean,
-        "pass_rate": passing,
-        "n": len(real),
-        "pairs": len(chance),
-        "documents": documents,
-    }

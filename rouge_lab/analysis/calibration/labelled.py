@@ -5,12 +5,16 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.calibration.gate import Calibration, histogram, roc
+from rouge_lab.analysis.calibration.curves import histogram, roc
+from rouge_lab.analysis.calibration.gate import Calibration
+from rouge_lab.analysis.calibration.guarantee import GUARANTEE, check_guarantee, more_documents
+from rouge_lab.analysis.calibration.references import ReferenceCounts
 from rouge_lab.analysis.sample.columns import (
     Names,
     at_least,
     bounds,
     chosen_scores,
+    in_percent,
     labels,
     score_matrix,
 )
@@ -59,6 +63,7 @@ def calibrate(
     cost_ratio: float | None = None,
     min_precision: float | None = None,
     min_recall: float | None = None,
+    guarantee: float | None = GUARANTEE,
     folds: int = 5,
     doc_id: str | None = None,
     reference: References = None,
@@ -76,7 +81,8 @@ def calibrate(
         For ratings: the lowest that counts as good.
     score : str or list of str, optional
         The score column. Of several (by default all), each group takes the one that best meets
-        the criterion, and that choice is made anew inside each fold.
+        the criterion (under a `guarantee`, the one with the best AUC), and that choice is made
+        anew inside each fold.
     by : str or list of str, optional
         Fit one threshold for each group.
     criterion : {"youden", "f1"}, optional
@@ -87,6 +93,10 @@ def calibrate(
     min_precision, min_recall : float, optional
         Instead, pass as many good outputs as this precision allows, or fail as many bad ones as
         this recall allows.
+    guarantee : float or None
+        The probability that this precision or recall holds on new documents. Where the labels
+        cannot support it, `reason` says how many more documents would. None gives the bare
+        estimate, which misses its target about half of the time.
     folds : int
         How many parts the documents are split into, for the ``cv_`` measures.
     doc_id, reference, confidence, resamples, seed
@@ -116,7 +126,7 @@ def calibrate(
     """
     resampler = Resampler(confidence, resamples, seed)
     check_whole(folds, "folds", 2)
-    goal = _criterion(criterion, cost_ratio, min_precision, min_recall)
+    goal = _criterion(criterion, cost_ratio, min_precision, min_recall, guarantee)
     chosen_scores(frame, score)
     truth = labels(frame, label, cut)
     sample = Sample.of(
@@ -142,7 +152,7 @@ def calibrate(
         )
 
     whole = fit(np.arange(len(frame)))
-    place = np.cumsum(used) - 1
+    counts, place = ReferenceCounts.of(sample.texts), np.cumsum(used) - 1
     rows_of, histograms, curves = [], {}, {}
     for group, rows in groups:
         own = fit(rows) if len(groups) > 1 else whole
@@ -155,6 +165,7 @@ def calibrate(
         rows_of.append(
             {
                 **own.measures,
+                **counts.measures(rows[used[rows]]),
                 "pooled_score": whole.measures["score"],
                 "pooled_threshold": whole.measures["threshold"],
                 "cv_pooled_balanced_accuracy": pooled,
@@ -168,15 +179,17 @@ def calibrate(
         "label": label,
         "cut": cut,
         "scores": names,
+        "fractions": [n for n, own in zip(names, values.T, strict=True) if not in_percent(own)],
         "criterion": goal.name,
         "target": None if np.isnan(goal.target) else goal.target,
+        "guarantee": goal.guarantee,
         "folds": folds,
         "repeats": _REPEATS,
         **resampler.settings,
     }
     return Calibration(
         groups.table(range(len(groups)), pd.DataFrame(rows_of)),
-        pd.DataFrame([whole.measures]),
+        pd.DataFrame([{**whole.measures, **counts.measures(np.flatnonzero(used))}]),
         groups.names,
         fitted,
         tuple(tuple(filter(None, each)) for each in signatures.each),
@@ -200,20 +213,27 @@ def _criterion(
     cost_ratio: float | None,
     min_precision: float | None,
     min_recall: float | None,
+    guarantee: float | None,
 ) -> Criterion:
     if sum(one is not None for one in (criterion, cost_ratio, min_precision, min_recall)) > 1:
         raise RougeError(
             "Give only one of criterion, cost_ratio, min_precision and min_recall: each picks "
             "the threshold in its own way."
         )
+    guarantee = check_guarantee(guarantee)
+    if min_precision is None and min_recall is None and guarantee not in (GUARANTEE, None):
+        raise RougeError(
+            "There is no target to guarantee. Give min_precision= or min_recall=, or leave out "
+            "guarantee=."
+        )
     if cost_ratio is not None:
         if finite(cost_ratio, "cost_ratio") <= 0:
             raise RougeError(f"cost_ratio must be above 0; got {cost_ratio!r}.")
         return Criterion("cost_ratio", float(cost_ratio))
     if min_precision is not None:
-        return Criterion("min_precision", _share(min_precision, "min_precision"))
+        return Criterion("min_precision", _share(min_precision, "min_precision"), guarantee)
     if min_recall is not None:
-        return Criterion("min_recall", _share(min_recall, "min_recall"))
+        return Criterion("min_recall", _share(min_recall, "min_recall"), guarantee)
     if criterion not in (None, "youden", "f1"):
         raise unknown("criterion", criterion, ("youden", "f1"))
     return Criterion(criterion or "youden")
@@ -345,16 +365,30 @@ class ThresholdFit:
             return ""
         measure = name.removeprefix("min_")
         start = f"a {measure} of {target:g} is out of reach"
+        guaranteed = self._goal.guarantee is not None
+        if guaranteed and target == 1:
+            return f"{start}: no number of documents can guarantee it"
         if np.isnan(found["threshold"]):
-            return f"{start}: no threshold has it"
+            return self._unguaranteed(measure) if guaranteed else f"{start}: no threshold has it"
         passing = round(found["pass_rate"] * found["n"])
         if measure == "precision" and passing < min(_MIN_PASSING, found["good"]):
             return f"{start}: it holds only for the top {plural(passing, 'row')}"
+        if guaranteed:
+            return ""
         if np.isnan(reached := found[f"cv_{measure}"]):
             return f"{start}: on unseen documents nothing passes"
         if reached < target - _SHORTFALL:
             return f"{start}: on unseen documents it is {reached:.2f}"
         return ""
+
+    def _unguaranteed(self, measure: str) -> str:
+        goal, found = self._goal, self.measures
+        assert self._data is not None
+        wanted = f"a {measure} of {goal.target:g}"
+        growth = self._data.growth_needed(goal, self._column, min(_MIN_PASSING, found["good"]))
+        if np.isinf(growth):
+            return f"{wanted} is out of reach: no threshold that passes {_MIN_PASSING} rows has it"
+        return f"{wanted} cannot be guaranteed: {more_documents(found['documents'], growth)}"
 
     def _shortfall(self) -> str:
         """Own up to a target that is met in sample, and narrowly missed out of fold."""

@@ -3,25 +3,28 @@
 import json
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from rouge_lab.analysis.calibration.references import RECORDED
+from rouge_lab.analysis.calibration.rules import parse_rule
 from rouge_lab.analysis.sample.groups import keys_frame, spelling
 from rouge_lab.analysis.sample.sample import languages_of
 from rouge_lab.atomic import atomic_path
 from rouge_lab.errors import RougeError
+from rouge_lab.stats.floors import LengthFloor
 
 FORMAT = "rouge-lab calibration"
-VERSION = 1
+VERSION = 2
 _REQUIRED = {"score": str, "threshold": int | float | None, "usable": bool, "reason": str}
 
 
-class Saved(NamedTuple):
-    """The fields of a `Calibration` that go into its file."""
+class Fit(NamedTuple):
+    """One set of fitted thresholds, as far as it goes into a file."""
 
     table: pd.DataFrame
     pooled: pd.DataFrame
@@ -29,34 +32,40 @@ class Saved(NamedTuple):
     fitted: Mapping[str, Any]
     group_signatures: tuple[tuple[str, ...], ...]
 
+    @property
+    def signatures(self) -> tuple[str, ...]:
+        """The signatures of all groups."""
+        return tuple(sorted({one for group in self.group_signatures for one in group}))
 
-def write(path: str | os.PathLike[str], saved: Saved) -> None:
+
+def write(path: str | os.PathLike[str], fits: Sequence[Fit], rules: Sequence[str]) -> None:
     """Write a calibration atomically."""
-    thresholds = [
-        {
-            "group": [_plain(row.pop(name)) for name in saved.by],
-            **_plain(row),
-            "languages": languages_of(signatures),
-            "signatures": signatures,
-        }
-        for row, signatures in zip(
-            saved.table.to_dict("records"), saved.group_signatures, strict=True
-        )
-    ]
-    content = {
-        "format": FORMAT,
-        "version": VERSION,
-        "fitted": _plain(saved.fitted),
-        "by": saved.by,
-        "thresholds": thresholds,
-        "pooled": next(map(_plain, saved.pooled.to_dict("records")), None),
-    }
+    first, *others = map(_content, fits) if fits else [{"thresholds": []}]
+    content = {"format": FORMAT, "version": VERSION, **first, "and": others, "rules": rules}
     text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
     with atomic_path(path) as temporary:
         temporary.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
-def read(path: str | os.PathLike[str], allow_newer: bool) -> Saved:
+def _content(fit: Fit) -> dict[str, Any]:
+    thresholds = [
+        {
+            "group": [_plain(row.pop(name)) for name in fit.by],
+            **_plain(row),
+            "languages": languages_of(signatures),
+            "signatures": signatures,
+        }
+        for row, signatures in zip(fit.table.to_dict("records"), fit.group_signatures, strict=True)
+    ]
+    return {
+        "fitted": _plain(fit.fitted),
+        "by": fit.by,
+        "thresholds": thresholds,
+        "pooled": next(map(_plain, fit.pooled.to_dict("records")), None),
+    }
+
+
+def read(path: str | os.PathLike[str], allow_newer: bool) -> tuple[list[Fit], list[str]]:
     """Read a calibration, and refuse a file that could give wrong verdicts."""
     try:
         content = json.loads(Path(path).expanduser().read_text(encoding="utf-8-sig"))
@@ -69,7 +78,7 @@ def read(path: str | os.PathLike[str], allow_newer: bool) -> Saved:
     try:
         version = _entry(content, "version", int)
         if version <= VERSION or allow_newer:
-            return _parse(content)
+            return _parse_gate(content if version == VERSION else _with_lists(content))
     except ValueError as error:
         raise RougeError(f"{path} is damaged: {error}. Calibrate and save again.") from error
     raise RougeError(
@@ -78,7 +87,20 @@ def read(path: str | os.PathLike[str], allow_newer: bool) -> Saved:
     )
 
 
-def _parse(content: dict[str, Any]) -> Saved:
+def _with_lists(content: dict[str, Any]) -> dict[str, Any]:
+    """Add what another format may lack: format 1 has one set of thresholds, and no rules."""
+    return {"and": [], "rules": [], **content}
+
+
+def _parse_gate(content: dict[str, Any]) -> tuple[list[Fit], list[str]]:
+    rules = [str(rule) for text in _entry(content, "rules", list) for rule in parse_rule(text)]
+    parts = _entry(content, "and", list)
+    if _entry(content, "thresholds", list) or not rules:
+        parts = [content, *parts]
+    return list(map(_parse, parts)), rules
+
+
+def _parse(content: dict[str, Any]) -> Fit:
     by, rows = tuple(_entry(content, "by", list)), _entry(content, "thresholds", list)
     keys = [tuple(_entry(row, "group", list)) for row in rows]
     signatures = tuple(tuple(map(str, _entry(row, "signatures", list))) for row in rows)
@@ -94,7 +116,14 @@ def _parse(content: dict[str, Any]) -> Saved:
     fitted = _entry(content, "fitted", dict)
     if fitted.get("method") == "chance":
         _entry(fitted, "false_accept", float)
-    return Saved(table, pooled, by, fitted, signatures)
+    for row in rows:
+        for name in row.keys() & set(RECORDED):
+            if (count := _entry(row, name, int | float | None)) is not None and count < 1:
+                raise ValueError(f'"{name}" cannot be {count!r}')
+        if fitted.get("adjust") == "length" and row["threshold"] is not None:
+            for name in LengthFloor._fields:
+                _entry(row, name, int | float)
+    return Fit(table, pooled, by, fitted, signatures)
 
 
 def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.texts import texts_in
 from rouge_lab.stats.correlation import correlation, correlation_interval, system_means
 from rouge_lab.stats.means import pooled_means
+from rouge_lab.stats.ranking import without_difficulty
 from rouge_lab.stats.resampling import TOLERANCE, Resampler, renumber
 from rouge_lab.text import Pipeline
 from rouge_lab.text.pipeline import run_filters
@@ -96,8 +97,9 @@ class Effects:
             found = {"kendall": np.nan, "low": np.nan, "high": np.nan, "systems": len(present)}
             if len(present) < 2:
                 return {**found, "moved": 0, "best": None, "note": "a ranking needs two systems"}
-            data = values.T, self._base.sample.documents.codes[rows], systems.codes[rows]
-            means, draws, units = system_means(*data, self.resampler)
+            cells = self._base.sample.documents.codes[rows], systems.codes[rows]
+            even = without_difficulty(values.T, *cells)
+            means, draws, units = system_means(even, *cells, self.resampler)
             drawn = correlation(draws, draws[:, :1], "kendall")
             tau = correlation(means, means[0], "kendall")
             ranks = (means[:, None, :] > means[:, :, None]).sum(axis=2)

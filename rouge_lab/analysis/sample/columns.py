@@ -16,6 +16,8 @@ from rouge_lab.stats.quantiles import passes
 Names: TypeAlias = str | Sequence[str]
 
 _WORDS = {"true": 1.0, "false": 0.0}
+_SHORT_FLOATS = (np.float32, np.float16)
+_HIGHEST_FRACTION = 1.1
 
 
 def as_names(names: Names | None) -> list[str]:
@@ -85,11 +87,39 @@ def at_least(frame: pd.DataFrame, name: str, threshold: Floats | float) -> Flags
 
     A column is allowed its own precision: as a float32, 0.7 is 0.69999999.
     """
-    values, dtype = numbers(frame, name, "score"), column(frame, name, "score").dtype
+    values = numbers(frame, name, "score")
+    return passes(values + _rounding(frame, name, values), threshold)
+
+
+def at_most(frame: pd.DataFrame, name: str, threshold: float) -> Flags:
+    """Tell which values of a column do not exceed a threshold, with the same allowance."""
+    values = numbers(frame, name, "score")
+    return passes(_rounding(frame, name, values) - values, -threshold)
+
+
+def _rounding(frame: pd.DataFrame, name: str, values: Floats) -> Floats | float:
+    dtype = column(frame, name, "score").dtype
     stored = getattr(dtype, "numpy_dtype", dtype)
-    if stored in (np.float32, np.float16):
-        values = values + np.abs(np.spacing(values.astype(stored))) / 2
-    return passes(values, threshold)
+    return np.abs(np.spacing(values.astype(stored))) / 2 if stored in _SHORT_FLOATS else 0.0
+
+
+def in_percent(scores: Floats | float) -> bool:
+    """Tell whether any score is too high for a fraction. A profile's may be slightly above 1."""
+    return bool(np.any(np.asarray(scores) > _HIGHEST_FRACTION))
+
+
+def require_same_scale(name: str, scores: Floats, threshold: Floats | float, of: str) -> None:
+    """Refuse scores in percent against a threshold in fractions, and the reverse."""
+    if in_percent(scores) and np.any((np.asarray(threshold) > 0) & (np.asarray(threshold) <= 1)):
+        raise RougeError(
+            f"Column {name!r} has scores up to {np.nanmax(scores):.4g}, which look like percent, "
+            f"but {of} is in fractions. Divide the column by 100."
+        )
+    if in_percent(threshold) and np.any(scores > 0) and not np.any(scores > 1):
+        raise RougeError(
+            f"Column {name!r} is in fractions, from 0 to 1, but {of} looks like percent. "
+            "Put both on one scale."
+        )
 
 
 def labels(frame: pd.DataFrame, name: str, cut: float | None) -> Floats:

@@ -1,0 +1,105 @@
+"""``rouge-lab check``."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from typer import Exit, Option
+
+from rouge_lab.analysis.calibration.batch import Verdicts
+from rouge_lab.analysis.calibration.rules import Rule
+from rouge_lab.analysis.sample.columns import numbers, require_same_scale
+from rouge_lab.cli.command import GATE_FAILED, Format, FormatOption, emit, emit_json
+from rouge_lab.cli.gating import Gating, signatures_in
+from rouge_lab.cli.inputs import Input, column_option
+from rouge_lab.cli.scoring import Resampling, Scoring
+from rouge_lab.errors import RougeError
+from rouge_lab.tables.writer import output_suffix, write_table
+
+_WHAT_TO_GIVE = (
+    "Give either --calibration FILE, or a --threshold for each --score. --rule and --baseline can "
+    "stand beside those, or alone."
+)
+
+
+def check(
+    source: Input,
+    gating: Gating,
+    scoring: Scoring,
+    resampling: Resampling,
+    score: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="What --threshold or --baseline applies to, such as rouge1_f."),
+    ] = None,
+    threshold: Annotated[
+        list[float] | None, Option(help="The lowest passing score. Repeat with --score.")
+    ] = None,
+    by: Annotated[
+        list[str] | None, column_option("Each of these groups must pass.  [default: domain]")
+    ] = None,
+    output: Annotated[
+        str | None, Option(metavar="FILE", help="Write the scored rows with the column passed.")
+    ] = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Exit with 1 if too few rows pass a gate, or the scores have dropped from a baseline.
+
+    A gate for CI: it exits with 0 if all is well, and with 2 on bad input. The texts are scored
+    afresh, with the file's own settings or else the calibration's.
+
+    Example:
+      rouge-lab check nightly.csv --calibration gate.json --min-pass-rate 0.9
+      rouge-lab check nightly.csv --rule "rouge1_f >= 0.4" --rule "length_ratio <= 2"
+      rouge-lab check nightly.csv --baseline release.csv --max-drop 0.01
+    """
+    scores, least = score or [], _thresholds(gating, score or [], threshold or [])
+    gating = replace(gating, rule=[*map(str, least), *(gating.rule or ())])
+    if gating.gate is None and gating.baseline is None:
+        raise RougeError(_WHAT_TO_GIVE)
+    if gating.baseline is None and resampling != Resampling():
+        raise RougeError("--doc-id, --confidence, --resamples and --seed need --baseline.")
+    if output is not None:
+        output_suffix(output)
+    source.protect(output, *gating.paths)
+    named = {"--by": by, "--doc-id": resampling.doc_id}
+    found = gating.verdicts(source, scoring, resampling, named, list(dict.fromkeys(scores)))
+    for name, _, value in least:
+        require_same_scale(name, numbers(found.scored, name, "score"), value, "--threshold")
+    if output is not None:
+        write_table(found.batch.judgement.frame if found.batch else found.scored, output)
+    if format is Format.json:
+        emit_json(_as_data(found))
+    else:
+        emit(_as_text(found))
+    if not found.ok:
+        raise Exit(GATE_FAILED)
+
+
+def _thresholds(gating: Gating, scores: list[str], thresholds: list[float]) -> list[Rule]:
+    if not thresholds and (not scores or gating.baseline is not None):
+        return []
+    if gating.calibration or len(scores) != len(thresholds):
+        raise RougeError(_WHAT_TO_GIVE)
+    if beyond := [value for value in thresholds if not 0 <= value <= 1]:
+        raise RougeError(f"--threshold is a score from 0 to 1, not {beyond[0]:g}.")
+    return [Rule(name, ">=", value) for name, value in zip(scores, thresholds, strict=True)]
+
+
+def _as_data(found: Verdicts) -> dict[str, Any]:
+    data: dict[str, Any] = {"signature": "\n".join(signatures_in(found.scored)) or None}
+    if batch := found.batch:
+        data |= {"min_pass_rate": batch.min_pass_rate, "max_left_out": batch.max_left_out}
+        data |= {**batch.whole, "groups": batch.groups, "failed_rules": batch.failed_rules}
+    if found.changes:
+        fields = ("score", "ok", "max_drop", "confidence", "table", "fell")
+        data["baseline"] = [{name: getattr(own, name) for name in fields} for own in found.changes]
+    return data | {"ok": found.ok}
+
+
+def _as_text(found: Verdicts) -> str:
+    tables = found.batch.tables() if found.batch else []
+    blocks = [
+        f"{'PASS' if found.ok else 'FAIL'}: " + "\n".join(found.sentences()),
+        *(table.to_string(index=False, float_format="{:.4f}".format) for table in tables),
+        *map(repr, found.changes),
+    ]
+    return "\n\n".join(blocks)

@@ -1,0 +1,97 @@
+"""Scores for a verdict: made from the texts that a file holds now, whatever scores it has."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from rouge_lab.analysis.sample.columns import in_percent, numbers
+from rouge_lab.analysis.sample.sample import languages_of, likeness
+from rouge_lab.cli.inputs import Input
+from rouge_lab.cli.scoring import with_scores
+from rouge_lab.errors import RougeError, plural, warn
+from rouge_lab.schema import SIGNATURE, TOKEN_COLUMNS, scores_among
+from rouge_lab.scoring.columns import TextColumns
+from rouge_lab.scoring.frame import score_plan
+from rouge_lab.scoring.options import Options
+from rouge_lab.scoring.plan import has_scores, plan_for_scores, stale_rows
+from rouge_lab.text.language.table import find_language
+
+_ANEW = "To score the texts anew, name them with --prediction and --reference."
+_AS_THEY_ARE = "To judge the file's scores as they are, pass --allow-other-settings."
+
+
+def current_scores(
+    frame: pd.DataFrame,
+    source: Input,
+    options: Options,
+    wanted: Sequence[str],
+    like: Sequence[str],
+    trusted: bool,
+) -> pd.DataFrame:
+    """Return the frame with the `wanted` columns, which are scores or counts of tokens.
+
+    A file that does not say how it was scored is scored with the signatures `like`. If `trusted`,
+    scores that cannot be made again are taken as they are.
+    """
+    scores = [name for name in wanted if name not in TOKEN_COLUMNS]
+    anew = options or any(source.text_options.values()) or not has_scores(frame, wanted)
+    texts = TextColumns.of(frame)
+    if not anew and not (texts.has_predictions and texts.has_references):
+        return frame
+    signed = frame
+    if like and SIGNATURE not in frame and not options.keys() - {"metrics", "max_tokens"}:
+        signed = frame.assign(**{SIGNATURE: _signature_of_each_row(like, frame)})
+    if anew:
+        return with_scores(signed, source, options, scores, anew=True)
+    try:
+        return _scored_again(frame, signed, scores)
+    except RougeError as error:
+        if trusted:
+            return frame
+        raise RougeError(f"{source.name}: {error} {_AS_THEY_ARE}") from None
+
+
+def _scored_again(stored: pd.DataFrame, signed: pd.DataFrame, scores: list[str]) -> pd.DataFrame:
+    fresh, findings = score_plan(plan_for_scores(signed, scores, {}))
+    own = [name for name in scores_among(fresh) if name in stored]
+    if percent := [name for name in own if in_percent(numbers(stored, name, "score"))]:
+        fresh[percent] *= 100
+    if len(stale := stale_rows(stored, fresh)):
+        cause = (
+            f"The scores are not those of the texts, in {plural(len(stale), 'row')} (first: row "
+            f"{stored.index[stale[0]]})"
+        )
+        if SIGNATURE not in stored or _other_references(stored, fresh):
+            raise RougeError(
+                f"{cause}, or were made in a way that the file does not record. {_ANEW}"
+            )
+        warn(f"{cause}, so the texts were scored again.")
+    findings.warn()
+    return fresh
+
+
+def _other_references(stored: pd.DataFrame, fresh: pd.DataFrame) -> bool:
+    """Tell whether most rows had other references, as the first release did not record which."""
+    name = TOKEN_COLUMNS[1]
+    if name not in stored:
+        return False
+    changed = abs(numbers(stored, name, "score") - numbers(fresh, name, "score")) > 0
+    return bool(changed.mean() > 0.5)
+
+
+def _signature_of_each_row(like: Sequence[str], frame: pd.DataFrame) -> Any:
+    by_language = {likeness(one).language: one for one in like}
+    if len(by_language) == 1:
+        return like[0]
+    if "language" in frame:
+        codes = map(find_language, frame["language"])
+        # A signature with no language serves every language that changes no step.
+        signatures = [by_language.get(code, by_language.get(None)) for code in codes]
+        if all(signatures):
+            return signatures
+    raise RougeError(
+        f"The calibration is for the languages {', '.join(languages_of(like))}. Give "
+        "each row one of them in a column 'language', or give the scoring options that it was "
+        "made with."
+    )

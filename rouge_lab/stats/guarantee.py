@@ -1,0 +1,54 @@
+"""How far a share must clear its target in the sample, to hold on new documents too."""
+
+import numpy as np
+
+from rouge_lab.arrays import Floats, Ints
+from rouge_lab.stats.resampling import divide, renumber, student_quantile
+
+# What is chosen to suit a sample is partly lucky: the lowest threshold with a precision, the best
+# of several scores, a curve. Each such choice widens the margin by this factor, set by resampling.
+FOR_A_CHOICE = 1.2
+
+
+def reach(guarantee: float, documents: int) -> float:
+    """Return the standard errors to keep in hand, or NaN below two documents.
+
+    New documents vary as these do, so the sample's error counts twice: the share then holds in a
+    new batch of the same size, and all the more in the long run.
+    """
+    return float(np.sqrt(2) * student_quantile(guarantee, documents))
+
+
+def margin(target: float, effective_rows: Floats | float, errors: float) -> Floats:
+    """Return the distance at which Wilson's test tells a share from its target."""
+    return errors * np.sqrt(divide(target * (1 - target), effective_rows))
+
+
+def intraclass_correlation(values: Floats, documents: Ints) -> float:
+    """Return how alike the rows of a document are, from 0 to 1, by analysis of variance."""
+    codes, count = renumber(documents)
+    if not 1 < count < len(values) or not np.ptp(values):
+        return 1.0
+    sizes = np.bincount(codes)
+    means = np.bincount(codes, values) / sizes
+    between = sizes @ (means - values.mean()) ** 2 / (count - 1)
+    within = ((values - means[codes]) ** 2).sum() / (len(values) - count)
+    size = (len(values) - sizes @ sizes / len(values)) / (count - 1)
+    return float(np.clip((between - within) / (between + (size - 1) * within), 0, 1))
+
+
+def design_effect(rows: Floats, squared_sizes: Floats, correlation: float) -> Floats:
+    """Return how many rows are worth one independent row, by Kish's formula."""
+    return 1 + (divide(squared_sizes, rows) - 1) * correlation
+
+
+def pair_design_effect(hits: Floats, first: Ints, second: Ints) -> float:
+    """Return that for pairs of documents, where two pairs are related if they share a document."""
+    residuals = hits - hits.mean()
+    codes, count = renumber(np.concatenate([first, second]))
+    low, high = np.sort(codes.reshape(2, -1), axis=0)
+    dyads = renumber(low * count + high)[0]
+    by_document = np.bincount(codes, np.tile(residuals, 2))
+    by_dyad = np.bincount(dyads, residuals)
+    variance = max(by_document @ by_document - by_dyad @ by_dyad, by_dyad @ by_dyad)
+    return float(np.fmax(divide(variance, residuals @ residuals), 1))
