@@ -85,7 +85,9 @@ class RunComparison(Result):
     def _view(self) -> View:
         sections = [Section("", self.table)]
         if len(self.fell):
-            sections.append(Section("The rows that fell most", self.fell, 10))
+            sections.append(
+                Section("The rows that fell most", self.fell.sort_values("difference"), 10)
+            )
         title = (
             f"Change in {self.score} from the old run, with {percent(self.confidence)} intervals. "
             f"A drop of {self.max_drop:g} is allowed."

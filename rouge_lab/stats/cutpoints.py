@@ -129,19 +129,23 @@ class Labelled:
         if criterion.name == "min_precision":
             effective = self._effective_passing(column, rows)
         else:
-            effective = self._effective_good(column, rows)
+            effective = self._effective_good(column, rows, criterion.target)
         # A fold is to show what all the documents would give, so it gets their margin.
         effective *= divide(len(self.labels), rows.sum(axis=1, keepdims=True))
         errors = reach(criterion.guarantee, int(self.documents.max()) + 1)
         return margin(criterion.target, effective, errors)
 
-    def _effective_good(self, column: int, rows: Floats) -> Floats:
+    def _effective_good(self, column: int, rows: Floats, target: float) -> Floats:
         """Return how many independent rows the good ones are worth, in judging a recall."""
         order = self._levels[column].order
         good = self.labels[order]
         scores, documents = self.scores[order[good], column], self.documents[order[good]]
-        # Too few rows fail to show how failures cluster, so the lower half stands in for them.
-        alike = intraclass_correlation((scores >= np.median(scores)).astype(float), documents)
+        # The few rows that may fail can hide how failures cluster, so the lower half counts too.
+        in_tail, in_half = (
+            intraclass_correlation((scores >= cut).astype(float), documents)
+            for cut in np.quantile(scores, [1 - target, 0.5])
+        )
+        alike = max(in_tail, (in_tail + in_half) / 2)
         count = rows[:, good].sum(axis=1, keepdims=True)
         squares = rows[:, good] @ np.bincount(documents)[documents, None]
         return divide(count, design_effect(count, squares, alike))
@@ -190,9 +194,10 @@ class Labelled:
         margins: Floats | float = 0.0
         if criterion.guarantee is not None:
             margins = self._margins(criterion, column, rows)
+            # Where no level has the whole margin, the surest is taken. `growth_needed` tells.
             room = divide(criterion.surplus(good, passing), margins)
             choices = (criterion.name == "min_precision") + (len(self._levels) > 1)
-            margins *= np.clip(np.fmax.reduce(room, 1, keepdims=True), 1, FOR_A_CHOICE**choices)
+            margins *= np.clip(np.fmax.reduce(room, 1, keepdims=True), 0, FOR_A_CHOICE**choices)
         merit = criterion.merit(good, passing - good, margins)
         # A level that only left-out rows have must not be a candidate.
         merit[np.isnan(merit) | (np.diff(passing, axis=1, prepend=0) == 0)] = -np.inf

@@ -365,16 +365,13 @@ class ThresholdFit:
             return ""
         measure = name.removeprefix("min_")
         start = f"a {measure} of {target:g} is out of reach"
-        guaranteed = self._goal.guarantee is not None
-        if guaranteed and target == 1:
-            return f"{start}: no number of documents can guarantee it"
+        if self._goal.guarantee is not None:
+            return self._unguaranteed(measure)
         if np.isnan(found["threshold"]):
-            return self._unguaranteed(measure) if guaranteed else f"{start}: no threshold has it"
+            return f"{start}: no threshold has it"
         passing = round(found["pass_rate"] * found["n"])
         if measure == "precision" and passing < min(_MIN_PASSING, found["good"]):
             return f"{start}: it holds only for the top {plural(passing, 'row')}"
-        if guaranteed:
-            return ""
         if np.isnan(reached := found[f"cv_{measure}"]):
             return f"{start}: on unseen documents nothing passes"
         if reached < target - _SHORTFALL:
@@ -385,10 +382,15 @@ class ThresholdFit:
         goal, found = self._goal, self.measures
         assert self._data is not None
         wanted = f"a {measure} of {goal.target:g}"
-        growth = self._data.growth_needed(goal, self._column, min(_MIN_PASSING, found["good"]))
+        if goal.target == 1:
+            return f"{wanted} is out of reach: no number of documents can guarantee it"
+        least = min(_MIN_PASSING, found["good"])
+        growth = self._data.growth_needed(goal, self._column, least)
         if np.isinf(growth):
-            return f"{wanted} is out of reach: no threshold that passes {_MIN_PASSING} rows has it"
-        return f"{wanted} cannot be guaranteed: {more_documents(found['documents'], growth)}"
+            return f"{wanted} is out of reach: no threshold that passes {least} rows has it"
+        if growth > 1:
+            return f"{wanted} cannot be guaranteed: {more_documents(found['documents'], growth)}"
+        return ""
 
     def _shortfall(self) -> str:
         """Own up to a target that is met in sample, and narrowly missed out of fold."""
@@ -411,6 +413,7 @@ class ThresholdFit:
     def _fails_unseen(self) -> str:
         if self.measures["pass_rate"] == 1:
             return "the best threshold passes every output"
-        if (accuracy := self.measures["cv_balanced_accuracy"]) > 0.5:
+        # A guaranteed threshold gives up balanced accuracy on purpose, so the AUC decides.
+        if self._goal.guarantee or (accuracy := self.measures["cv_balanced_accuracy"]) > 0.5:
             return ""
         return f"it does not beat chance on unseen documents (balanced accuracy {accuracy:.2f})"
