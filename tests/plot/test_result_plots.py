@@ -48,14 +48,15 @@ def test_the_matrix_marks_the_significant_pairs_of_the_chosen_group(scored_sampl
         result.plot(group="new")
 
 
-def test_the_matrix_follows_the_shared_documents_and_not_the_ranks():
+def test_the_matrix_follows_the_shared_documents():
     lucky = pd.DataFrame({"system": "lucky", "doc_id": range(40), "rouge1_f": [0.1, 0.9] * 20})
     steady = pd.DataFrame({"system": "steady", "doc_id": range(0, 40, 2), "rouge1_f": 0.2})
     apart = pd.DataFrame({"system": "apart", "doc_id": [98, 99], "rouge1_f": np.nan})
     with pytest.warns(rl.RougeWarning, match="same documents"):
         result = pd.concat([lucky, steady, apart]).rouge.compare_systems()
     ax = result.plot("significance")
-    assert cells(ax, "^") == {(1, 0)}
+    assert result.ranking["system"][0] == "steady"
+    assert cells(ax, "^") == {(0, 1)}
     assert cells(ax, "x") == {(0, 2), (1, 2), (2, 0), (2, 1)}
     assert [text.get_text() for text in result.plot().texts] == ["no value"]
 
