@@ -19,6 +19,21 @@ if TYPE_CHECKING:
 
 _FORMS = ("NFC", "NFD", "NFKC", "NFKD")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Default_Ignorable_Code_Point}]")
+_INVISIBLE_BUT_JOINER = regex.compile(
+    rf"(?!(?<=\p{{Arabic}}\p{{M}}*)\u200c\p{{Arabic}}){_INVISIBLE.pattern}"
+)
+_TRADEMARK = re.compile("[™℠🅪🅫🅬]")
+_RAISED = "[⁰¹²³⁴-⁹]"
+_UNIT = r"(?:[A-Za-zα-ω]|[cdkmnµμ]m|ft|in|mc|mi|yd|sec|[кдсм]?м)"
+# What the K forms would make letters or digits of, and so a part of the word beside it.
+_GLUED = regex.compile(
+    rf"""(?<=(?<![\p{{Latin}}\p{{Greek}}\p{{Cyrillic}}]){_UNIT})[²³](?!{_RAISED})(*SKIP)(*FAIL)
+    | {_RAISED}++(?:[⁺⁻]|(?<![\p{{L}}\d]{_RAISED}+)[A-Z][a-z]?(?!\p{{Latin}}))(*SKIP)(*FAIL)
+    | (?<=(?<![\p{{Latin}}\p{{Greek}}\p{{Cyrillic}}])[A-Za-z]){_RAISED}++(*SKIP)(*FAIL)
+    | {_RAISED}+ | [¼-¾⅐-⅞↉①-⒇㉑-㉟㊱-㊿⓪№℡]""",
+    regex.VERBOSE,
+)
+_MAY_GLUE = re.compile("[²³¹¼-¾⁰-⁹№℠-™⅐-↉①-⓪㉑-㊿🅪-🅬]")
 # Not U+0653-0655: in decomposed text, madda and hamza are parts of letters.
 _VOWEL_MARKS = regex.compile(
     r"(?=\p{Mn})[\u0591-\u05c7\u0610-\u061a\u064b-\u0652\u0656-\u065f\u0670\u06d6-\u06ed"
@@ -28,7 +43,7 @@ _ARABIC_VARIANTS = str.maketrans("أإآٱىیکة", "ااااييكه", "ـ")
 _DECOMPOSED_ARABIC = regex.compile(r"\p{Arabic}\p{M}*[\u0653-\u0655]")
 _BULLET = re.compile(r"[-*+•‣◦▪]\s")
 # Not html.parser: it takes "if a<b and c>d" for a tag, and differs between Python's releases.
-_HTML = re.compile(
+HTML = re.compile(
     r"""<!--.*?--> | <!doctype[^<>]*> | <\?xml[^<>]*>
     | <(?P<hidden>script|style)\b[^<>]*>.*?</(?P=hidden)\s*>
     | </?(?P<tag>[a-z][a-z\d:-]*+)
@@ -38,11 +53,11 @@ _HTML = re.compile(
     | (?P<entity>&\#?\w+;)""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
-_BLOCK = re.compile(
+BLOCK_TAG = re.compile(
     "address|article|aside|blockquote|br|caption|dd|details|div|dl|dt|figcaption|figure|footer"
     "|form|h[1-6]|header|hr|li|main|nav|ol|p|pre|section|summary|table|title|tr|ul"
 )
-_INLINE = re.compile(
+INLINE_TAG = re.compile(
     "a|abbr|b|bdi|bdo|big|cite|code|del|em|font|i|ins|kbd|mark|s|small|span|strike|strong|sub|tt"
     "|u|var|wbr"
 )
@@ -55,12 +70,13 @@ class UnicodeForm(Normalizer):
     Parameters
     ----------
     form : {"NFKC", "NFC", "NFD", "NFKD"}
-        The K forms also unify ligatures, full-width letters and the like.
+        The K forms also unify ligatures, full-width letters and the like. They drop ™ and keep
+        footnote marks and fractions apart from their neighbours, but "m²" is "m2".
 
     Examples
     --------
-    >>> UnicodeForm()("ﬁve ５")
-    'five 5'
+    >>> UnicodeForm()("ﬁve ５ m², by law¹").split()
+    ['five', '5', 'm2,', 'by', 'law', '1']
     """
 
     form: Literal["NFC", "NFD", "NFKC", "NFKD"] = "NFKC"
@@ -70,7 +86,10 @@ class UnicodeForm(Normalizer):
             raise unknown("Unicode form", self.form, _FORMS)
 
     def __call__(self, text: str) -> str:
-        return unicodedata.normalize(self.form, text)
+        normal = unicodedata.normalize(self.form, text)
+        if normal == text or "K" not in self.form or not _MAY_GLUE.search(text):
+            return normal
+        return unicodedata.normalize(self.form, _GLUED.sub(r" \g<0> ", _TRADEMARK.sub(" ", text)))
 
 
 @dataclass(frozen=True)
@@ -79,16 +98,27 @@ class DropInvisible(Normalizer):
 
     A zero-width space becomes a space, because it marks the end of a word.
 
+    Parameters
+    ----------
+    keep_joiner : bool
+        Keep the half-space inside Persian words, by which `Snowball` and `Lemmas` find their
+        affixes. Put `DropJoiner` after those.
+
     Examples
     --------
     >>> DropInvisible()("sum\u00admary\u200bjudgment")
     'summary judgment'
     """
 
+    _: KW_ONLY
+    keep_joiner: bool = False
     libraries = ("regex",)
 
     def __call__(self, text: str) -> str:
-        return text if text.isascii() else _INVISIBLE.sub("", text.replace("\u200b", " "))
+        if text.isascii():
+            return text
+        invisible = _INVISIBLE_BUT_JOINER if self.keep_joiner else _INVISIBLE
+        return str(invisible.sub("", text.replace("\u200b", " ")))
 
 
 @dataclass(frozen=True)
@@ -131,7 +161,7 @@ class ArabicLetters(Normalizer):
 class SentenceMarkers(Normalizer):
     r"""Turn the markers that models write between sentences into line breaks.
 
-    Left in, PEGASUS's ``<n>`` counts as the word "n".
+    `DropDebris` knows the usual ones. This step is for others, and for pipelines without it.
 
     Parameters
     ----------
@@ -215,17 +245,18 @@ class StripHtml(Normalizer):
     """
 
     def __call__(self, text: str) -> str:
-        stripped = _HTML.sub(_visible_html, text)
+        stripped = HTML.sub(visible_html, text)
         return text if stripped == text else re.sub(r"\n\s*\n", "\n\n", stripped).strip()
 
 
-def _visible_html(match: re.Match[str]) -> str:
+def visible_html(match: re.Match[str]) -> str:
+    """Return what a reader sees of a match of `HTML`."""
     if match["entity"]:
         return html.unescape(match["entity"])
     tag = (match["tag"] or "").lower()
-    if _BLOCK.fullmatch(tag):
+    if BLOCK_TAG.fullmatch(tag):
         return "\n\n"
-    return "" if _INLINE.fullmatch(tag) else " "
+    return "" if INLINE_TAG.fullmatch(tag) else " "
 
 
 @dataclass(frozen=True)

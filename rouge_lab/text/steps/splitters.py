@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from rouge_lab.text.language.german import INNER_STOP
 from rouge_lab.text.steps.base import Splitter
+from rouge_lab.text.wraps import unwrapped
 
 _TITLES = ["mr", "mrs", "ms", "dr", "prof", "st", "sr", "jr", "vs", "gov", "sen", "rep", "lt"]
 _ABBREVIATED = "".join(rf"(?<!\b{title}\.)" for title in _TITLES) + r"(?<!\b[^\W\d]\.[^\W\d]\.)"
 _CLOSERS = r"""["'’”»›)\]」』）】》]*+"""
+_LOW_QUOTE_CLOSERS = r"""["'’”»›)\]」』）】》“‘«‹]*+"""  # „Nein.“ and »Nein.«
 _HAN_OR_KANA = r"[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]"
 _UNSPACED = rf"(?:{_HAN_OR_KANA}|[\u0e00-\u0eff“「『《【])"
 _LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
@@ -20,7 +23,7 @@ _SENTENCE_END = re.compile(
       | (?<=[!?]) {_CLOSERS} (?={_UNSPACED})  # NFKC turns ！, ？ and ． into ASCII
       | (?<={_HAN_OR_KANA}[!?]) [!?]*+ {_CLOSERS}
       | (?<={_HAN_OR_KANA}\.) {_CLOSERS} (?={_UNSPACED})
-      | {_CLOSERS} (?=\s) (?i:{_ABBREVIATED})
+      | {_LOW_QUOTE_CLOSERS} (?=\s) (?i:{_ABBREVIATED})
     )""",
     re.VERBOSE,
 )
@@ -71,7 +74,9 @@ class Lines(Splitter):
 class Punctuation(Splitter):
     """End a sentence at a line break, or at sentence-final punctuation in any script.
 
-    A full stop needs a space after it, and does not count after "U.S." or a title such as "Dr.".
+    A full stop needs a space after it, and does not count after "U.S." or a title such as "Dr.",
+    nor in German "Abs. 2" or "am 3. Mai". The line breaks of text that was wrapped at a fixed width
+    end nothing.
 
     Examples
     --------
@@ -80,9 +85,22 @@ class Punctuation(Splitter):
     """
 
     def __call__(self, text: str) -> list[str]:
-        ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+        text = unwrapped(text)
+        ends = [
+            end.end()
+            for end in _SENTENCE_END.finditer(text)
+            if end[0] != "." or not INNER_STOP.match(text, end.start())
+        ]
         spans = zip([0, *ends], [*ends, len(text)], strict=True)
         return [sentence for start, end in spans if (sentence := text[start:end].strip())]
+
+
+def without_false_ends(text: str) -> str:
+    """Blank the line breaks and full stops that `Punctuation` passes over because of their context.
+
+    In what is left, each word alone shows whether a sentence ends with it.
+    """
+    return str(INNER_STOP.sub(" ", unwrapped(text)))
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,19 @@ from rouge_lab.text.steps.base import Tokenizer
 IDEOGRAPH = r"[[\p{Han}\p{Hiragana}\p{Katakana}ー〆〼〱-〵]&&[\p{L}\p{N}]]"
 _CLUSTERED = r"[[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]]"
 _APART = f"[{IDEOGRAPH}{_CLUSTERED}]"
+HEBREW = "[\u05b0-\u05bd\u05c1\u05c2\u05d0-\u05ea]"
+BEFORE_APOSTROPHE, AFTER_APOSTROPHE = "[А-яЁёЄєІіЇїҐґЎў]", "[яюєїеёіЯЮЄЇЕЁІ]"
+# Gershayim stand before an acronym's last letter. After a lone prefix they may open a quotation.
+_INNER_MARK = rf"""(?=['’"״׳·\u200c])(?:
+      (?<={BEFORE_APOSTROPHE}) ['’] (?={AFTER_APOSTROPHE})
+    | (?<=[lL]) · (?=[lL])
+    | (?<={HEBREW}) ['׳] (?={HEBREW})
+    | (?<={HEBREW}) ["״] (?={HEBREW}(?!{HEBREW}))
+    | (?<={HEBREW}) (?<!(?<!{HEBREW})ו?[והבלמשכ]) ["״] (?={HEBREW}(?:י[םת]?|י?ות|[הו])(?!{HEBREW}))
+    | (?<=\p{{Arabic}}\p{{M}}*) \u200c (?=[\p{{Arabic}}&&\p{{L}}]) )"""
+_GOES_ON = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_APART}]"
 _WORD = regex.compile(
-    rf"[[\p{{L}}\p{{N}}]--{_APART}][[\p{{L}}\p{{M}}\p{{N}}]--{_APART}]*"
+    rf"[[\p{{L}}\p{{N}}]--{_APART}]{_GOES_ON}*+(?:(?x:{_INNER_MARK}){_GOES_ON}++)*+"
     rf"|{IDEOGRAPH}\p{{M}}*|(?={_CLUSTERED})\X",
     regex.VERSION1,
 )
@@ -33,7 +44,8 @@ class Words(Tokenizer):
     """Take runs of letters, marks and digits, in any script.
 
     Each Han or kana character is a token, and so is each grapheme cluster of Thai, Lao, Khmer
-    and Burmese. A mark with no letter to sit on is dropped.
+    and Burmese. A mark with no letter to sit on is dropped. The marks inside Ukrainian, Catalan
+    and Hebrew words stay, as in "сім'я" and "col·lecció".
 
     Examples
     --------

@@ -1,0 +1,39 @@
+"""The full stops of German that end no sentence: abbreviations and ordinal numbers.
+
+Each rule needs a German word, so they apply to every text and leave English as it is.
+"""
+
+import regex
+
+_OWN_MONTH = "Januar|Jänner|Februar|März|Mai|Juni|Juli|Oktober|Dezember"
+MONTH = rf"(?:{_OWN_MONTH}|April|August|September|November)\b"
+_NEVER_LAST = (
+    "Abs|Abschn|Az|BGBl|Buchst|Hrsg|Nrn?|Rd?nr?|Tsd|Ziff|bspw|bzgl|[Bb]zw|einschl|evtl|exkl|[Gg]gf"
+    "|inkl|insb|insbes|sog|[Vv]gl|zzgl"
+)
+_BEFORE_A_NUMBER = "Abb|Anl|Art|Bd|Kap|Rz|Tab|abs|[Cc]a|gem|nr"
+_ARTICLE = (
+    r"[Dd](?:e[mnrs]|ie|as)|[Ii]m|[Zz]u[mr]|[Vv]om|[Bb]eim|(?:ihr|sein)e[mnr]?|(?<!\b[Ii] )[Aa]m"
+)
+_NEW_SENTENCE = (
+    r"(?:D(?:e[mnr]|ie|as|ies\w*|ann|och|amit|abei)|E[rs]|Sie|Wir|Ich|Eine?|I[mnt]|Aber|The|S?[Hh]e"
+    r"|We)\b"
+)
+# `scanning.kernels.survey` must find each rule that looks past the word of the stop.
+INNER_STOP = regex.compile(
+    rf"""\.(?=[ ]) (?:
+        (?<=\b(?:{_NEVER_LAST})\.)
+      | (?<=\b(?:{_BEFORE_A_NUMBER})\.) (?=[ ][\d§])
+      | (?<=\b(?:Abs\.[ ]\d+|BGBl\.[ ]I+|[Ss]iehe|[Vv]gl\.|auf)[ ]S\.) (?=[ ]\d)
+      | (?<=\b(?:Mio|Mrd|usw)\.) (?=[ ]\w\w) (?![ ]{_NEW_SENTENCE})
+      | (?<=\b[Zz]\.) (?=[ ][BTb]\.)     | (?<=\b[Zz]\.[ ][BTb]\.)
+      | (?<=\b[Dd]\.) (?=[ ]h\.)         | (?<=\b[Dd]\.[ ]h\.)
+      | (?<=\b[uv]\.) (?=[ ][aU]\.)      | (?<=\b[uv]\.[ ][aU]\.)
+      | (?<=\bi\.) (?=[ ][dSV]\.[ ]\w\.) | (?<=\bi\.[ ][dSV]\.(?:[ ][Rdmv]\.)?)
+      | (?<=(?<![\w.,:])\d{{1,3}}\.) (?:
+            (?=[ ](?:(?:{_OWN_MONTH})\b|Jahrhundert|FC\b))
+          | (?<=\b(?:[Aa]b|[Bb]is|[Ss]eit)[ ]\d+\.) (?=[ ]{MONTH})
+          | (?<=\b(?-x:{_ARTICLE})[ ]\d+\.) (?![ ]{_NEW_SENTENCE}) )
+    )""",
+    regex.VERBOSE,
+)
