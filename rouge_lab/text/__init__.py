@@ -15,7 +15,10 @@ from rouge_lab.text.steps.normalizers import (
     UnicodeForm,
     Unwrap,
 )
+from rouge_lab.text.steps.numbers import Numbers
+from rouge_lab.text.steps.segmenters import Segmenter
 from rouge_lab.text.steps.spacy_steps import SpacyLemmas, SpacyModel, SpacySentences, SpacyWords
+from rouge_lab.text.steps.spelling import Spelling
 from rouge_lab.text.steps.splitters import Legislative, Lines, Punctuation
 from rouge_lab.text.steps.stems import Cistem, Lemmas, Porter, Snowball
 from rouge_lab.text.steps.stopwords import StopWords
@@ -41,16 +44,19 @@ __all__ = [
     "Lemmas",
     "Lines",
     "Normalizer",
+    "Numbers",
     "Pipeline",
     "Porter",
     "Punctuation",
     "Regex",
+    "Segmenter",
     "SentenceMarkers",
     "Snowball",
     "SpacyLemmas",
     "SpacyModel",
     "SpacySentences",
     "SpacyWords",
+    "Spelling",
     "SplitCompounds",
     "Splitter",
     "StopWords",

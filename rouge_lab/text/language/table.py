@@ -39,6 +39,13 @@ SIMPLEMMA = {
 COMPOUNDS = ("de",)
 """The languages whose compounds can be split."""
 
+DECIMAL_COMMA = frozenset(
+    """af ast az be bg br bs ca cnr cs da de el eo es et eu fi fo fr fy gl hbs hr hu hy id is it ka
+    kk ky lb lo lt lv mk nb nl nn no oc pl pt ro ru rw se sk sl sq sr sv tg tk tr tt uk uz
+    vi""".split()
+)
+"""The languages that mostly write 3,5 for three and a half."""
+
 # Withdrawn codes, and standard varieties that ISO 639-3 lists apart from their language.
 _SAME_LANGUAGE = _pairs(
     """in=id iw=he ji=yi jw=jv mo=ro sh=hbs arb=ar azj=az cmn=zh ekk=et fil=tl khk=mn lvs=lv

@@ -138,6 +138,8 @@ class Lemmas(Filter):
 
 @lru_cache(maxsize=2**16)
 def _lemma(token: str, language: str) -> str:
+    if token.startswith("-"):  # simplemma would take the sign off a number
+        return token
     word = unicodedata.normalize("NFC", token)
     if language in TURKIC:  # simplemma would lower-case I to i
         word = lower_turkic(word)
