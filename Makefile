@@ -3,13 +3,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint lab bench
+.PHONY: demo test lint lab bench spacy-models
 
 demo: $(VENV)/.base
 	$(BIN)/rouge-lab demo --report report.html
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	ROUGE_LAB_SPACY_MODELS=$(VENV)/spacy-models $(BIN)/python -m pytest -n 2 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -21,6 +21,13 @@ lab: $(VENV)/.notebooks
 
 bench: $(VENV)/.bench
 	$(BIN)/python -m tests.benchmarks.speed
+
+# Optional, and needs micromamba: without them, the tests of real spaCy models are skipped.
+spacy-models: $(VENV)/spacy-models
+
+$(VENV)/spacy-models: | $(BIN)/pip
+	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge --no-deps \
+		spacy-model-de_core_news_sm=3.8.0 spacy-model-en_core_web_sm=3.8.0
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

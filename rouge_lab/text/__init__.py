@@ -1,6 +1,6 @@
 """Text to tokens: the pipeline and its steps. Nothing here knows of ROUGE."""
 
-from rouge_lab.text.compounds import SplitCompounds
+from rouge_lab.text.compounds import CompoundEllipsis, SplitCompounds
 from rouge_lab.text.language.shortcuts import languages
 from rouge_lab.text.pipeline import Pipeline
 from rouge_lab.text.steps.base import Filter, Normalizer, Splitter, Tokenizer, step
@@ -37,6 +37,7 @@ __all__ = [
     "CaseFold",
     "Characters",
     "Cistem",
+    "CompoundEllipsis",
     "DropInvisible",
     "Filter",
     "IcuWords",

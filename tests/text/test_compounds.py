@@ -26,6 +26,8 @@ COMPOUNDS = {
     "Schmerzensgeld": "Schmerz Geld",
     "Lehrerinnenzimmer": "Lehrerin Zimmer",
     "Aufgabenbereich": "Aufgabe Bereich",
+    "Schadenersatz": "Schaden Ersatz",
+    "Schadensersatz": "Schaden Ersatz",
     "Buchenholz": "Buche Holz",
     # dropped endings and changed stems
     "Schulhof": "Schule Hof",
@@ -39,6 +41,8 @@ COMPOUNDS = {
     "Waschmaschine": "Waschen Maschine",
     "Rotwein": "Rot Wein",
     "Elektromotor": "Elektro Motor",
+    "Messgerät": "Messen Gerät",
+    "Schutzimpfung": "Schutz Impfung",
     "Reiskuchen": "Reis Kuchen",
     # inflected heads
     "Schulhöfen": "Schule Höfen",
@@ -62,6 +66,9 @@ COMPOUNDS = {
     # ß
     "Straßenbahn": "Straße Bahn",
     "Hauptstraße": "Haupt Straße",
+    "Bußgeld": "Buße Geld",
+    "Reißverschluss": "Reißen Verschluss",
+    "Busfahrer": "Bus Fahrer",
     "Flussufer": "Fluss Ufer",
     "umweltfreundliche": "umwelt freundliche",
 }
@@ -95,10 +102,18 @@ def test_parts_are_written_as_the_token_is():
         "Manager Kartoffel Transport Minister Katastrophe Teenager Schokolade Standard",
         "Wolfgang Hoffmann Steinmeier Salzburg Darmstadt Heidelberger Griechenland Südkorea",
         "Freundschaft Bäckerei Verbraucher Abteilung Arbeitslosigkeit Gründung Vorsitzende",
+        "Beschimpfung Allgemeinheit Vollstreckung Notwendigkeit Sentimentalität Nachbehandlung",
         "teilnehmen stattgefunden frühstücken beinhalten spielende",
         "tatsächlich schrittweise erfolgreich populistischen bereits Dienstag Staats",
     ],
-    ids=["loanwords", "names", "derived nouns", "verbs", "other words"],
+    ids=[
+        "loanwords",
+        "names",
+        "derived nouns",
+        "derived nouns that end in a noun",
+        "verbs",
+        "other words",
+    ],
 )
 def test_other_words_stay_as_they_are(words):
     assert split.many(words.split()) == words.split()
@@ -114,6 +129,22 @@ def test_a_head_splits_as_it_does_alone(start, lemma, head):
 def test_a_modifier_before_a_hyphen_loses_its_link(tokenizer):
     pipeline = Pipeline(tokenizer=tokenizer, filters=[split, CaseFold()])
     assert pipeline.tokenize("Arbeits- und Sozialrecht") == ["arbeit", "und", "sozial", "recht"]
+
+
+def test_a_modifier_without_its_head_comes_out_as_it_does_with_it():
+    tokenize = Pipeline.for_language("de", compounds=True).tokenize
+    for start in ("Bundes", "Schul", "Kinder", "Straf", "Hochschul", "Miet", "Buß"):
+        assert tokenize(f"{start}- und Baurecht")[:-3] == tokenize(f"{start}recht")[:-1]
+    assert tokenize("Miet-, Erb-/Baurecht") == ["miete", "erbe", "bau", "recht"]
+    assert tokenize("des Bundes - Ein- und Ausfuhr") == "des bundes ein und ausfuhr".split()
+
+
+@pytest.mark.parametrize("compounds", [False, True])
+def test_swiss_spelling_gets_the_same_lemmas(compounds):
+    tokenize = Pipeline.for_language("de", lemmatize=True, compounds=compounds).tokenize
+    text = "Maßnahmen Straßen große Füße Verstoß begrüßt Ausmaße Bußgelder Fußballspielern"
+    assert tokenize(text.replace("ß", "ss")) == tokenize(text)
+    assert tokenize("Massen Busse Flüsse") == ["masse", "bus", "fluss"]
 
 
 def test_hyphens():

@@ -11,8 +11,12 @@ OPTIONS = ["stem", "lemmatize", "stopwords", "compounds"]
 NAMES = {
     "de": ["de", "DE", "de-AT", "de_CH", "deu", "ger", "german", " German ", "Deutsch", "deu_Latn"],
     "zh": ["zh-Hant", "zh_TW", "zh-Hans-CN", "cmn", "zh-cmn-Hans", "chi", "Mandarin", "中文"],
-    "en": ["en_US.UTF-8", "en-GB-oxendict", "en-US-u-ca-gregory", "ENGLISH"],
+    "en": ["en_US.UTF-8", "en-GB-oxendict", "en-US-u-ca-gregory", "ENGLISH", "en-GB-scotland"],
+    "ar": ["ar-arb", "ar-arb-Arab-EG", "ar-001"],
+    "arz": ["ar-arz", "arz"],
+    "sl": ["sl-rozaj-biske-1994", "sl-IT-nedis"],
     "el": ["Greek", "Modern Greek", "Ελληνικά"],
+    "nan": ["zh-min-nan", "zh-nan-Hanb"],
     "es": ["es-419", "Castilian", "Español"],
     "he": ["iw", "heb"],
     "hi": ["HİNDİ", "hin"],
@@ -37,6 +41,13 @@ def test_every_way_to_name_a_language_gives_one_pipeline(code):
 def test_nonsense_is_not_a_language(name):
     with pytest.raises(rl.RougeError, match=r"Unknown language.*rl.languages\(\)"):
         rl.Pipeline.for_language(name)
+
+
+def test_a_tag_may_have_a_registered_variant_but_not_any_word():
+    assert resolve_language("zh-Latn-pinyin") == "zh"
+    for name in ("my-model", "en-deu", "de-summary"):
+        with pytest.raises(rl.RougeError, match="Unknown language"):
+            resolve_language(name)
 
 
 @pytest.mark.parametrize("name", [None, float("nan"), 5, ["de"]])

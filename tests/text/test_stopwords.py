@@ -4,7 +4,7 @@ import pytest
 
 import rouge_lab as rl
 from rouge_lab.text import IcuWords, SpacyWords, StopWords, Whitespace
-from rouge_lab.text.language.negations import negations
+from rouge_lab.text.language.negations import negations, spared
 from rouge_lab.text.steps.stopwords import _spacy_list
 
 OFFERED = list(rl.languages().query("stopwords").index)
@@ -79,6 +79,55 @@ def test_the_list_can_be_edited():
 def test_negations_and_numbers_can_be_dropped_too():
     assert StopWords("en", keep_negations=False).many(["not", "two"]) == [None, "two"]
     assert StopWords("en", keep_numbers=False).many(["not", "two"]) == ["not", None]
+
+
+@pytest.mark.parametrize(
+    ("language", "one", "other"),
+    [
+        ("en", "Senators voted for the ban", "Senators voted against the ban"),
+        ("en", "Sales went up", "Sales went down"),
+        ("en", "It costs more", "It costs less"),
+        ("en", "The WHO backs the bill", "The US backs the bill"),
+        ("de", "Das ist gut", "Das ist schlecht"),
+        ("de", "Sie stimmte dafür", "Sie stimmte dagegen"),
+        ("fr", "Il vote pour la loi", "Il vote contre la loi"),
+        ("es", "Es mejor", "Es peor"),
+        ("it", "Va bene", "Va male"),
+        ("nl", "Hij stemde voor", "Hij stemde tegen"),
+        ("ru", "Он за закон", "Он против закона"),
+        ("sv", "Det gick upp", "Det gick ner"),
+        ("vi", "giá tăng", "giá giảm"),
+    ],
+)
+def test_opposite_claims_each_keep_the_word_that_sets_them_apart(language, one, other):
+    left, right = (set(without_stop_words(language, text)) for text in (one, other))
+    assert left - right
+    assert right - left
+
+
+def test_a_name_stays_only_as_it_is_written():
+    assert without_stop_words("en", "WHO told us who may leave the US in May") == (
+        "who told leave us may".split()
+    )
+    assert without_stop_words("de", "Das Recht macht Macht") == ["recht", "macht"]
+    assert StopWords("en", add=["who"])("WHO") is None
+
+
+@pytest.mark.parametrize("language", OFFERED)
+def test_every_spared_content_word_is_one_that_spacy_lists(language):
+    segmented = language in ("ja", "th", "zh")
+    words = spared(language, "content") + spared(language, "names")
+    assert StopWords(language, segmented=segmented).many(words) == words
+    assert not any(StopWords(language, segmented=segmented, keep_content=False).many(words))
+
+
+def test_serbian_loses_the_same_words_in_either_script():
+    assert without_stop_words("sr", "кућа и брод нису моји, што је добар знак") == (
+        "кућа брод нису добар знак".split()
+    )
+    assert without_stop_words("sr", "kuća i brod nisu moji, što je dobar znak") == (
+        "kuća brod nisu dobar znak".split()
+    )
 
 
 def test_a_list_of_ones_own_needs_no_language():

@@ -38,6 +38,28 @@ COMBINING_FORMS = _words(
 )
 """Modifiers that are no noun, verb or adjective. They come out as they are."""
 
+PREFIX_RUN = re.compile(f"(?:{'|'.join(sorted(PREFIXES))})+")
+"""Prefixes on top of each other are no modifier either: Nachbe|handlung."""
+
+DERIVATIONS = (
+    ("ung", "en"),
+    ("ung", "n"),
+    ("ation", "ieren"),
+    ("heit", ""),
+    ("keit", ""),
+    ("ität", ""),
+)
+"""Suffixes that make a noun, each with the ending of the verb or adjective that it is made of."""
+
+MISLEADING_MODIFIERS = {
+    "buss": "buße",
+    "links": "links",
+    "mess": "messen",
+    "polen": "polen",
+    "rechen": "rechnen",
+}
+"""Modifiers that spell a commoner word than their own: Mess|gerät is not of Messe."""
+
 CALENDAR_NAMES = _words(
     "montag dienstag mittwoch donnerstag freitag samstag sonnabend sonntag weihnacht weihnachten"
 )

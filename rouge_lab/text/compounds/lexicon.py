@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from rouge_lab.text.compounds import grammar
+
 # A paradigm has one bit for each kind of ending that a noun takes.
 S, ES, E, EN, ER, OTHER_ENDING, NEW_STEM = (1 << bit for bit in range(7))
 _ENDINGS = {"": 0, "s": S, "es": ES, "e": E, "en": EN, "n": EN, "er": ER, "ern": ER}
@@ -22,6 +24,14 @@ class Lexicon:
     adjectives: set[str] = field(default_factory=set)
     sharp_s: dict[str, str] = field(default_factory=dict)
     """The spelling with ß, for the forms that have one."""
+
+    def is_derived(self, noun: str) -> bool:
+        """Tell whether a noun is a known verb or adjective with a suffix, as Beschimpfung is."""
+        return any(
+            noun.removesuffix(suffix) + ending in (self.verbs if ending else self.adjectives)
+            for suffix, ending in grammar.DERIVATIONS
+            if noun.endswith(suffix)
+        )
 
     def is_conversion(self, noun: str) -> bool:
         """Tell whether a noun is just a capitalized infinitive, adjective or participle."""

@@ -104,6 +104,8 @@ class Parts:
         """Yield each word that a modifier may stand for, after a weight for how likely it is."""
         if start in grammar.COMBINING_FORMS and self.lexicon.nouns:
             yield 0.0, start
+        elif start in grammar.MISLEADING_MODIFIERS and self.lexicon.nouns:
+            yield 0.0, grammar.MISLEADING_MODIFIERS[start].casefold()
         elif start not in grammar.PREFIXES and _is_long_enough(start):
             for preference, noun in self._noun_readings(start):
                 yield preference + self._commonness.get(noun, 0.0), noun
@@ -131,6 +133,10 @@ class Parts:
             noun = start.removesuffix(link)
             if noun == start or noun not in lemmas or noun in grammar.PREFIXES:
                 continue
+            if link == "s" and noun.endswith("s"):  # Buß|geld is not of Bus
+                continue
+            if link == "er" and noun != lemma:  # only a plural links so: not Schaden|er|satz
+                continue
             if noun == lemma and _is_long_enough(noun):  # Kind|er|garten
                 yield 1.0, noun
             elif link == "n" and noun[-1] == "e" and lemma and start not in self.lexicon.verbs:
@@ -141,12 +147,8 @@ class Parts:
                 yield 0.0, noun
         if start + "e" in lemmas:  # Schul|hof
             yield 0.0, start + "e"
-        if (
-            start[-1] == "s"
-            and "s" in self.linking
-            and start[:-1] + "e" in lemmas
-            and len(start) > 4
-        ):
+        linked = start[-1] == "s" and start[-2] != "s" and "s" in self.linking
+        if linked and start[:-1] + "e" in lemmas and len(start) > 4:
             yield -1.0, start[:-1] + "e"  # Geschicht|s|buch
 
     def _find_adjective_heads(self) -> frozenset[str]:

@@ -148,8 +148,17 @@ class Search:
         modifier = self._modifiers.get(start) or self._parts.read_modifier(start)
         if modifier is None or modifier[1] < LEAST_MODIFIER_TRUST:
             return None
+        if self._is_inside_base(word, at, modifier[0]):
+            return None
         margin = modifier[1] + self._head_margin(word, at, paradigm)
         return Cut(margin, at, (modifier[0],)) if margin > 0 else None
+
+    def _is_inside_base(self, word: str, at: int, modifier: str) -> bool:
+        """Tell Voll|streckung and Not|wendigkeit, which are derived whole, from Not|landung."""
+        if word[:at] in self._own_modifiers or not word.endswith(("ung", "keit")):
+            return False
+        is_weak = not self._is_plain_noun(modifier) or (at < 4 and word.endswith("keit"))
+        return is_weak and self.lexicon.is_derived(word)
 
     def _head_margin(self, word: str, at: int, paradigm: int | None) -> float:
         """Return the trust of a head, less the doubt that it is the head of this word."""
@@ -206,11 +215,14 @@ class Search:
             return None
         runs = self._runs_of_modifiers(word[: max(margins)])
         cuts = [Cut(runs[at][0] + margins[at], at, runs[at][1]) for at in margins if at in runs]
+        cuts = [c for c in cuts if not self._is_inside_base(word, c.position, c.modifiers[-1])]
         if cuts and max(cuts).margin > 0:
             return max(cuts)
         at = min(margins)
         start, length = word[:at], len(word) - at
         if not (self.lexicon.nouns and start.isalpha()) or start.endswith(_LONG_PREFIXES):
+            return None
+        if grammar.PREFIX_RUN.fullmatch(start) or self.lexicon.is_derived(word):
             return None
         needed = _NEVER
         if length > 6:

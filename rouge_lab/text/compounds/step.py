@@ -7,15 +7,21 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cache, lru_cache
 
+import regex
+
 from rouge_lab.errors import RougeError
 from rouge_lab.text.compounds import grammar
 from rouge_lab.text.compounds.lexicon import Lexicon, read_simplemma
 from rouge_lab.text.compounds.parts import Parts
 from rouge_lab.text.compounds.search import LONGEST_COMPOUND, Search, Seen
 from rouge_lab.text.language.table import COMPOUNDS, resolve_language, supported
-from rouge_lab.text.steps.base import Filter
+from rouge_lab.text.steps.base import Filter, Normalizer
 
 _HYPHEN = re.compile("[-\u2010\u2011]")
+_CUT_SHORT = regex.compile(r"(?<![\p{L}\p{M}])[\p{L}\p{M}]++(?=[-\u2010\u2011](?![^\s,/]))")
+_OPEN_HYPHEN = re.compile(r"[-\u2010\u2011](?![^\s,/])")
+# Even in Swiss spelling, or the lemma of the Buße in Bussgeld would be Bus.
+_WITH_SHARP_S = {word.casefold(): word for word in grammar.MISLEADING_MODIFIERS.values()}
 _LOADING = threading.Lock()
 
 
@@ -106,6 +112,33 @@ class SplitCompounds(Filter):
         return [token, *parts] if self.keep_compound else parts
 
 
+@dataclass(frozen=True)
+class CompoundEllipsis(Normalizer):
+    """Give a German modifier whose head is left out the form that it gets in a compound.
+
+    `SplitCompounds` cannot, because the default tokenizer drops the hyphen that marks it.
+
+    Examples
+    --------
+    >>> CompoundEllipsis()("Bundes- und Landesrecht, Schul- und Sportamt")
+    'Bund- und Landesrecht, Schule- und Sportamt'
+    """
+
+    libraries = ("regex", "simplemma")
+
+    def __call__(self, text: str) -> str:
+        return _CUT_SHORT.sub(_free_form, text) if _OPEN_HYPHEN.search(text) else text
+
+
+def _free_form(match: re.Match[str]) -> str:
+    word = match[0]
+    if len(word) > LONGEST_COMPOUND:
+        return word
+    with _LOADING:
+        search = _search(SplitCompounds())
+    return " ".join(_written_like(word, search.split_modifier(_fold(word), {}), search))
+
+
 @lru_cache(maxsize=8)
 def _search(step: SplitCompounds) -> Search:
     linking = tuple(sorted(grammar.LINKING if step.linking is None else step.linking))
@@ -148,7 +181,7 @@ def _written_like(token: str, parts: list[str], search: Search) -> list[str]:
     if token.isupper():
         return [part.upper() for part in parts]
     lower = token.lower()
-    written = parts
+    written = [part if part in lower else _WITH_SHARP_S.get(part, part) for part in parts]
     if "ß" in token:
         sharp_s = search.lexicon.sharp_s
         written = [part if part in lower else sharp_s.get(part, part) for part in parts]

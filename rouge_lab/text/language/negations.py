@@ -1,4 +1,4 @@
-"""The words that stop-word removal must spare: negations and numbers."""
+"""The words that stop-word removal must spare: negations, numbers, content words and names."""
 
 import tomllib
 import unicodedata
@@ -30,7 +30,7 @@ def negations(language: str) -> frozenset[str]:
     return frozenset(CaseFold(code).many([tokens[0] for tokens in words if len(tokens) == 1]))
 
 
-def spared(code: str, kind: Literal["negations", "numbers"]) -> list[str]:
+def spared(code: str, kind: Literal["negations", "numbers", "content", "names"]) -> list[str]:
     """Return one of a language's lists, as it is written."""
     return spared_words().get(code, {}).get(kind, "").split()
 

@@ -61,14 +61,31 @@ _COMMON_NAMES = _pairs(
     yorùbá=yo ελληνικά=el български=bg русский=ru українська=uk עברית=he العربية=ar فارسی=fa
     اردو=ur हिन्दी=hi हिंदी=hi বাংলা=bn தமிழ்=ta ไทย=th 中文=zh 汉语=zh 日本語=ja 한국어=ko"""
 )
+# The registered variants that begin with a letter. Any word would let "my-model" pass.
+_VARIANTS = """abl1943 akuapem alalc97 aluku anpezo ao1990 aranes arevela arevmda arkaika asante
+    auvern baku1926 balanka barla basiceng bauddha bciav bcizbl biscayan biske blasl bohoric boont
+    bornholm cisaup colb1945 cornu creiss dajnko ekavsk emodeng fascia fodom fonipa fonkirsh fonnapa
+    fonupa fonxsamp gallo gascon gherd grclass grital grmistr hanoi hepburn heploc hognorsk hsistemo
+    huett ijekavsk itihasa ivanchov jauer jyutping kkcor kociewie kscor laukika leidentr lemosin
+    lengadoc lipaw ltg1929 ltg2007 luna1918 mdcegyp mdctrans metelko monoton ndyuka nedis newfound
+    nicard njiva nulik osojs oxendict pahawh2 pahawh3 pahawh4 pamaka peano pehoeji petr1708 pinyin
+    polyton posix provenc puter rigik rozaj rumgr saigon scotland scouse simple solba sotav spanglis
+    surmiran sursilv sutsilv synnejyl tailo tarask tongyong tunumiit uccor ucrcor ulster unifon
+    vaidika valbadia valencia vallader vecdruka vivaraup wadegile xsistemo""".split()
 _TAG = re.compile(
-    r"""(?:zh-(?=cmn|yue))? (?P<language>[a-z]{2,3}) (?:-(?P<script>[a-z]{4}))?
-    (?:-(?:[a-z]{2}|\d{3}))?
-    (?:-(?:\d[a-z\d]{3,7}|valencia|polyton|monoton|tarask|i?j?ekavsk|oxendict|posix))*
-    (?:-[tux](?:-[a-z\d]{1,8})+)? (?:\.utf-?8)?""",
+    rf"""(?P<language>[a-z]{{2,3}}) (?:-(?P<extended>[a-z]{{3}}))? (?:-(?P<script>[a-z]{{4}}))?
+    (?:-(?:[a-z]{{2}}|\d{{3}}))? (?:-(?:\d[a-z\d]{{3,7}}|{"|".join(_VARIANTS)}))*
+    (?:-[tux](?:-[a-z\d]{{1,8}})+)? (?:\.utf-?8)?""",
     re.VERBOSE,
 )
-_SCRIPT_VARIANTS = ("hans", "hant", "jpan", "kore", "latf", "aran")  # unknown to regex
+_GRANDFATHERED = _pairs(
+    """en-gb-oed=en i-lux=lb i-navajo=nv i-hak=hak no-bok=nb no-nyn=nn zh-guoyu=zh zh-hakka=hak
+    zh-min-nan=nan zh-xiang=hsn"""
+)
+# Scripts of ISO 15924 that Unicode, and so regex, does not tell apart.
+_SCRIPT_VARIANTS = re.compile(
+    "aran|cyrs|geok|han[bst]|hrkt|jamo|jpan|kore|lat[fg]|qa[ab][a-z]|syr[ejn]|zxxx"
+)
 
 
 def resolve_language(name: str) -> str:
@@ -123,13 +140,29 @@ def _look_up(name: str) -> str | None:
     lower = unicodedata.normalize("NFC", name).replace("İ", "i").lower().replace("_", "-").strip()
     key = "-".join(lower.split())
     tag = _TAG.fullmatch(lower)
-    code = _codes().get(tag["language"]) if tag and _is_script(tag["script"]) else None
+    code = _GRANDFATHERED.get(lower) or (_language_of_tag(tag) if tag else None)
     # A short name is more often a slip for a code than one of the few such languages.
     return code or (_names().get(key) if len(key) > 3 or not key.isascii() else None)
 
 
+def _language_of_tag(tag: re.Match[str]) -> str | None:
+    from iso639 import Lang
+
+    if not _is_script(tag["script"]):
+        return None
+    extended = tag["extended"]
+    if extended is None:
+        return _codes().get(tag["language"])
+    if extended not in _codes():
+        return None
+    # In "ar-arz", the second code is the language, and the first must be its macrolanguage.
+    macro = Lang(extended).macro()
+    belongs = tag["language"] == "sgn" or (macro and tag["language"] in (macro.pt1, macro.pt3))
+    return _codes()[extended] if belongs else None
+
+
 def _is_script(subtag: str | None) -> bool:
-    if subtag is None or subtag in _SCRIPT_VARIANTS:
+    if subtag is None or _SCRIPT_VARIANTS.fullmatch(subtag):
         return True
     try:
         regex.compile(rf"\p{{Script={subtag}}}")

@@ -22,7 +22,7 @@ _BARE_POINT = r"(?<![^\s(\[=<>\p{Sc}−–-])\.(?=\d)"
 _UNITS = {
     decimal: regex.compile(
         rf"""(?<!{_LETTER}|\d) (?: (?P<initials>{_INITIALS}) | (?P<minus>{_MINUS})?
-        (?P<number> (?:{_BARE_POINT}|{_LETTER}*+) (?:{digits}) (?:{_LETTER}++(?:{_DIGITS})?)*+ ))""",
+        (?P<number>(?:{_BARE_POINT}|{_LETTER}*+) (?:{digits}) (?:{_LETTER}++(?:{_DIGITS})?)*+))""",
         regex.VERBOSE,
     )
     for decimal, digits in ((".", _DIGITS), (",", f"{_SPACED_DIGITS}|{_DIGITS}"))

@@ -1,5 +1,6 @@
 """Steps that run spaCy: its blank languages, which need no download, or a model of the user's."""
 
+import json
 import pkgutil
 import re
 import threading
@@ -8,13 +9,16 @@ from functools import cache
 from typing import Any, ClassVar
 
 from rouge_lab.errors import RougeError
-from rouge_lab.text.language.table import supported
+from rouge_lab.text.language.table import find_language, supported
 from rouge_lab.text.steps.base import Filter, Splitter, Tokenizer
+from rouge_lab.text.steps.stems import safe_lemma
 from rouge_lab.text.steps.tokenizers import is_word
 
 _SPACY_CODES = {"no": "nb", "ku": "kmr"}
 _MULTILINGUAL = "xx"
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+# Alone, "won" may be the past of "win", or what the default tokenizer leaves of "won't".
+_AMBIGUOUS = {"en": ("won",)}
 _per_thread = threading.local()  # a tokenizer writes to its cache and vocabulary as it runs
 
 
@@ -82,7 +86,8 @@ class SpacySentences(Splitter):
 class SpacyModel(Tokenizer):
     """Take the tokens or lemmas of a spaCy model that you have loaded, without the punctuation.
 
-    The signature names the model, but cannot rebuild it.
+    The signature names the model, but cannot rebuild it. With `lemmas`, it also lists the
+    components that run, if they are not those that the model was published with.
 
     Parameters
     ----------
@@ -104,6 +109,7 @@ class SpacyModel(Tokenizer):
 
     name: str
     lemmas: bool = False
+    components: tuple[str, ...] | None = None
     nlp: Any = field(default=None, init=False, repr=False, compare=False)
     libraries = ("spacy",)
 
@@ -111,13 +117,17 @@ class SpacyModel(Tokenizer):
         vars(self).update(name=_model_name(nlp, name), lemmas=lemmas, nlp=nlp)
         if lemmas:
             _require_lemmas(nlp)
+            vars(self).update(components=_changed_components(nlp), _running=tuple(nlp.pipe_names))
 
     def __call__(self, text: str) -> list[str]:
         if not self.lemmas:
             tokens = self.nlp.tokenizer(_encodable(text))
             return [word for token in tokens if is_word(word := token.text)]
-        tokens = self.nlp(_encodable(text))
-        return [token.lemma_ or token.text for token in tokens if is_word(token.text)]
+        _require_unchanged(self)
+        language = find_language(self.nlp.lang)
+        # The models know "n't" only with a straight apostrophe.
+        tokens = self.nlp(_encodable(text).replace("’", "'"))
+        return [safe_lemma(t.text, t.lemma_, language) for t in tokens if is_word(t.text)]
 
 
 @dataclass(frozen=True, init=False)
@@ -125,6 +135,7 @@ class SpacyLemmas(Filter):
     """Replace each token by the lemma that your spaCy model gives it when it stands alone.
 
     Put it before `CaseFold`. For lemmas in context, use ``SpacyModel(nlp, lemmas=True)``.
+    English "won" stays as it is here, because it may be the first half of "won't".
 
     Parameters
     ----------
@@ -141,6 +152,7 @@ class SpacyLemmas(Filter):
     """
 
     name: str
+    components: tuple[str, ...] | None = None
     nlp: Any = field(default=None, init=False, repr=False, compare=False)
     needs_case: ClassVar[bool] = True
     libraries = ("spacy",)
@@ -148,6 +160,7 @@ class SpacyLemmas(Filter):
     def __init__(self, nlp: Any, *, name: str | None = None) -> None:
         vars(self).update(name=_model_name(nlp, name), nlp=nlp)
         _require_lemmas(nlp)
+        vars(self).update(components=_changed_components(nlp), _running=tuple(nlp.pipe_names))
 
     def __call__(self, token: str) -> str:
         return self.many([token])[0]
@@ -155,8 +168,14 @@ class SpacyLemmas(Filter):
     def many(self, tokens: list[str]) -> list[str]:
         from spacy.tokens import Doc
 
-        docs = self.nlp.pipe(Doc(self.nlp.vocab, words=[_encodable(token)]) for token in tokens)
-        return [doc[0].lemma_ or token for doc, token in zip(docs, tokens, strict=True)]
+        _require_unchanged(self)
+        language, ambiguous = find_language(self.nlp.lang), _AMBIGUOUS.get(self.nlp.lang, ())
+        words = (_encodable(token).replace("’", "'") for token in tokens)
+        docs = self.nlp.pipe(Doc(self.nlp.vocab, words=[word]) for word in words)
+        return [
+            token if token.lower() in ambiguous else safe_lemma(token, doc[0].lemma_, language)
+            for doc, token in zip(docs, tokens, strict=True)
+        ]
 
 
 def _encodable(text: str) -> str:
@@ -175,6 +194,24 @@ def _model_name(nlp: Any, name: str | None) -> str:
     if nlp.meta["name"] == "pipeline":  # what spaCy calls every model that has no name
         raise RougeError('This model has no name for the signature: pass name="what-it-does".')
     return f"{nlp.lang}_{nlp.meta['name']}-{nlp.meta['version']}"
+
+
+def _changed_components(nlp: Any) -> tuple[str, ...] | None:
+    """Return the components that run, unless they are all those of the model as it was saved."""
+    # nlp.meta follows the changes, so only the file can tell.
+    if nlp.path is not None and (meta := nlp.path / "meta.json").exists():
+        saved = json.loads(meta.read_text("utf-8")).get("pipeline")
+    else:
+        saved = nlp.component_names
+    return None if nlp.pipe_names == saved else tuple(nlp.pipe_names)
+
+
+def _require_unchanged(step: SpacyModel | SpacyLemmas) -> None:
+    if tuple(step.nlp.pipe_names) != vars(step)["_running"]:
+        raise RougeError(
+            f"The components of {step.name} have changed since {type(step).__name__} was made, so "
+            "its signature would be wrong. Make the step again."
+        )
 
 
 def _require_lemmas(nlp: Any) -> None:

@@ -4,17 +4,29 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import chain, product
 from typing import TYPE_CHECKING, ClassVar
+
+import regex
 
 from rouge_lab.text.language.negations import negations
 from rouge_lab.text.language.table import SIMPLEMMA, SNOWBALL, supported
 from rouge_lab.text.steps.base import Filter
 from rouge_lab.text.steps.casing import TURKIC, CaseFold, lower_turkic
+from rouge_lab.text.steps.tokenizers import is_word
 
 if TYPE_CHECKING:
     from simplemma.strategies import DefaultStrategy
 
 _OLDER_ALGORITHMS = ("porter", "dutch_porter")
+_MOST_SHARP_S = 3
+# ß follows a diphthong, or the long vowel of a few stems.
+_MAYBE_SHARP_S = regex.compile(
+    r"""(?<=ei|ie|[aeä]u | str[aä]|m[aä]|sp[aä]|fr[aä]|s[aä]|verg[aä]|gefä|^[aä]
+    | gr[oöuü]|[bk]l[oö]|flö|schö|st[oö]|so|f[uü]|b[uü]|sü|mü(?=ssig))ss""",
+    regex.VERBOSE | regex.IGNORECASE,
+)
+_TRUE_DOUBLE_S = ("ass", "asse", "assen", "busse", "bussen", "masse", "massen")
 
 
 @dataclass(frozen=True)
@@ -113,6 +125,7 @@ class Lemmas(Filter):
     """Look up each word's lemma in simplemma's dictionaries. Put it before `CaseFold`.
 
     A word that is not found stays as it is. So does a negation whose lemma would be affirmative.
+    German words may have ss for ß, as in Switzerland.
 
     Parameters
     ----------
@@ -138,18 +151,28 @@ class Lemmas(Filter):
 
 @lru_cache(maxsize=2**16)
 def _lemma(token: str, language: str) -> str:
-    if token.startswith("-"):  # simplemma would take the sign off a number
-        return token
     word = unicodedata.normalize("NFC", token)
     if language in TURKIC:  # simplemma would lower-case I to i
         word = lower_turkic(word)
     try:
-        found = (_strategy().get_lemma(s, SIMPLEMMA[language]) for s in _spellings(word, language))
+        spellings = _spellings(word, language)
+        if language == "de":
+            spellings = list(map(_with_sharp_s, spellings))
+        found = (_strategy().get_lemma(spelling, SIMPLEMMA[language]) for spelling in spellings)
         lemma = next(filter(None, found), token)
     except UnicodeEncodeError:  # half a surrogate pair, which `Whitespace` lets through
         return token
-    if lemma == token:
+    return safe_lemma(token, lemma, language)
+
+
+def safe_lemma(token: str, lemma: str, language: str | None) -> str:
+    """Return the lemma, or the token itself if the lemma is no word or has lost a negation."""
+    if lemma == token or not is_word(lemma):
         return token
+    if token.startswith("-") and token[1:2].isdigit():  # lemmatizers take the sign off
+        return token
+    if language is None:
+        return lemma
     fold, negative = CaseFold(language), negations(language)
     return token if fold(token) in negative and fold(lemma) not in negative else lemma
 
@@ -159,6 +182,20 @@ def _spellings(word: str, language: str) -> list[str]:
     if not word.isupper():
         return [word] if word else []
     return [word.title(), word] if language == "de" else [word, word.title()]
+
+
+def _with_sharp_s(word: str) -> str:
+    """Respell a Swiss word with ß, if the dictionary knows it so. Its Swiss entries are patchy."""
+    pieces = _MAYBE_SHARP_S.split(word)
+    if not 1 < len(pieces) <= _MOST_SHARP_S + 1 or word.lower() in _TRUE_DOUBLE_S:
+        return word
+    from simplemma import is_known
+
+    for letters in product(("ß", "ss"), repeat=len(pieces) - 1):
+        spelling = "".join(chain.from_iterable(zip(pieces, (*letters, ""), strict=True)))
+        if is_known(spelling, "de"):
+            return spelling
+    return word
 
 
 @cache

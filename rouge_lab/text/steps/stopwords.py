@@ -14,6 +14,7 @@ from rouge_lab.text.language.table import supported
 from rouge_lab.text.steps.base import Filter
 from rouge_lab.text.steps.casing import CaseFold, respell_all
 from rouge_lab.text.steps.normalizers import ArabicLetters, DropInvisible, StripVowelMarks
+from rouge_lab.text.steps.spelling import SPELLINGS, Spelling
 from rouge_lab.text.steps.tokenizers import Words
 
 # Where a token is a character, most one-character stop words are also pieces of content words
@@ -23,14 +24,17 @@ PARTICLES = {
     "th": ("ที่", "ก็", "นี้"),
     "zh": ("的", "了", "着", "之", "吗", "呢", "吧", "啊", "呀", "嘛", "这", "那", "是", "也"),
 }
+# In capitals these are names in any language, though "who", "un" or "eu" is a stop word.
+_ACRONYMS = ("AI", "EU", "IT", "UN", "US", "USA", "WHO")
 _POINTED = ("ar", "fa", "he", "ur")
 
 
 @dataclass(frozen=True)
 class StopWords(Filter):
-    """Drop the words of spaCy's stop list, whatever their case, but keep negations and numbers.
+    """Drop the words of spaCy's stop list, but keep those that carry a text's meaning.
 
-    Put it before lemmas and stems. `words` holds what is dropped.
+    Put it before lemmas, stems and `CaseFold`. `words` holds what is dropped, in any case but
+    for a few names: "WHO" and "US" stay.
 
     Parameters
     ----------
@@ -42,16 +46,18 @@ class StopWords(Filter):
         Tokens not to drop.
     keep_negations, keep_numbers : bool
         If False, those in spaCy's list are dropped too.
+    keep_content : bool
+        If False, so are opposites ("for", "against"), content words and names.
     segmented : bool
-        For Chinese, Japanese and Thai: the tokens are whole words, as from `IcuWords`. If False,
+        For Chinese, Japanese and Thai: the tokens are whole words, as from `Segmenter`. If False,
         a token of one character is dropped only if it is one of a few particles.
 
     Examples
     --------
     >>> import rouge_lab as rl
-    >>> stop = StopWords("en", add=["said"], keep=["against"])
-    >>> rl.Pipeline().add(stop).tokenize("She said the two were not against it")
-    ['two', 'not', 'against']
+    >>> stop = StopWords("en", add=["said"], keep=["she"])
+    >>> rl.Pipeline().add(stop).tokenize("She said the two were not against the WHO")
+    ['she', 'two', 'not', 'against', 'who']
     """
 
     language: str | None
@@ -60,6 +66,7 @@ class StopWords(Filter):
     keep: Iterable[str] = ()
     keep_negations: bool = True
     keep_numbers: bool = True
+    keep_content: bool = True
     segmented: bool = False
 
     def __post_init__(self) -> None:
@@ -86,15 +93,33 @@ class StopWords(Filter):
             if self.keep_numbers:
                 kept += spared(self.language, "numbers")
                 kept += [word for word in listed if any(map(str.isdigit, word))]
-        return frozenset({*self._keys(listed)} - {*self._keys(kept)} | {*self._keys(self.add)})
+            if self.keep_content:
+                kept += spared(self.language, "content")
+        return frozenset(self._spellings(listed) - self._spellings(kept) | {*self._keys(self.add)})
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        if self.language is None or not self.keep_content:
+            return frozenset()
+        added = self._keys(self.add)
+        names = (*_ACRONYMS, *spared(self.language, "names"))
+        return frozenset(name for name in names if self._key(name) not in added)
+
+    def _spellings(self, words: list[str]) -> set[str]:
+        """Add what `Spelling` makes of the words, which also puts Serbian in Latin letters."""
+        if self.language in SPELLINGS:
+            words = words + respell_all(Spelling(self.language), words)
+        return set(self._keys(words))
 
     def __call__(self, token: str) -> str | None:
         return self.many([token])[0]
 
     def many(self, tokens: list[str]) -> Sequence[str | None]:
-        words = self.words
-        keys = self._keys(tokens)
-        return [None if key in words else token for key, token in zip(keys, tokens, strict=True)]
+        words, names = self.words, self._names
+        return [
+            None if key in words and token not in names else token
+            for key, token in zip(self._keys(tokens), tokens, strict=True)
+        ]
 
     def engines(self) -> tuple[str, ...]:
         return () if self.language is None else ("spacy",)
