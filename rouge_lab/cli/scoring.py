@@ -10,7 +10,7 @@ from typer import Option
 from rouge_lab.cli.inputs import Input, column_option, require_columns
 from rouge_lab.errors import RougeError
 from rouge_lab.scoring.frame import score_plan
-from rouge_lab.scoring.options import Options, options_among, resolve_scorer
+from rouge_lab.scoring.options import Options, options_among, scorer_without_rows
 from rouge_lab.scoring.plan import has_scores, plan_for_scores
 from rouge_lab.scoring.profiles import PROFILES, perl
 from rouge_lab.tables.names import Role
@@ -49,8 +49,15 @@ class Scoring:
     lemmatize: Annotated[bool | None, _switch("lemmatize", "Reduce words to their lemmas.")] = None
     compounds: Annotated[bool | None, _switch("compounds", "Split compound words.")] = None
     stopwords: Annotated[bool | None, _switch("stopwords", "Drop stop words.")] = None
+    spelling: Annotated[bool | None, _switch("spelling", "Let variant spellings match.")] = None
+    numbers: Annotated[bool | None, _switch("numbers", "Keep -3.5 or 1,000 in one token.")] = None
+    segment: Annotated[bool | None, _switch("segment", "Find words in zh, ja, ko and th.")] = None
+    clean: Annotated[
+        bool | None, _switch("clean", "Drop chat preambles, list numbers and link addresses.")
+    ] = None
+    casefold: Annotated[bool | None, _switch("casefold", "Ignore case, as by default.")] = None
     markers: Annotated[
-        bool, Option("--markers", help="Read <n>, <t> and <q> as sentence ends, not as words.")
+        bool, Option("--markers", help="Read <n>, <t> and <q> as sentence ends in a profile too.")
     ] = False
     scorer: Annotated[
         str | None,
@@ -73,7 +80,8 @@ class Scoring:
         str | None,
         Option(
             metavar="RULE",
-            help="For several references: best_f, best_recall, pooled or mean.  [default: best_f]",
+            help="For several references: best_f, best_recall, pooled, mean, or joined into one "
+            "text.  [default: best_f]",
         ),
     ] = None
     max_tokens: Annotated[
@@ -95,8 +103,7 @@ class Scoring:
                 raise RougeError("--perl and --scorer each choose the scorer. Give only one.")
             given["scorer"] = perl(self.perl)
         options = options_among(given)
-        # A mistake is reported before any file is read. German has every step.
-        resolve_scorer(options, language="de")
+        scorer_without_rows(options)  # A mistake is reported before any file is read.
         return {**options, "markers": True} if self.markers else options
 
 

@@ -12,7 +12,7 @@ Family = Literal["N", "L", "Lsum", "W", "S", "SU"]
 
 _COMMON = ["rouge1", "rouge2", "rougeL", "rougeLsum", "rougeW", "rougeS", "rougeSU", "rougeSU4"]
 _WIDE_GAP = 100
-Combine = Literal["best_f", "best_recall", "pooled", "mean"]
+Combine = Literal["best_f", "best_recall", "pooled", "mean", "joined"]
 
 
 class Metric(NamedTuple):

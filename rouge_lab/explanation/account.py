@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
@@ -18,10 +18,13 @@ from rouge_lab.explanation.arithmetic import Equation
 from rouge_lab.explanation.matches import Credit, Match, Side, credit, find_matches
 from rouge_lab.explanation.spans import Reading, Span, read
 from rouge_lab.scoring.scorer import Score, Scorer, Scores, score_as_batch
-from rouge_lab.scoring.texts import reference_list
-from rouge_lab.text import Pipeline
+from rouge_lab.scoring.texts import one_text, reference_list
+from rouge_lab.text import Pipeline, Punctuation
+from rouge_lab.text.flaws import debris_in
 from rouge_lab.text.language.negations import spared
-from rouge_lab.text.pipeline import language_of
+from rouge_lab.text.pipeline import drops_debris, language_of
+from rouge_lab.text.steps.debris import UNKNOWN, UNKNOWN_IN_REFERENCE
+from rouge_lab.text.wraps import unwrapped
 
 # What makes a reference the best. Outside the profiles, a later measure settles a tie.
 _MERITS = {"best_f": ("F", "recall", "precision"), "best_recall": ("recall", "F", "precision")}
@@ -39,6 +42,16 @@ _LOOKALIKES = {
     "th": "(?<!ไ)ม่|มิ(?!ได้|ใช่|ฉะนั้น)",
     "zh": "非常|[南北东西中]非|非洲|未[来來]|[特区分性级类个告识差]别|别[人的墅]|[是能]否"
     "|不[仅僅但断斷过過久少管]|[无無][论論数线]|[淹沉]没|没收|莫斯科",
+}
+_DEBRIS = {
+    "terminal_colours": "terminal colour codes, which are removed",
+    "reasoning": "a reasoning block, which is removed",
+    "special_tokens": "special tokens, which are removed",
+    "sentence_markers": "sentence markers, which are removed and end a sentence",
+    "subword_marks": "subword marks, which are removed to join the pieces",
+    "unknown_words": "unknown words such as <unk>, which count as tokens and match nothing",
+    "treebank_escapes": "treebank escapes such as -LRB-, which are read as brackets",
+    "html": "HTML, whose tags are removed and whose entities are decoded",
 }
 _CONTRACTED = regex.compile(r"(?r)\p{L}+['’ʼ]")
 
@@ -97,8 +110,10 @@ def account_for(
     scorer: Scorer, prediction: object, reference: object, assumed_english: bool = False
 ) -> Account:
     """Score a pair and account for the scores. What scoring would warn of is in the notes."""
-    cells = reference_list(reference)
-    check_characters([prediction, *cells])
+    given, cells = prediction, reference_list(reference)
+    check_characters([*reference_list(prediction), *cells])
+    prediction = _as_one(reference_list(prediction))
+    listed, cells = cells, [_as_one(cells)] if scorer.combine == "joined" else cells
     names = ["reference"]
     if len(cells) > 1:
         names = [f"reference {number + 1}" for number in range(len(cells))]
@@ -106,7 +121,7 @@ def account_for(
     references = [_read(scorer, name, text) for name, text in zip(names, cells, strict=True)]
     check_work(scorer, predicted.side, [text.side for text in references])
 
-    scores, findings = score_as_batch(scorer, prediction, cells, assumed_english)
+    scores, findings = score_as_batch(scorer, given, listed, assumed_english)
     usable = [
         not text.missing and (scorer.quirks.scores_empty or bool(text.reading.words))
         for text in references
@@ -118,9 +133,14 @@ def account_for(
     notes = (
         *_negation_notes(predicted, references),
         *_text_notes(scorer, predicted, references, usable),
-        *map(str, findings.advice.values()),
+        *_reading_notes(scorer, [predicted, *references]),
+        *map(str, findings.doubts()),
     )
     return Account(scorer, scores, metrics, notes)
+
+
+def _as_one(cells: list[object]) -> str | None:
+    return one_text([cell for cell in cells if isinstance(cell, str)])
 
 
 def _read(scorer: Scorer, name: str, cell: object) -> Passage:
@@ -129,8 +149,18 @@ def _read(scorer: Scorer, name: str, cell: object) -> Passage:
     reading = by_sentence = read(scorer.pipeline, text, limit.cut(text)[0] if limit else None)
     if limit and limit.cuts_sentences_apart and scorer.needs_sentences:
         by_sentence = read(scorer.pipeline, text, limit.cut(text, for_sentences=True)[0])
+    if name != "prediction" and drops_debris(scorer.pipeline):
+        reading, by_sentence = _unknown_apart(reading), _unknown_apart(by_sentence)
     negations = tuple(find_negations(text, language_of(scorer.pipeline) or "en"))
     return Passage(name, reading, by_sentence, not isinstance(cell, str), negations)
+
+
+def _unknown_apart(reading: Reading) -> Reading:
+    sentences = tuple(
+        tuple(w._replace(token=UNKNOWN_IN_REFERENCE) if w.token == UNKNOWN else w for w in words)
+        for words in reading.sentences
+    )
+    return replace(reading, sentences=sentences)
 
 
 def _metric_account(
@@ -243,6 +273,19 @@ def _text_notes(
             yield f"{name} {'is missing' if passage.missing else 'has no tokens'}, so {outcome}."
         elif any(word.token.isspace() for word in reading.words):
             yield f"{name} has a sentence of white space alone, which counts as a token."
+
+
+def _reading_notes(scorer: Scorer, passages: Sequence[Passage]) -> Iterator[str]:
+    """Say where a text was not read as it stands."""
+    pipeline = scorer.pipeline
+    for passage in passages:
+        text, name = passage.reading.text, _called(passage).capitalize()
+        for kind in debris_in(text) if drops_debris(pipeline) else ():
+            yield f"{name} has {_DEBRIS[kind]}."
+        if scorer.needs_sentences and type(pipeline.splitter) is Punctuation:
+            normal = pipeline.normalize(text)
+            if unwrapped(normal) != normal:
+                yield f"{name} is wrapped at a fixed width, so its full lines end no sentence."
 
 
 def _negation_notes(prediction: Passage, references: Sequence[Passage]) -> Iterator[str]:

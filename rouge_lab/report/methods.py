@@ -9,20 +9,29 @@ from rouge_lab.scoring.signature import Signature
 
 # A step that is not here with exactly these settings is named as the signature names it.
 _STEPS = {
+    r"DropDebris\(\)": "removal of markup and model debris",
+    r"CleanUp\(\)": "removal of chat preambles, list numbers and link addresses",
     r"UnicodeForm\(\)": "NFKC normalization",
+    r"UnifyLetters\((?:language='\w+')?\)": "unified letter encodings",
     r"DropInvisible\(\)": "removal of invisible characters",
+    r"DropInvisible\(keep_joiner=True\)": "removal of invisible characters but the Persian joiner",
+    r"DropJoiner\(\)": "removal of that joiner at the end",
+    r"Spelling\(language='(\w+)'\)": r"unified variant spellings (\1)",
     r"SentenceMarkers\(\)": "sentence markers read as line breaks",
     r"Punctuation\(\)": "sentences ending at line breaks and final punctuation",
     r"Lines\(\)": "sentences ending at line breaks",
     r"FullStops\(\)": "sentences ending at full stops",
     r"Words\(\)": "Unicode word tokens",
+    r"Numbers\((?:language='\w+')?\)": "Unicode word tokens with each number kept whole",
+    r"Numbers\(language='(\w+)',segment=True\)": r"word segmentation (\1) with numbers kept whole",
+    r"Segmenter\(language='(\w+)'\)": r"word segmentation (\1)",
     r"AsciiWords\((?:unicode_case=False)?\)": "lower-cased tokens of a-z and 0-9 only",
     r"Whitespace(?:OrBlank)?\(\)": "whitespace-separated tokens",
     r"CaseFold\((?:language='\w+')?\)": "case folding",
     r"Snowball\(language='([\w-]+)'\)": r"Snowball stemming (\1)",
     r"Porter\(\)|PublishedPorter\(.*\)|PyRougeStems\(.*\)": "Porter stemming",
     r"Lemmas\(language='([\w-]+)'\)": r"lemmatization (\1)",
-    r"StopWords\(language='([\w-]+)'\)": r"stop-word removal (\1)",
+    r"StopWords\(language='([\w-]+)'(?:,segmented=True)?\)": r"stop-word removal (\1)",
     r"SmartStopWords\(\)": "stop-word removal (SMART list)",
     r"SplitCompounds\((?:language='[\w-]+')?\)": "compound splitting",
 }
@@ -38,6 +47,7 @@ _REFERENCES = {
     "best_recall": "the one with the best recall was used for each metric",
     "pooled": "their counts were pooled",
     "mean": "their scores were averaged",
+    "joined": "all were joined into one text",
 }
 
 
@@ -62,6 +72,8 @@ def scoring_sentence(signature: str | None, metrics: Sequence[str], *, several: 
     choices = [phrase or step for phrase, step in zip(phrases, steps, strict=True)]
     if all(phrases) and not re.search("stemming|lemmatization", " ".join(choices)):
         choices.append("no stemming")
+    if "keep_case" in (parsed.shortcuts or ""):
+        choices.append("no case folding")
     if parsed.limit:
         choices.append(f"a length limit of {parsed.limit}")
     if parsed.ngrams == "distinct":

@@ -63,13 +63,16 @@ def best_extracts(
 
     def search(chunk: tuple[int, int]) -> None:
         texts = [[*d.units, *d.references] for d in documents[chunk[0] : chunk[1]]]
-        ((tokens, starts, *_),) = encoder.encode(Utf8Texts.of(chain.from_iterable(texts)))
+        (encoded,) = encoder.encode(Utf8Texts.of(chain.from_iterable(texts)))
+        tokens, starts = encoded.tokens, encoded.starts
         firsts = starts_of(list(map(len, texts)))
         for number, first, last in zip(range(*chunk), firsts, firsts[1:], strict=False):
             costs = np.array(documents[number].costs, np.int64)
             bounds, best = starts[first : first + len(costs) + 1], 0.0
             for text in range(first + len(costs), last):
                 reference = tokens[starts[text] : starts[text + 1]]
+                if encoded.unknown:  # which matches nothing, and no token has the id 0
+                    reference = np.where(reference == encoded.unknown, 0, reference)
                 if compiled:
                     chosen, value = greedy_extract(tokens, bounds, costs, reference, goal)
                 else:
@@ -143,6 +146,11 @@ def baseline(
     lemmatize: bool | None = None,
     compounds: bool | None = None,
     stopwords: bool | None = None,
+    spelling: bool | None = None,
+    numbers: bool | None = None,
+    segment: bool | None = None,
+    clean: bool | None = None,
+    casefold: bool | None = None,
     skip_missing: bool | None = None,
     pipeline: Pipeline | None = None,
     scorer: Scorer | str | None = None,
@@ -262,6 +270,8 @@ def oracle_extracts(
 ) -> list[str | None]:
     """Return the best extract of each of a plan's predictions. Equal rows are searched once."""
     rows = plan.texts.rows
+    if plan.scorers[0].combine == "joined":
+        rows = rows.joined
     references = rows.references.strings()
     keys = [
         (code, source, tuple(filter(None, references[first:last])))

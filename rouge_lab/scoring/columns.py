@@ -16,6 +16,7 @@ from rouge_lab.scoring.texts import (
     TextRows,
     Texts,
     Where,
+    read_predictions,
     read_references,
     reference_list,
     texts_in,
@@ -199,7 +200,8 @@ class TextColumns:
     @cached_property
     def rows(self) -> TextRows:
         """The texts as bytes, checked to be text."""
-        predictions = Texts.of(self.predictions, cell_namer(self.predictions.name, self.where))
+        named = cell_namer(self.predictions.name, self.where)
+        predictions, listed = read_predictions(self.predictions, named)
         read = [read_references(one, cell_namer(one.name, self.where)) for one in self.references]
         references, counts = read[0]
         if len(read) > 1:
@@ -208,7 +210,7 @@ class TextColumns:
             order = np.argsort(owners, kind="stable")
             references = Texts(pa.chunked_array(chunks, pa.large_binary())).take(order)
             counts = np.sum([own for _, own in read], axis=0)
-        return TextRows(predictions, references, starts_of(counts), self.where)
+        return TextRows(predictions, references, starts_of(counts), self.where, listed)
 
     def record(self) -> "pd.Categorical[Any]":
         """Return the column ``rouge_columns``, which is missing where the names are the usual."""

@@ -4,23 +4,28 @@ import re
 from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from enum import IntFlag
+from enum import IntFlag, auto
 from functools import partial
 from itertools import islice
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
 import regex
 
-from rouge_lab.arrays import Bytes
+from rouge_lab.arrays import Ints
 from rouge_lab.errors import Fix, RougeWarning, plural, warn
 from rouge_lab.scoring.settings import Settings
-from rouge_lab.scoring.texts import Where
-from rouge_lab.text import AsciiWords, Pipeline
-from rouge_lab.text.pipeline import language_of, normalized
+from rouge_lab.scoring.texts import TextRows, Where
+from rouge_lab.text import AsciiWords, Characters, Pipeline
+from rouge_lab.text.flaws import damage_in, debris_in, is_token_list, looks_ordinary
+from rouge_lab.text.pipeline import drops_debris, language_of, made_from_options, normalized
 from rouge_lab.text.scanning.vocabulary import Utf8Texts
 from rouge_lab.text.steps.base import Custom, Step
+from rouge_lab.text.steps.cleanup import with_line_breaks
+
+if TYPE_CHECKING:
+    from rouge_lab.text.scanning.scanner import Survey
 
 Advice: TypeAlias = dict[str, RougeWarning]
 """A warning for each kind of trouble in the texts."""
@@ -33,10 +38,12 @@ PRINTED_LIST = re.compile(
 """A collection of strings as Python, NumPy or JSON prints it. Arrow reads the pattern too."""
 
 _MARKER = re.compile(r"</?[ntq]>")
+_ALSO_FOR_GATES = ", and calibrate any gate with it too."
 _LATIN = regex.compile(r"\p{Latin}")
 _MOST_LOST = 0.1
 _FOREIGN_SHARE = 0.02
 _SAMPLED = 6
+_LONGEST_TOKEN = 100  # in bytes
 _EXCERPTS, _EXCERPT = 5, 400
 
 
@@ -50,7 +57,46 @@ class Note(IntFlag):
     EMPTY_REFERENCE_SCORED = 16
     SOME_REFERENCES_SKIPPED = 32
     TRUNCATED = 64
+    MOJIBAKE = auto()
+    LETTER_BY_LETTER = auto()
+    TOKEN_IDS = auto()
+    REFERENCE_OF_TOKENS = auto()
+    SENTENCE_MARKERS_REMOVED = auto()
+    SPECIAL_TOKENS_REMOVED = auto()
+    REASONING_REMOVED = auto()
+    SUBWORD_MARKS_REMOVED = auto()
+    TREEBANK_ESCAPES_REMOVED = auto()
+    HTML_REMOVED = auto()
+    TERMINAL_COLOURS_REMOVED = auto()
+    UNKNOWN_WORDS_MATCH_NOTHING = auto()
 
+
+_NO_RIGHT_SCORE = {
+    Note.MOJIBAKE: (
+        "mojibake: text that was decoded with the wrong encoding, as in 'cafÃ©'. Its words cannot "
+        "match.",
+        Fix(
+            "Read it again with the right encoding, which is most often encoding='utf-8'.",
+            "Name the right --encoding or, if the file itself is damaged, export it again as UTF-8.",
+        ),
+    ),
+    Note.LETTER_BY_LETTER: (
+        "text that is spaced letter by letter, so each letter counts as a word. Decode each output "
+        "as a whole: ' '.join(text) on a string does this.",
+        None,
+    ),
+    Note.TOKEN_IDS: (
+        "token ids in the place of text. Decode them first, as with tokenizer.batch_decode(ids).",
+        None,
+    ),
+    Note.REFERENCE_OF_TOKENS: (
+        "a reference that is a list of tokens, and each token counts as a reference of its own.",
+        Fix(
+            'Pass combine="joined" to read the list as one text.',
+            "Pass --combine joined to read the list as one text.",
+        ),
+    ),
+}
 
 _MISSING_TEXT = {
     Note.MISSING_PREDICTION: "a missing prediction, which scores 0",
@@ -66,13 +112,42 @@ def note_text(flags: int) -> str | None:
     return "; ".join(str(note.name).lower().replace("_", " ") for note in Note(flags)) or None
 
 
-def note_column(flags: Bytes) -> "pd.Categorical[str]":
+def note_column(flags: Ints) -> "pd.Categorical[str]":
     """Word each row's notes, with NaN where there is nothing to say."""
-    present = np.flatnonzero(np.bincount(flags, minlength=1)[1:]) + 1
-    codes = np.full(256, -1, np.int8)
-    codes[present] = np.arange(len(present))
+    noted = np.flatnonzero(flags)
+    present, places = np.unique(flags[noted], return_inverse=True)
+    codes = np.full(len(flags), -1, np.int32)
+    codes[noted] = places
     words = pd.Index([note_text(int(value)) for value in present], dtype=str)
-    return pd.Categorical.from_codes(codes[flags], words)
+    return pd.Categorical.from_codes(codes, words)
+
+
+def text_notes(pipeline: Pipeline, text: str) -> int:
+    """Return the notes that one text earns its row."""
+    if looks_ordinary(text):
+        return 0
+    notes = sum(Note[kind.upper()].value for kind in damage_in(text))
+    if type(pipeline.tokenizer) is Characters:
+        notes &= ~Note.LETTER_BY_LETTER.value
+    for kind in debris_in(text) if drops_debris(pipeline) else ():
+        name = "unknown_words_match_nothing" if kind == "unknown_words" else f"{kind}_removed"
+        notes |= Note[name.upper()].value
+    return notes
+
+
+def rows_of_tokens(rows: TextRows) -> list[int]:
+    """Return the rows whose references are the tokens of one text."""
+    if len(rows.references) == len(rows):
+        return []
+    longest = np.maximum.reduceat(rows.references.sizes, rows.starts[:-1])
+    short = np.flatnonzero((np.diff(rows.starts) > 2) & (longest < _LONGEST_TOKEN))
+    listed = rows.take(short)
+    texts = zip(listed.reference_lists(), listed.predictions.strings(), strict=True)
+    return [
+        row
+        for row, (references, prediction) in zip(short.tolist(), texts, strict=True)
+        if is_token_list(references, prediction or "")
+    ]
 
 
 def first_advice(parts: Iterable[Advice]) -> Advice:
@@ -89,7 +164,7 @@ class Findings:
     advice: Advice = field(default_factory=dict)
 
     @classmethod
-    def of(cls, flags: Bytes, where: Where, advice: Advice) -> "Findings":
+    def of(cls, flags: Ints, where: Where, advice: Advice) -> "Findings":
         """Sum up the notes of some rows."""
         noted = np.flatnonzero(flags)
         rows = {note: found for note in Note if len(found := noted[flags[noted] & note.value > 0])}
@@ -119,6 +194,13 @@ class Findings:
                 f"{self._rows(Note.TRUNCATED)} text that the profile's length limit cut: what "
                 "lies past it is not scored. See rouge_note."
             )
+        yield from self.doubts()
+
+    def doubts(self) -> Iterator[RougeWarning]:
+        """Word the warnings that a score may not mean what it seems to."""
+        for note, (cause, fix) in _NO_RIGHT_SCORE.items():
+            if note in self.counts:
+                yield RougeWarning(f"{self._rows(note)} {cause}", fix)
         yield from self.advice.values()
 
     def warn(self) -> None:
@@ -135,36 +217,31 @@ class Findings:
         return f"{plural(count, 'row')} (first: {first}) have"
 
 
-def suspects(texts: Utf8Texts, *, foreign: bool, first_chunk: bool) -> list[int]:
-    """Pick the few texts of a compiled job's chunk that are worth reading in Python.
+def suspects(
+    pipeline: Pipeline, texts: Utf8Texts, survey: "Survey", *, foreign: bool, first_chunk: bool
+) -> list[int]:
+    """Pick the few texts of a compiled job's chunk that may need advice.
 
-    These are the first with a marker or a bracket, those richest in letters outside ASCII, and
-    the very first.
+    These are the ones with a sign of damage, the first with a marker that stays, those richest in
+    letters outside ASCII, and the very first.
     """
-    from rouge_lab.text.scanning.kernels import survey
-
-    data, starts = texts
-    tags, letters = np.empty((2, len(starts) - 1), np.int64)
-    survey(data, starts, tags, letters)
-    marked = (text for text in np.flatnonzero(tags).tolist() if _MARKER.search(texts.string(text)))
-    picked = list(islice(marked, 1))
+    picked = np.flatnonzero(survey.damage).tolist()
+    if not drops_debris(pipeline):
+        marked = np.flatnonzero(survey.debris).tolist()
+        picked += islice((text for text in marked if _MARKER.search(texts.string(text))), 1)
     if first_chunk:
         picked.append(0)
-    bracketed = np.flatnonzero(data[starts[:-1]] == ord("["))
-    quoted = (text for text in bracketed.tolist() if data[starts[text] + 1] in b"'\"")
-    picked += islice(quoted, _SAMPLED)
     if foreign:
-        share = letters / np.maximum(np.diff(starts), 1)
+        share = survey.foreign_letters / np.maximum(np.diff(texts.starts), 1)
         rich = np.flatnonzero(share > _FOREIGN_SHARE)
         picked += rich[np.argsort(-share[rich], kind="stable")[:_SAMPLED]].tolist()
     return sorted(set(picked))
 
 
 def is_ordinary(scorer: Settings, text: str) -> bool:
-    """Tell at a glance that a text needs no advice."""
+    """Tell at a glance that a text needs no note and no advice."""
     tokenizer = scorer.pipeline.tokenizer
-    harmless = text.isascii() and "<" not in text and text[:1] != "["
-    return harmless and (tokenizer.keeps_letters or type(tokenizer) is AsciiWords)
+    return looks_ordinary(text) and (tokenizer.keeps_letters or type(tokenizer) is AsciiWords)
 
 
 def advise(
@@ -186,12 +263,24 @@ def _troubles(
     scorer: Settings, text: str, row: Callable[[], str], english: bool
 ) -> Iterator[tuple[str, RougeWarning]]:
     pipeline = scorer.pipeline
-    if "<" in text and (marker := _MARKER.search(pipeline.normalize(text))):
-        replace = r"""the markers first: column.str.replace(r"</?[ntq]>", "\n", regex=True)."""
-        add = "Pass pipeline=rl.Pipeline().add(rl.text.SentenceMarkers()), or replace"
-        fix = Fix(f"{'Replace' if scorer.program else add} {replace}", "Pass --markers.")
+    stays = "<" in text and not drops_debris(pipeline)
+    if stays and (marker := _MARKER.search(pipeline.normalize(text))):
+        replace = (
+            r"""Replace the markers first: column.str.replace(r"</?[ntq]>", "\n", regex=True)."""
+        )
+        add = "Put rl.text.DropDebris() first among the pipeline's normalizers."
+        fix = Fix(replace if scorer.program else add, f"Pass --markers{_ALSO_FOR_GATES}")
         cause = f"In {row()}, the sentence marker {marker.group()} is scored as text."
         yield "markers", RougeWarning(cause, fix)
+    if with_line_breaks(text) != text and "\\n" in pipeline.normalize(text):
+        replace = r"""Replace it first: column.str.replace(r"\n", "\n")."""
+        fix = Fix("Pass clean=True.", f"Pass --clean{_ALSO_FOR_GATES}")
+        if scorer.program:
+            fix = Fix(replace, "Replace it in the file, or pass --clean in place of the profile.")
+        elif not made_from_options(pipeline):
+            fix = fix._replace(python="Add rl.text.CleanUp() to the pipeline, as clean=True does.")
+        cause = f"In {row()}, a literal \\n is scored as the letter n, not as a line break."
+        yield "escapes", RougeWarning(cause, fix)
     if text.startswith(("['", '["')) and PRINTED_LIST.match(text):
         cause = (
             f"In {row()}, a text looks like a printed list, and is scored as one string. If it "
@@ -208,7 +297,7 @@ def _troubles(
             yield "letters", RougeWarning(cause)
     if english and language_of(pipeline) == "en" and 2 * len(_LATIN.findall(text)) < _letters(text):
         cause = (
-            f"In {row()}, the text is mostly not in Latin script, but stem, lemmatize and "
+            f"In {row()}, the text is mostly not in Latin script, but options such as stem and "
             "stopwords mean English unless told otherwise. Pass language= or language_column=."
         )
         yield "english", RougeWarning(cause)

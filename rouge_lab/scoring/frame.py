@@ -42,6 +42,11 @@ def score_frame(
     lemmatize: bool | None = None,
     compounds: bool | None = None,
     stopwords: bool | None = None,
+    spelling: bool | None = None,
+    numbers: bool | None = None,
+    segment: bool | None = None,
+    clean: bool | None = None,
+    casefold: bool | None = None,
     skip_missing: bool | None = None,
     pipeline: Pipeline | None = None,
     scorer: Scorer | str | None = None,
@@ -69,7 +74,7 @@ def score_frame(
     metrics : str or iterable of str, optional
         ``rouge1``, ``rouge2`` and ``rougeL`` unless a scorer has its own. See `rl.Scorer`.
     language : str, optional
-        Sets the case rules, and the language of the steps below. By default each row's
+        Sets the rules for case and letters, and the language of the steps below. By default each row's
         "language", or English if the frame has no such column.
     language_column : column name, optional
         Another column that has each row's language.
@@ -77,6 +82,17 @@ def score_frame(
         Stem, lemmatize, drop stop words.
     compounds : bool, optional
         Split compounds. Needs a language.
+    spelling : bool, optional
+        Let a language's variant spellings match: colour and color, ещё and еще.
+    numbers : bool, optional
+        Keep a number in one token, with its sign and decimals.
+    segment : bool, optional
+        Take the words or morphemes of zh, ja, ko and th. Needs a language, and its extra.
+    clean : bool, optional
+        Also drop chat preambles, list numbers and link addresses, and mend "did n't" and escaped
+        line breaks. Markers, special tokens and HTML go without it.
+    casefold : bool, optional
+        False tells upper case from lower.
     skip_missing : bool, optional
         Leave out a step that a language lacks, instead of raising.
     pipeline : Pipeline, optional
@@ -241,7 +257,7 @@ def compare_scorers(
             jobs.append((table[-1], replace(scorer, metrics=tuple(offered))))
 
     outcomes = score_batch([(scorer, rows) for _, scorer in jobs], Run())
-    notes = np.zeros(len(rows), np.uint8)
+    notes = np.zeros(len(rows), np.int64)
     for (line, scorer), outcome in zip(jobs, outcomes, strict=True):
         columns = score_names(scorer.metrics, [measure])
         scores = pd.DataFrame(outcome.scores[:, MEASURES.index(measure)].T, columns=columns)

@@ -14,15 +14,20 @@ from rouge_lab.scoring.scorer import Scorer, Scores, score_pair
 from rouge_lab.scoring.settings import DEFAULT_METRICS, metric_names
 from rouge_lab.scoring.signature import Signature
 from rouge_lab.text import Pipeline, SentenceMarkers
-from rouge_lab.text.language.shortcuts import STEP_OPTIONS
+from rouge_lab.text.language.shortcuts import STEP_OPTIONS, has_own_rules
 from rouge_lab.text.language.table import LanguageError, find_language
-from rouge_lab.text.pipeline import language_of, shortcuts_of, with_shortcuts
-from rouge_lab.text.steps.casing import CASE_RULES
+from rouge_lab.text.pipeline import (
+    drops_debris,
+    language_of,
+    shortcuts_of,
+    switched,
+    with_shortcuts,
+)
 
 Options: TypeAlias = Mapping[str, Any]
 """The options that were given. `df.rouge.score` describes them."""
 
-_SWITCHES = (*STEP_OPTIONS, "skip_missing")
+_SWITCHES = (*STEP_OPTIONS, "clean", "casefold", "skip_missing")
 _SHORTCUTS = ("language", "language_column", *_SWITCHES)
 _COUNTING = ("beta", "weight", "distinct", "combine")
 OUTSIDE_SIGNATURE = ("metrics", "max_tokens")
@@ -81,6 +86,8 @@ def require_language(options: Options) -> None:
         return
     if options.get("compounds") is True:
         raise RougeError("compounds=True needs a language: pass language='de'.")
+    if options.get("segment") is True:
+        raise RougeError("segment=True needs a language: pass language='zh', 'ja', 'ko' or 'th'.")
     if options.get("skip_missing") is True:
         raise RougeError("skip_missing=True needs language= or language_column=.")
 
@@ -111,9 +118,16 @@ def resolve_scorer(
         changes["pipeline"] = _pipeline(scorer.pipeline, options, language)
     if options.get("markers"):  # only the command line has this option
         pipeline = changes.get("pipeline", scorer.pipeline)
-        if SentenceMarkers() not in pipeline.normalizers:
+        if not drops_debris(pipeline) and SentenceMarkers() not in pipeline.normalizers:
             changes["pipeline"] = pipeline.add(SentenceMarkers())
     return replace(scorer, **changes) if changes else scorer
+
+
+def scorer_without_rows(options: Options) -> Scorer:
+    """Check the options before any row names its language. German has every step but one."""
+    if "language" not in options and options.get("segment") is True:
+        options = {**options, "segment": False}
+    return resolve_scorer(options, language="de")
 
 
 def _named(scorer: object) -> Scorer:
@@ -128,9 +142,8 @@ def _named(scorer: object) -> Scorer:
 
 
 def _pipeline(earlier: Pipeline, options: Options, usual: object) -> Pipeline:
-    switches = dict.fromkeys(shortcuts_of(earlier), True)
-    switches |= {name: flag(name, options[name]) for name in _SWITCHES if name in options}
-    shortcuts = [name for name, on in switches.items() if on]
+    switches = {name: flag(name, options[name]) for name in _SWITCHES if name in options}
+    shortcuts = switched(shortcuts_of(earlier), switches)
     if "language" in options:
         return with_shortcuts(earlier, options["language"], shortcuts)
     language = language_of(earlier) or usual
@@ -140,8 +153,9 @@ def _pipeline(earlier: Pipeline, options: Options, usual: object) -> Pipeline:
         return with_shortcuts(earlier, language, shortcuts)
     # A language that nobody named is recorded only where it changes a step.
     code = find_language(language)
-    unrecorded = code not in CASE_RULES and code == find_language(usual)
-    return with_shortcuts(earlier, None if unrecorded else code, [])
+    unrecorded = not has_own_rules(code) and code == find_language(usual)
+    shortcuts = tuple(name for name in shortcuts if name != "skip_missing")
+    return with_shortcuts(earlier, None if unrecorded else code, shortcuts)
 
 
 @suggests_options
@@ -155,6 +169,11 @@ def score(
     lemmatize: bool | None = None,
     compounds: bool | None = None,
     stopwords: bool | None = None,
+    spelling: bool | None = None,
+    numbers: bool | None = None,
+    segment: bool | None = None,
+    clean: bool | None = None,
+    casefold: bool | None = None,
     skip_missing: bool | None = None,
     pipeline: Pipeline | None = None,
     scorer: Scorer | str | None = None,
@@ -191,8 +210,11 @@ def score(
     """
     # People call this in loops, so it remembers its options, in the order of OPTIONS.
     listed: Any = tuple(metrics) if type(metrics) is list else metrics
-    steps = language, None, compounds, stopwords, lemmatize, stem, skip_missing
-    values = listed, max_tokens, *steps, pipeline, scorer, beta, weight, distinct, combine
+    values = (
+        *(listed, max_tokens, language, None, compounds, stopwords, lemmatize, stem, spelling),
+        *(segment, numbers, clean, casefold, skip_missing),
+        *(pipeline, scorer, beta, weight, distinct, combine),
+    )
     own = pipeline or scorer
     try:
         chosen, english = _resolved(None if own is None or type(own) is str else id(own), *values)

@@ -26,6 +26,7 @@ from rouge_lab.scoring.options import (
     metrics_of,
     require_language,
     resolve_scorer,
+    scorer_without_rows,
 )
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.signature import Signature
@@ -91,8 +92,7 @@ class ScoringPlan:
                 scorers.append(scorer)
             renumbered.append(scorers.index(scorer))
 
-        # With no rows the options are still checked, in a language that has every step.
-        scorers = scorers or [resolve_scorer(options, language="de")]
+        scorers = scorers or [scorer_without_rows(options)]
         texts = TextColumns.of(frame, prediction, reference, where)
         english = assumes_english(options) and language_column is None
         named_texts = prediction is not None or reference is not None

@@ -1,6 +1,6 @@
 """The scorer, and the short way to one pair's scores, which needs no arrays."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,11 +9,16 @@ from rouge_lab.core import formulas, plain
 from rouge_lab.errors import unknown, warn
 from rouge_lab.scoring.batch.effort import Run, is_tiny
 from rouge_lab.scoring.batch.run import score_batch
-from rouge_lab.scoring.findings import Findings, Note, advise, is_ordinary, note_text
+from rouge_lab.scoring.findings import Findings, Note, advise, is_ordinary, note_text, text_notes
 from rouge_lab.scoring.settings import Settings
 from rouge_lab.scoring.signature import Signature
-from rouge_lab.scoring.texts import TextRows, Texts, read_references
+from rouge_lab.scoring.texts import TextRows, read_predictions, read_references
 from rouge_lab.text import Pipeline
+from rouge_lab.text.pipeline import tokenize_plain_text
+
+_NEEDS_BATCH = int(
+    Note.MOJIBAKE | Note.LETTER_BY_LETTER | Note.TOKEN_IDS | Note.UNKNOWN_WORDS_MATCH_NOTHING
+)
 
 
 class Scorer(Settings):
@@ -32,9 +37,10 @@ class Scorer(Settings):
         ROUGE-W counts a run of k matches as ``k ** weight``.
     distinct : bool
         Count each n-gram or skip-bigram once, instead of clipping repeats.
-    combine : {"best_f", "best_recall", "pooled", "mean"}
+    combine : {"best_f", "best_recall", "pooled", "mean", "joined"}
         What to do with several references. The best is chosen per metric; of two with equal F,
-        the one with the higher recall.
+        the one with the higher recall. "joined" reads a list as one text: its sentences, its
+        tokens, or retrieved passages.
     max_tokens : int, optional
         Refuse longer texts. By default each metric has a limit of its own.
     program : optional
@@ -72,8 +78,9 @@ class Scorer(Settings):
         Parameters
         ----------
         signature : str
-            As found in the column ``rouge_signature``. An engine that now has another version
-            draws a warning.
+            As found in the column ``rouge_signature``. One of an older scoring version gives
+            today's scorer for the same options. That draws a warning, as does an engine that now
+            has another version.
         metrics : str or iterable of str, optional
             By default ROUGE-1, 2 and L, or Lsum for a program that has no L.
         steps : iterable, optional
@@ -91,7 +98,8 @@ class Scorer(Settings):
         parsed = Signature.parse(signature)
         metrics = parsed.usual_metrics if metrics is None else metrics
         scorer = cls(parsed.pipeline(steps), metrics=metrics, **parsed.counting())
-        if (current := Signature.of(scorer)).engines != parsed.engines:
+        current = Signature.of(scorer)
+        if (current.version, current.engines) != (parsed.version, parsed.engines):
             warn(
                 "The signature was made with other library versions, so a few scores may differ: "
                 f"{parsed.differences(current)}."
@@ -160,20 +168,40 @@ def score_pair(
     quiet: Note | None = None,
 ) -> Scores:
     """Score one row, and warn as for a frame, except of the `quiet` notes."""
-    texts = isinstance(prediction, str) and isinstance(reference, str)
-    if texts and (scores := _score_directly(scorer, prediction, reference)) is not None:
-        if not (is_ordinary(scorer, prediction) and is_ordinary(scorer, reference)):
-            named = (0, prediction), (0, reference)
-            for message in advise(scorer, named, _this_pair, assumed_english).values():
-                warn(message)
-        return scores
+    if isinstance(prediction, str) and isinstance(reference, str):
+        if is_ordinary(scorer, prediction) and is_ordinary(scorer, reference):
+            scores = _score_directly(scorer, prediction, reference, tokenize_plain_text)
+        else:
+            scores = _score_with_care(scorer, prediction, reference, assumed_english)
+        if scores is not None:
+            return scores
     scores, findings = score_as_batch(scorer, prediction, reference, assumed_english)
     (findings.without(quiet) if quiet else findings).warn()
     return scores
 
 
-def _score_directly(scorer: Settings, prediction: str, reference: str) -> Scores | None:
-    """Score two short texts with no arrays at all. Return None if anything is to be noted."""
+def _score_with_care(
+    scorer: Settings, prediction: str, reference: str, assumed_english: bool
+) -> Scores | None:
+    """Score directly two texts that may need a note or advice, unless a note needs more."""
+    notes = text_notes(scorer.pipeline, prediction) | text_notes(scorer.pipeline, reference)
+    if notes & _NEEDS_BATCH:
+        return None
+    if (scores := _score_directly(scorer, prediction, reference, Pipeline.tokenize)) is not None:
+        scores.note = note_text(notes) if notes else None
+        named = (0, prediction), (0, reference)
+        for message in advise(scorer, named, _this_pair, assumed_english).values():
+            warn(message)
+    return scores
+
+
+def _score_directly(
+    scorer: Settings,
+    prediction: str,
+    reference: str,
+    tokenize: Callable[[Pipeline, str], list[str]],
+) -> Scores | None:
+    """Score two short texts with no arrays at all. Return None if one is empty or too long."""
     if scorer.limit or not is_tiny(scorer.parsed_metrics, prediction, reference):
         return None
     pipeline, rules, scores = scorer.pipeline, scorer.rules, {}
@@ -182,7 +210,7 @@ def _score_directly(scorer: Settings, prediction: str, reference: str) -> Scores
         predicted, expected = _text(pipeline, prediction), _text(pipeline, reference)
         count, sizes = plain.count, (len(predicted.tokens), len(expected.tokens))
     else:
-        predicted, expected = pipeline.tokenize(prediction), pipeline.tokenize(reference)  # type: ignore[assignment]
+        predicted, expected = tokenize(pipeline, prediction), tokenize(pipeline, reference)  # type: ignore[assignment]
         sizes = len(predicted), len(expected)
     if 0 in sizes or (scorer.max_tokens and max(sizes) > scorer.max_tokens):
         return None
@@ -196,9 +224,9 @@ def score_as_batch(
     scorer: Settings, prediction: object, reference: object, assumed_english: bool = False
 ) -> tuple[Scores, Findings]:
     """Score one row as a frame's rows are scored."""
-    predictions = Texts.of([prediction], lambda _: "The prediction")
+    predictions, listed = read_predictions([prediction], lambda _: "The prediction")
     references, counts = read_references([reference], lambda _: "The reference")
-    rows = TextRows(predictions, references, starts_of(counts), _this_pair)
+    rows = TextRows(predictions, references, starts_of(counts), _this_pair, listed)
     (outcome,) = score_batch([(scorer, rows)], Run(), assumed_english)
     values = outcome.scores[:, :, 0].tolist()
     scores = Scores(

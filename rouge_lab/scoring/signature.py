@@ -10,16 +10,20 @@ from typing import Any
 from rouge_lab.errors import RougeError
 from rouge_lab.scoring.settings import DEFAULT_METRICS, Program, Settings
 from rouge_lab.text import Filter, Normalizer, Pipeline, Splitter, Tokenizer
-from rouge_lab.text.pipeline import Recipe, with_recipe
+from rouge_lab.text.language.shortcuts import language_steps
+from rouge_lab.text.language.table import find_language
+from rouge_lab.text.pipeline import EDITED, Recipe, with_recipe
 from rouge_lab.text.steps.base import Step
 from rouge_lab.text.steps.rebuild import rebuild_steps
 from rouge_lab.text.truncation import Limit
 
-SCORING_VERSION = 1
+SCORING_VERSION = 2
 """Raised only when unchanged settings would give other scores."""
 
 _NAME = "rouge-lab"
 _SLOTS = ("normalize", "split", "tokenize", "filter")
+_FIRST_NORMALIZERS = "UnicodeForm(),DropInvisible()"
+"""The default of scoring version 1."""
 
 
 @cache
@@ -35,6 +39,7 @@ def engine_version(distribution: str) -> str:
 class Signature:
     """The ``name:value`` fields of a signature, in their order. None stands for an absent one."""
 
+    version: int = SCORING_VERSION
     program: str | None = None
     limit: str | None = None
     alpha: str | None = None
@@ -85,11 +90,29 @@ class Signature:
         return isinstance(text, str) and text.lstrip().startswith(f"{_NAME}:")
 
     def __str__(self) -> str:
-        written = (f"{name}:{value}" for name, value in asdict(self).items() if value is not None)
-        return " | ".join([f"{_NAME}:{SCORING_VERSION}", *written])
+        named = ((_NAME if name == "version" else name, v) for name, v in asdict(self).items())
+        return " | ".join(f"{name}:{value}" for name, value in named if value is not None)
+
+    @cached_property
+    def migrated(self) -> "Signature":
+        """What the same options write today. This is all that is known of older versions."""
+        if self.version == SCORING_VERSION:
+            return self
+        current = replace(self, version=SCORING_VERSION)
+        if self.program or not self.normalize.startswith(_FIRST_NORMALIZERS):
+            return current
+        # Version 2 has more default normalizers, and for Persian a last filter.
+        named = map(find_language, re.findall(r"language='(\w+)'", self.filter))
+        language = self.language or next(filter(None, named), None)
+        steps = language_steps(language, self.shortcuts.split(",") if self.shortcuts else ())
+        normalize = self.normalize.replace(_FIRST_NORMALIZERS, _described(steps.normalizers), 1)
+        filters = _described(steps.filters) if self.language else self.filter
+        return replace(current, normalize=normalize, filter=filters)
 
     def pipeline(self, own_steps: Iterable[Any] = ()) -> Pipeline:
         """Rebuild the pipeline. `own_steps` are the user's, which a description cannot rebuild."""
+        if self.version != SCORING_VERSION:
+            return self.migrated.pipeline(own_steps)
         own = list(own_steps)
         splitters = rebuild_steps(self.split, Splitter, own)
         tokenizers = rebuild_steps(self.tokenize, Tokenizer, own)
@@ -101,7 +124,7 @@ class Signature:
             tokenizer=tokenizers[0],
             filters=rebuild_steps(self.filter, Filter, own),
         )
-        if self.language is None:
+        if self.language is None and self.shortcuts is None:
             return pipeline
         shortcuts = self.shortcuts.split(",") if self.shortcuts else []
         return with_recipe(pipeline, Recipe(self.language, tuple(shortcuts)))
@@ -147,8 +170,14 @@ class Signature:
 
     @cached_property
     def settings(self) -> "Signature":
-        """All but the versions of the engines."""
-        return replace(self, engines=None)
+        """All but the versions, and less what says nothing new."""
+        own = replace(self.migrated, engines=None)
+        if "DropDebris()" in own.normalize:  # which reads the usual markers itself
+            own = replace(own, normalize=own.normalize.replace(",SentenceMarkers()", ""))
+        edited_english = own.language == "en" and own.shortcuts in EDITED
+        if edited_english or f"language='{own.language}'" in own.filter:
+            own = replace(own, language=None, shortcuts=None)
+        return own
 
     @cached_property
     def effect(self) -> "Signature":
@@ -157,19 +186,21 @@ class Signature:
 
     @cached_property
     def family(self) -> "Signature":
-        """What signatures share that differ only in their language and their engines."""
-        if self.language is None:
-            return self.settings
+        """What signatures share that differ only in their language and their versions."""
+        if self.shortcuts in EDITED or not (self.language or self.shortcuts):
+            return self.effect
         default = Signature.of(Settings())
-        return replace(self.settings, language=None, **{s: getattr(default, s) for s in _SLOTS})
+        slots = {slot: getattr(default, slot) for slot in _SLOTS}
+        return replace(self.effect, shortcuts=self.shortcuts, **slots)
 
     def differences(self, other: "Signature") -> str:
         """Say in which fields two signatures differ, less those that other steps imply."""
-        these, those = asdict(self), asdict(other)
+        these, those = (asdict(one.migrated) | {"version": one.version} for one in (self, other))
         names = [name for name in these if these[name] != those[name]]
-        implied = ("shortcuts", "engines") if set(names) & set(_SLOTS) else ()
+        implied = ("version", "shortcuts", "engines") if set(names) & set(_SLOTS) else ()
         return "; ".join(
-            f"{name} {these[name] or 'none'} against {those[name] or 'none'}"
+            f"{'scoring version' if name == 'version' else name} {these[name] or 'none'} against "
+            f"{those[name] or 'none'}"
             for name in names
             if name not in implied
         )
@@ -189,17 +220,17 @@ def _parse(text: str) -> Signature:
     values = {name: value for name, _, value in parts}
     if len(values) < len(parts):
         raise RougeError(f"The signature names a field twice: {text:.200}")
-    if (written := values.pop(_NAME)) != str(SCORING_VERSION):
+    if (written := values.pop(_NAME)) not in map(str, range(1, SCORING_VERSION + 1)):
         raise RougeError(
             f"This signature has scoring version {written!r:.20}, and this rouge-lab knows "
-            f"version {SCORING_VERSION}. Upgrade rouge-lab."
+            f"those up to {SCORING_VERSION}. Upgrade rouge-lab."
         )
     required = [field.name for field in fields(Signature) if field.default is MISSING]
     if absent := [name for name in required if name not in values]:
         raise RougeError(f"The signature lacks {', '.join(absent)}: was it cut short? {text:.200}")
-    if strange := sorted(values.keys() - {field.name for field in fields(Signature)}):
+    if strange := sorted(values.keys() - {field.name for field in fields(Signature)[1:]}):
         raise RougeError(
             f"The signature has an unknown field {strange[0]!r:.40}. It is damaged, or was made by "
             "a newer rouge-lab."
         )
-    return Signature(**values)
+    return Signature(version=int(written), **values)

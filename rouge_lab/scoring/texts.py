@@ -1,8 +1,9 @@
 """Predictions and references, from lists or columns to the bytes that the fast path reads."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ import pyarrow as pa
 
 from rouge_lab.arrays import Flags, Ints, spread, starts_of
 from rouge_lab.errors import RougeError
+from rouge_lab.text.flaws import are_tokens
 from rouge_lab.text.scanning.vocabulary import PADDING, Utf8Texts, from_utf8, to_utf8
 
 Where: TypeAlias = Callable[[int], str]
@@ -92,9 +94,25 @@ class TextRows:
     references: Texts
     starts: Ints
     where: Where
+    listed_prediction: str | None = None
+    """Names a cell in which a prediction was several texts. Only ``combine="joined"`` takes it."""
 
     def __len__(self) -> int:
         return len(self.predictions)
+
+    def reference_lists(self) -> list[list[str]]:
+        """Return each row's references, less the missing."""
+        texts = self.references.strings()
+        runs = (texts[first:last] for first, last in pairwise(self.starts.tolist()))
+        return [[text for text in run if text is not None] for run in runs]
+
+    @cached_property
+    def joined(self) -> "TextRows":
+        """The rows with their references made one text."""
+        if len(self.references) == len(self):
+            return self
+        references = Texts.of(list(map(one_text, self.reference_lists())), self.where)
+        return replace(self, references=references, starts=np.arange(len(self) + 1))
 
     @cached_property
     def owners(self) -> Ints:
@@ -110,6 +128,7 @@ class TextRows:
             references,
             starts_of(counts),
             lambda position: self.where(int(rows[position])),
+            self.listed_prediction,
         )
 
     def pack(self, first: int, last: int) -> Utf8Texts:
@@ -134,6 +153,24 @@ def as_objects(cells: "pd.Series[Any] | Sequence[object]") -> Any:
     if isinstance(cells, pd.Series):
         return cells.to_numpy(dtype=object)
     return np.fromiter(cells, object, len(cells))
+
+
+def one_text(texts: Sequence[str]) -> str | None:
+    """Join tokens by spaces, and anything longer by blank lines, which always end a sentence."""
+    return (" " if are_tokens(texts) else "\n\n").join(texts) if texts else None
+
+
+def read_predictions(
+    cells: "pd.Series[Any] | Sequence[object]", where: Where
+) -> tuple[Texts, str | None]:
+    """Read cells that each hold a text, or a list that is joined. Name the first of several texts."""
+    if isinstance(cells, pd.Series) and is_arrow_text(cells):
+        return Texts.of(cells, where), None
+    texts, counts = read_references(cells, where)
+    if len(texts) == len(counts):
+        return texts, None
+    listed = TextRows(Texts.of([None] * len(counts), where), texts, starts_of(counts), where)
+    return listed.joined.references, where(int(np.argmax(counts > 1)))
 
 
 def read_references(cells: "pd.Series[Any] | Sequence[object]", where: Where) -> tuple[Texts, Ints]:
@@ -175,10 +212,13 @@ def _from_objects(objects: Any, where: Where) -> Any:
         )
         cell = objects[position]
         fix = (
-            "Join sentences or tokens into one string; only references can be lists."
+            "Join sentences or tokens into one string."
             if pd.api.types.is_list_like(cell)
             else "Decode it first."
             if isinstance(cell, bytes)
+            else "If it is a token id, decode the ids first. Otherwise convert it with str(), or "
+            "read the file with rl.read_table, which keeps text."
+            if isinstance(cell, int | np.integer)
             else "Convert it with str(), or read the file with rl.read_table, which keeps text."
         )
         raise RougeError(

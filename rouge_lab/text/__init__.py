@@ -5,6 +5,9 @@ from rouge_lab.text.language.shortcuts import languages
 from rouge_lab.text.pipeline import Pipeline
 from rouge_lab.text.steps.base import Filter, Normalizer, Splitter, Tokenizer, step
 from rouge_lab.text.steps.casing import CaseFold, StripAccents, TransliterateUmlauts
+from rouge_lab.text.steps.cleanup import CleanUp
+from rouge_lab.text.steps.debris import DropDebris
+from rouge_lab.text.steps.letters import DropJoiner, UnifyLetters
 from rouge_lab.text.steps.normalizers import (
     ArabicLetters,
     DropInvisible,
@@ -37,8 +40,11 @@ __all__ = [
     "CaseFold",
     "Characters",
     "Cistem",
+    "CleanUp",
     "CompoundEllipsis",
+    "DropDebris",
     "DropInvisible",
+    "DropJoiner",
     "Filter",
     "IcuWords",
     "Legislative",
@@ -68,6 +74,7 @@ __all__ = [
     "Tokenizer",
     "TransliterateUmlauts",
     "UnicodeForm",
+    "UnifyLetters",
     "Unwrap",
     "Whitespace",
     "Words",

@@ -1,7 +1,7 @@
 """The pipeline: text to tokens, through typed slots whose steps must be in a workable order."""
 
 import dataclasses
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain, combinations
@@ -12,7 +12,7 @@ import numpy as np
 from rouge_lab.display import render
 from rouge_lab.errors import RougeError, unknown
 from rouge_lab.text.compounds import SplitCompounds
-from rouge_lab.text.language.shortcuts import language_filters, shortcut_for
+from rouge_lab.text.language.shortcuts import KEEP_CASE, language_steps, shortcuts_for
 from rouge_lab.text.language.table import find_language, resolve_language
 from rouge_lab.text.steps.base import (
     Custom,
@@ -25,6 +25,9 @@ from rouge_lab.text.steps.base import (
     checked_strings,
 )
 from rouge_lab.text.steps.casing import CaseFold, StripAccents, TransliterateUmlauts
+from rouge_lab.text.steps.cleanup import CleanUp
+from rouge_lab.text.steps.debris import DropDebris, may_hold_debris
+from rouge_lab.text.steps.letters import DropJoiner, UnifyLetters
 from rouge_lab.text.steps.normalizers import (
     DropInvisible,
     SentenceMarkers,
@@ -34,6 +37,7 @@ from rouge_lab.text.steps.normalizers import (
     Unwrap,
 )
 from rouge_lab.text.steps.spacy_steps import SpacyLemmas
+from rouge_lab.text.steps.spelling import Spelling
 from rouge_lab.text.steps.splitters import Lines, Punctuation
 from rouge_lab.text.steps.stems import Cistem, Lemmas, Porter, Snowball
 from rouge_lab.text.steps.stopwords import StopWords
@@ -55,6 +59,9 @@ _RULES: tuple[tuple[tuple[type, ...], tuple[type, ...], str], ...] = (
     ((SentenceMarkers,), (StripHtml,), "the markers would be dropped as tags"),
     ((Unwrap,), (SentenceMarkers,), "it would join the sentences again"),
     ((StripMarkdown,), (Unwrap,), "it needs the original lines"),
+    ((CleanUp,), (Unwrap, Spelling), "it needs the lines and words as they were written"),
+    ((UnifyLetters,), (DropInvisible,), "some letters are written with a joiner"),
+    ((*_LOOKUPS, *_STEMMERS), (DropJoiner,), "it finds affixes by the joiner"),
 )
 
 
@@ -88,10 +95,14 @@ class Recipe(NamedTuple):
     """What `Pipeline.for_language` was asked for.
 
     Pipelines with equal `shortcuts` differ only in language, whatever steps that led to.
+    A pipeline that was changed afterwards keeps its language, and has the shortcuts `EDITED`.
     """
 
-    language: str
+    language: str | None
     shortcuts: tuple[str, ...] = ()
+
+
+EDITED = ("edited",)
 
 
 @dataclass(frozen=True, init=False)
@@ -127,7 +138,12 @@ class Pipeline:
     def __init__(
         self,
         *,
-        normalizers: Iterable[StepLike] = (UnicodeForm(), DropInvisible()),
+        normalizers: Iterable[StepLike] = (
+            DropDebris(),
+            UnicodeForm(),
+            UnifyLetters(),
+            DropInvisible(),
+        ),
         splitter: StepLike = Punctuation(),  # noqa: B008 (steps are immutable)
         tokenizer: StepLike = Words(),  # noqa: B008
         filters: Iterable[StepLike] = (CaseFold(),),
@@ -150,12 +166,17 @@ class Pipeline:
         lemmatize: bool = False,
         compounds: bool = False,
         stopwords: bool = False,
+        spelling: bool = False,
+        numbers: bool = False,
+        segment: bool = False,
+        clean: bool = False,
+        casefold: bool = True,
         skip_missing: bool = False,
     ) -> "Pipeline":
         """Build the pipeline for a language.
 
-        With no option, only the case rules differ from the default. The steps run in this order:
-        compounds, stop words, lemmas, case folding, stems.
+        With no option, only the rules for case and for variant letters differ from the default.
+        The filters run in this order: compounds, stop words, lemmas, case folding, stems.
 
         Parameters
         ----------
@@ -169,6 +190,14 @@ class Pipeline:
             Add `SplitCompounds`.
         stopwords : bool
             Add `StopWords`, which keeps negations and numbers.
+        spelling : bool
+            Add `Spelling`.
+        numbers, segment : bool
+            Tokenize with `Numbers`, with `Segmenter`, or with both.
+        clean : bool
+            Add `CleanUp`.
+        casefold : bool
+            False leaves out `CaseFold`.
         skip_missing : bool
             Leave out a step that the language lacks, instead of raising. The signature says so.
 
@@ -183,9 +212,14 @@ class Pipeline:
         ['katz']
         """
         options = {
+            "casefold": casefold,
+            "clean": clean,
             "compounds": compounds,
             "lemmatize": lemmatize,
+            "numbers": numbers,
+            "segment": segment,
             "skip_missing": skip_missing,
+            "spelling": spelling,
             "stem": stem,
             "stopwords": stopwords,
         }
@@ -195,11 +229,10 @@ class Pipeline:
                     f"{name} must be True or False, not {value!r:.60}. To choose or edit a step, "
                     "add it yourself, as in Pipeline().add(rl.text.StopWords('en', add=['said']))."
                 )
-        shortcuts = tuple(name for name, value in options.items() if value)
-        return _from_recipe(Recipe(resolve_language(language), shortcuts))
+        return _from_recipe(Recipe(resolve_language(language), switched((), options)))
 
     def replace(self, **slots: Iterable[StepLike] | StepLike) -> "Pipeline":
-        """Return a copy with other steps in some slots.
+        """Return a copy with other steps in some slots. It keeps its language.
 
         Parameters
         ----------
@@ -215,7 +248,9 @@ class Pipeline:
         for name in slots:
             if name not in _SLOTS:
                 raise unknown("slot", name, _SLOTS)
-        return dataclasses.replace(self, **cast("dict[str, Any]", slots))
+        changed = dataclasses.replace(self, **cast("dict[str, Any]", slots))
+        language = self.recipe and self.recipe.language
+        return with_recipe(changed, Recipe(language, EDITED)) if language else changed
 
     def add(self, step: StepLike) -> "Pipeline":
         """Return a copy with one more normalizer or filter.
@@ -259,9 +294,11 @@ class Pipeline:
         >>> Pipeline().tokenize("Rain. Then sun.")
         ['rain', 'then', 'sun']
         """
-        if isinstance(text, str) and text.isascii() and (rest := self._after_ascii) is not None:
-            tokens = ascii_words(text.lower())
-            return run_filters(rest, tokens) if rest else tokens
+        if isinstance(text, str) and text.isascii() and not may_hold_debris(text):
+            return tokenize_plain_text(self, text)
+        return self._tokenize(text)
+
+    def _tokenize(self, text: str) -> list[str]:
         if splits_between_tokens(self):
             return run_filters(self.filters, self.tokenizer(self.normalize(text)))
         return list(chain.from_iterable(self.tokenize_sentences(text)))
@@ -317,13 +354,30 @@ class Pipeline:
         return Trace(tuple(rows))
 
 
+def tokenize_plain_text(pipeline: Pipeline, text: str) -> list[str]:
+    """Tokenize a text that is known to be ASCII without debris, which takes fewer steps."""
+    if (rest := pipeline._after_ascii) is None:
+        return pipeline._tokenize(text)
+    tokens = ascii_words(text.lower())
+    return run_filters(rest, tokens) if rest else tokens
+
+
+def switched(shortcuts: Iterable[str], options: Mapping[str, bool]) -> tuple[str, ...]:
+    """Return the shortcuts that are on once some options of `for_language` are set."""
+    switches = dict.fromkeys(shortcuts, True) | dict(options)
+    if "casefold" in switches:
+        switches[KEEP_CASE] = not switches.pop("casefold")
+    return tuple(sorted(name for name, on in switches.items() if on))
+
+
 @lru_cache(maxsize=512)
 def _from_recipe(recipe: Recipe) -> Pipeline:
-    return with_recipe(Pipeline(filters=language_filters(*recipe)), recipe)
+    pipeline = Pipeline(**language_steps(*recipe)._asdict())
+    return with_recipe(pipeline, recipe) if any(recipe) else pipeline
 
 
 def with_recipe(pipeline: Pipeline, recipe: Recipe) -> Pipeline:
-    """Mark a newly built pipeline as made by `for_language`. Changed copies lose the mark."""
+    """Mark a newly built pipeline with what it was made from."""
     vars(pipeline)["recipe"] = recipe
     return pipeline
 
@@ -336,33 +390,66 @@ def language_of(pipeline: Pipeline) -> str | None:
     return next(filter(None, map(find_language, named)), None)
 
 
+def made_from_options(pipeline: Pipeline) -> bool:
+    """Tell whether the options of `for_language` alone describe a pipeline."""
+    return pipeline.recipe.shortcuts != EDITED if pipeline.recipe else pipeline == Pipeline()
+
+
 def shortcuts_of(pipeline: Pipeline) -> tuple[str, ...]:
     """Return the options of `for_language` that a pipeline has, or has steps in the place of."""
-    if pipeline.recipe is not None:
+    if pipeline.recipe is not None and made_from_options(pipeline):
         return pipeline.recipe.shortcuts
-    return tuple(filter(None, map(shortcut_for, pipeline.filters)))
+    found = [name for step in pipeline.steps for name in shortcuts_for(step)]
+    folds = type(pipeline.tokenizer) is AsciiWords or CaseFold in map(type, pipeline.filters)
+    return tuple(found if folds else [*found, KEEP_CASE])
 
 
-def with_shortcuts(pipeline: Pipeline, language: Any, shortcuts: Collection[str]) -> Pipeline:
+def with_shortcuts(pipeline: Pipeline, language: Any, shortcuts: tuple[str, ...]) -> Pipeline:
     """Return the pipeline with just these options of `for_language` on. Its other steps stay."""
-    if pipeline.recipe is not None or pipeline == Pipeline():
-        if language is None:
-            return Pipeline()
-        return Pipeline.for_language(language, **dict.fromkeys(shortcuts, True))
-
     code = None if language is None else resolve_language(language)
+    if made_from_options(pipeline):
+        return _from_recipe(Recipe(code, shortcuts))
+
     # Steps that were made for another language are made anew.
     stale = code is not None and language_of(pipeline) not in (None, code)
-    kept = [None] if stale else [None, *shortcuts]
-    filters = [
-        CaseFold(code) if code and type(step) is CaseFold else step
-        for step in pipeline.filters
-        if shortcut_for(step) in kept
+    had = set(shortcuts_of(pipeline))
+    kept = set() if stale else had.intersection(shortcuts)
+    # Not the kept ones: a step of the user's may do what the language lacks a shortcut for.
+    new = language_steps(code, set(shortcuts) - kept | {"numbers", "segment"} & set(shortcuts))
+    normalizers = _with_steps(pipeline.normalizers, new.normalizers, kept, code)
+    filters = _with_steps(pipeline.filters, new.filters, kept, code)
+    if KEEP_CASE in shortcuts:
+        filters = [step for step in filters if type(step) is not CaseFold]
+    elif KEEP_CASE in had:
+        filters = inserted(filters, CaseFold(code))
+    if DropJoiner() in new.filters and DropInvisible() in normalizers:
+        normalizers[normalizers.index(DropInvisible())] = DropInvisible(keep_joiner=True)
+        filters.append(DropJoiner())
+
+    tokenizer = pipeline.tokenizer
+    if type(tokenizer) is Words or shortcuts_for(tokenizer):
+        tokenizer = new.tokenizer
+    elif shortcuts_for(new.tokenizer) or (type(tokenizer) is AsciiWords and KEEP_CASE in shortcuts):
+        raise RougeError(
+            f"numbers, segment and casefold would have to replace the tokenizer {tokenizer!r:.60}. "
+            "Leave them out, or pass the whole pipeline=."
+        )
+    changed = pipeline.replace(normalizers=normalizers, tokenizer=tokenizer, filters=filters)
+    return with_recipe(changed, Recipe(code, EDITED)) if code and changed.recipe else changed
+
+
+def _with_steps(
+    steps: Sequence[AnyStep], new: Sequence[AnyStep], kept: set[str], language: str | None
+) -> list[AnyStep]:
+    """Drop the steps of shortcuts other than the `kept`, and add those among the `new`."""
+    result: list[Any] = [
+        type(step)(language) if language and type(step) in (CaseFold, UnifyLetters) else step  # type: ignore[call-arg]
+        for step in steps
+        if kept.issuperset(shortcuts_for(step))
     ]
-    lacking = [name for name in shortcuts if name not in map(shortcut_for, filters)]
-    for step in filter(shortcut_for, language_filters(code, lacking) if code else []):
-        filters = inserted(filters, step)
-    return pipeline.replace(filters=filters)
+    for step in filter(shortcuts_for, new):
+        result = inserted(result, step)
+    return result
 
 
 def splits_between_tokens(pipeline: Pipeline) -> bool:
@@ -373,9 +460,21 @@ def splits_between_tokens(pipeline: Pipeline) -> bool:
     )
 
 
+def drops_debris(pipeline: Pipeline) -> bool:
+    """Tell whether a pipeline has `DropDebris`."""
+    return DropDebris in map(type, pipeline.normalizers)
+
+
+def after_debris(pipeline: Pipeline) -> tuple[Normalizer, ...]:
+    """Return the normalizers that can change a text without debris."""
+    first = tuple(map(type, pipeline.normalizers[:1]))
+    return pipeline.normalizers[1:] if first == (DropDebris,) else pipeline.normalizers
+
+
 def normalizes_characters(pipeline: Pipeline) -> bool:
-    """Tell whether the normalizers leave ASCII alone, and look no further than a word."""
-    return all(type(step) in (UnicodeForm, DropInvisible) for step in pipeline.normalizers)
+    """Tell whether the normalizers, debris aside, leave ASCII alone and look only at a word."""
+    by_word = (UnicodeForm, UnifyLetters, DropInvisible)
+    return all(type(step) in by_word for step in after_debris(pipeline))
 
 
 def apply_filter(step: Filter, tokens: list[str]) -> tuple[list[str], list[int] | None]:

@@ -16,7 +16,6 @@ from rouge_lab.analysis.sample.columns import (
     Names,
     as_names,
     chosen_scores,
-    numbers,
     ratings_column,
 )
 from rouge_lab.analysis.sample.groups import Groups
@@ -178,6 +177,11 @@ def compare_pipelines(
     lemmatize: bool | None = None,
     compounds: bool | None = None,
     stopwords: bool | None = None,
+    spelling: bool | None = None,
+    numbers: bool | None = None,
+    segment: bool | None = None,
+    clean: bool | None = None,
+    casefold: bool | None = None,
     skip_missing: bool | None = None,
     pipeline: Pipeline | None = None,
     scorer: Scorer | str | None = None,

@@ -111,7 +111,8 @@ class Signatures:
 
 
 def _clash(signatures: Sequence[str | None]) -> str:
-    families = list({likeness(one).family: one for one in signatures}.values())
+    distinct = {likeness(one).exact: one for one in signatures}.values()
+    families = list({likeness(one).family: one for one in distinct}.values())
     return difference(*families[:2]) if len(families) > 1 else ""
 
 

@@ -3,15 +3,15 @@
 import threading
 from collections.abc import Iterator, Sequence
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from rouge_lab.arrays import Bytes, Floats, Ints
+from rouge_lab.arrays import Floats, Ints
 from rouge_lab.core.corpus import Corpus, Pairs, Sentences, count_plainly
 from rouge_lab.core.formulas import combined_scores
 from rouge_lab.core.rules import Metric, Rules
-from rouge_lab.errors import RougeError
+from rouge_lab.errors import Fix, RougeError
 from rouge_lab.scoring.batch.effort import Run, chunk_rows, plain_seconds, run_chunks
 from rouge_lab.scoring.findings import (
     Advice,
@@ -19,14 +19,20 @@ from rouge_lab.scoring.findings import (
     advise,
     first_advice,
     may_lose_letters,
+    rows_of_tokens,
     suspects,
+    text_notes,
 )
 from rouge_lab.scoring.settings import Settings
 from rouge_lab.scoring.texts import TextRows
 from rouge_lab.screen import progress_bar
+from rouge_lab.text.pipeline import drops_debris
 from rouge_lab.text.scanning.encoder import Encoder, front_of
 from rouge_lab.text.scanning.vocabulary import Encoded, Utf8Texts
 from rouge_lab.text.truncation import Limit
+
+if TYPE_CHECKING:
+    from rouge_lab.text.scanning.scanner import Survey
 
 
 class Tally:
@@ -39,6 +45,7 @@ class Tally:
         self.reference_tokens = np.empty(len(rows.references), np.int64)
         self.predictions_cut = np.zeros(len(rows), bool)
         self.references_cut = np.zeros(len(rows.references), bool)
+        self.text_notes = np.zeros(len(rows), np.int64)
         self.advice_by_chunk: dict[int, Advice] = {}
 
 
@@ -78,8 +85,10 @@ class Counting:
         owners = self.rows.owners[references] - first
         pairs = Pairs(owners, np.arange(size, size + len(owners)))
         texts = self.rows.pack(first, last)
-        self._advise(texts, first, last)
-        for tally, corpus in self._corpora(texts, first, last):
+        survey = self._encoder.survey(texts) if self._run.compiled else None
+        self._note(texts, survey, first, last)
+        self._advise(texts, survey, first, last)
+        for tally, corpus in self._corpora(texts, first, last, survey):
             lengths = np.diff(corpus.starts)[: size + len(owners)]
             tally.prediction_tokens[first:last] = lengths[:size]
             tally.reference_tokens[references] = lengths[size:]
@@ -100,24 +109,36 @@ class Counting:
             return first + text
         return int(self.rows.owners[self.rows.starts[first] + text - (last - first)])
 
-    def _advise(self, texts: Utf8Texts, first: int, last: int) -> None:
-        tally = self.tallies[0]
-        foreign = self._english or may_lose_letters(tally.scorer.pipeline)
+    def _note(self, texts: Utf8Texts, survey: "Survey | None", first: int, last: int) -> None:
+        pipeline = self.tallies[0].scorer.pipeline
         picked: Sequence[int] = range(len(texts.starts) - 1)
-        if self._run.compiled:
-            picked = suspects(texts, foreign=foreign, first_chunk=first == 0)
+        if survey is not None:
+            picked = np.flatnonzero(survey.damage | survey.debris & drops_debris(pipeline)).tolist()
+        for text in picked:
+            if notes := text_notes(pipeline, texts.string(text)):
+                for tally in self.tallies:
+                    tally.text_notes[self._row_of(text, first, last)] |= notes
+
+    def _advise(self, texts: Utf8Texts, survey: "Survey | None", first: int, last: int) -> None:
+        tally, pipeline = self.tallies[0], self.tallies[0].scorer.pipeline
+        foreign = self._english or may_lose_letters(pipeline)
+        picked: Sequence[int] = range(len(texts.starts) - 1)
+        if survey is not None:
+            picked = suspects(pipeline, texts, survey, foreign=foreign, first_chunk=first == 0)
         if picked:
             named = [(self._row_of(text, first, last), texts.string(text)) for text in picked]
             with self._steps_lock:
                 advice = advise(tally.scorer, sorted(named), self.rows.where, self._english)
             tally.advice_by_chunk[first] = advice
 
-    def _corpora(self, texts: Utf8Texts, first: int, last: int) -> Iterator[tuple[Tally, Corpus]]:
+    def _corpora(
+        self, texts: Utf8Texts, first: int, last: int, survey: "Survey | None" = None
+    ) -> Iterator[tuple[Tally, Corpus]]:
         count = len(texts.starts) - 1
         if self._limit is not None:
-            texts = self._cut(self._limit, texts.strings(), first, last)
-        for tally, encoded in zip(self.tallies, self._encoder.encode(texts), strict=True):
-            corpus = _corpus(encoded, count)
+            texts, survey = self._cut(self._limit, texts.strings(), first, last), None
+        for tally, encoded in zip(self.tallies, self._encoder.encode(texts, survey), strict=True):
+            corpus = _corpus(encoded.apart_from(slice(last - first, count)), count)
             self._check_lengths(tally.scorer, np.diff(encoded.starts), count, first, last)
             yield tally, corpus
 
@@ -167,7 +188,7 @@ class Outcome(NamedTuple):
     scores: Floats
     prediction_tokens: Ints
     reference_tokens: Floats
-    notes: Bytes
+    notes: Ints
     advice: Advice
 
     @classmethod
@@ -182,6 +203,7 @@ def score_batch(
     jobs: Sequence[tuple[Settings, TextRows]], run: Run, assumed_english: bool = False
 ) -> list[Outcome]:
     """Score rows. Scorers of the same rows whose pipelines begin alike share that work."""
+    jobs = [(scorer, _as_combined(scorer, rows)) for scorer, rows in jobs]
     for scorer, rows in jobs:
         _check_references(scorer, rows)
     tallies = [Tally(scorer, rows) for scorer, rows in jobs]
@@ -217,6 +239,18 @@ def _per_row(operation: np.ufunc, values: Any, rows: TextRows) -> Any:
     return values if len(values) == len(rows) else operation.reduceat(values, rows.starts[:-1])
 
 
+def _as_combined(scorer: Settings, rows: TextRows) -> TextRows:
+    if scorer.combine == "joined":
+        return rows.joined
+    if rows.listed_prediction:
+        fix = "Join them into one string, or pass {} to read every list as one text."
+        raise RougeError(
+            f"{rows.listed_prediction} holds a list of texts, and only references can be several.",
+            Fix(fix.format('combine="joined"'), fix.format("--combine joined")),
+        )
+    return rows
+
+
 def _check_references(scorer: Settings, rows: TextRows) -> None:
     if scorer.program is None or scorer.quirks.several_references:
         return
@@ -239,7 +273,8 @@ def _outcome(tally: Tally) -> Outcome:
     def some(values: Any) -> Any:
         return _per_row(np.logical_or, values, rows)
 
-    notes = np.zeros(len(rows), np.uint8)
+    notes = tally.text_notes
+    notes[rows_of_tokens(rows)] |= Note.REFERENCE_OF_TOKENS.value
     for note, noted in {
         Note.MISSING_PREDICTION: rows.predictions.missing,
         Note.EMPTY_PREDICTION: ~rows.predictions.missing & (tally.prediction_tokens == 0),

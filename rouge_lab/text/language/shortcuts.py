@@ -6,11 +6,19 @@ from typing import TYPE_CHECKING, NamedTuple
 from rouge_lab.text.compounds import SplitCompounds
 from rouge_lab.text.language.negations import spared_words
 from rouge_lab.text.language.table import COMPOUNDS, SIMPLEMMA, SNOWBALL, language_name, supported
-from rouge_lab.text.steps.base import Filter
+from rouge_lab.text.steps.base import Filter, Normalizer, Step, Tokenizer
 from rouge_lab.text.steps.casing import CASE_RULES, CaseFold
+from rouge_lab.text.steps.cleanup import CleanUp
+from rouge_lab.text.steps.debris import DropDebris
+from rouge_lab.text.steps.letters import LETTER_RULES, DropJoiner, UnifyLetters
+from rouge_lab.text.steps.normalizers import DropInvisible, UnicodeForm
+from rouge_lab.text.steps.numbers import Numbers, numbers_for
+from rouge_lab.text.steps.segmenters import SEGMENTERS, Segmenter, segmenter_for
 from rouge_lab.text.steps.spacy_steps import SpacyLemmas
+from rouge_lab.text.steps.spelling import SPELLINGS, Spelling, spelling_for
 from rouge_lab.text.steps.stems import Cistem, Lemmas, Porter, Snowball
 from rouge_lab.text.steps.stopwords import StopWords
+from rouge_lab.text.steps.tokenizers import Words
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,40 +32,92 @@ _UNSPACED = {
 class _Shortcut(NamedTuple):
     noun: str
     languages: Callable[[], Collection[str]]
-    step: Callable[[str], Filter]
     kinds: tuple[type, ...]
     """The steps that do this job."""
 
 
-# In running order. Stop words follow compounds, so that a part fares as the free word does.
 _SHORTCUTS = {
-    "compounds": _Shortcut(
-        "compound splitter", lambda: COMPOUNDS, SplitCompounds, (SplitCompounds,)
-    ),
-    "stopwords": _Shortcut("stop-word list", spared_words, StopWords, (StopWords,)),
-    "lemmatize": _Shortcut("lemmatizer", lambda: SIMPLEMMA, Lemmas, (Lemmas, SpacyLemmas)),
-    "stem": _Shortcut("stemmer", lambda: SNOWBALL, Snowball, (Snowball, Porter, Cistem)),
+    "compounds": _Shortcut("compound splitter", lambda: COMPOUNDS, (SplitCompounds,)),
+    "stopwords": _Shortcut("stop-word list", spared_words, (StopWords,)),
+    "lemmatize": _Shortcut("lemmatizer", lambda: SIMPLEMMA, (Lemmas, SpacyLemmas)),
+    "stem": _Shortcut("stemmer", lambda: SNOWBALL, (Snowball, Porter, Cistem)),
+    "spelling": _Shortcut("list of spellings", lambda: SPELLINGS, (Spelling,)),
+    "segment": _Shortcut("segmenter", lambda: SEGMENTERS, (Segmenter,)),
 }
-STEP_OPTIONS = tuple(_SHORTCUTS)
+STEP_OPTIONS = (*_SHORTCUTS, "numbers")
+"""The options whose steps depend on the language."""
+KEEP_CASE = "keep_case"
+"""Stands for ``casefold=False`` among the shortcuts, which are the options that are on."""
 
 
-def shortcut_for(step: Filter) -> str | None:
-    """Return the option whose job a filter does."""
-    return next((name for name, own in _SHORTCUTS.items() if isinstance(step, own.kinds)), None)
+class Slots(NamedTuple):
+    """The steps that a language and its options decide."""
+
+    normalizers: list[Normalizer]
+    tokenizer: Tokenizer
+    filters: list[Filter]
 
 
-def language_filters(language: str, shortcuts: Collection[str]) -> list[Filter]:
-    """Return the filters for a language code and the names of the options that are on."""
-    filters: dict[str, Filter] = {}
+def shortcuts_for(step: Step) -> list[str]:
+    """Return the options whose job a step does."""
+    if isinstance(step, Numbers):
+        return ["numbers", "segment"] if step.segment else ["numbers"]
+    if isinstance(step, CleanUp):
+        return ["clean"]
+    return [name for name, own in _SHORTCUTS.items() if isinstance(step, own.kinds)]
+
+
+def has_own_rules(language: str | None) -> bool:
+    """Tell whether naming a language changes a step, even with no option on."""
+    return language in CASE_RULES or language in LETTER_RULES
+
+
+def language_steps(language: str | None, shortcuts: Collection[str]) -> Slots:
+    """Return the steps for a language code and the names of the options that are on."""
+    on = _available(language, shortcuts) if language else set(shortcuts)
+    code = language or "en"
+    # Their affixes are told by the half-space, which other writers leave out.
+    keep_joiner = code == "fa" and bool(on & {"stem", "lemmatize"})
+
+    normalizers: list[Normalizer] = [DropDebris()]
+    if "clean" in on:
+        normalizers.append(CleanUp())
+    normalizers += [UnicodeForm(), UnifyLetters(code), DropInvisible(keep_joiner=keep_joiner)]
+    if "spelling" in on:
+        normalizers.append(spelling_for(code))
+
+    tokenizer: Tokenizer = Words()
+    if "numbers" in on:
+        tokenizer = numbers_for(code, segment="segment" in on)
+    elif "segment" in on:
+        tokenizer = segmenter_for(code)
+
+    # Stop words follow compounds, so that a part fares as the free word does.
+    filters: list[Filter] = []
+    if "compounds" in on:
+        filters.append(SplitCompounds(code))
+    if "stopwords" in on:
+        filters.append(StopWords(code, segmented="segment" in on))
+    if "lemmatize" in on:
+        filters.append(Lemmas(code))
+    if KEEP_CASE not in on:
+        filters.append(CaseFold(code))
+    if "stem" in on:
+        filters.append(Snowball(code))
+    if keep_joiner:
+        filters.append(DropJoiner())
+    return Slots(normalizers, tokenizer, filters)
+
+
+def _available(language: str, shortcuts: Collection[str]) -> set[str]:
+    """Refuse an option that the language lacks, or leave it out if that was asked for."""
+    on = set(shortcuts)
     for name, shortcut in _SHORTCUTS.items():
-        if name not in shortcuts:
-            continue
-        if language in shortcut.languages():
-            filters[name] = shortcut.step(language)
-        elif "skip_missing" not in shortcuts:
-            supported(language, shortcut.noun, shortcut.languages(), _advice(language, name))
-    stemmer = [filters.pop("stem")] if "stem" in filters else []
-    return [*filters.values(), CaseFold(language), *stemmer]
+        if name in on and language not in shortcut.languages():
+            if "skip_missing" not in on:
+                supported(language, shortcut.noun, shortcut.languages(), _advice(language, name))
+            on.remove(name)
+    return on
 
 
 def _advice(language: str, missing: str) -> str:
@@ -75,7 +135,8 @@ def languages() -> "pd.DataFrame":
     -------
     DataFrame
         Indexed by language code. `tokens` and `case` describe what ``language=`` alone does, and
-        `stem`, `lemmatize`, `stopwords` and `compounds` tell whether that option is available.
+        `stem`, `lemmatize`, `stopwords`, `compounds`, `spelling` and `segment` tell whether that
+        option is available. Every language has `numbers`.
 
     Examples
     --------
@@ -91,7 +152,7 @@ def languages() -> "pd.DataFrame":
 
     offers = {
         name: _SHORTCUTS[name].languages()
-        for name in ("stem", "lemmatize", "stopwords", "compounds")
+        for name in ("stem", "lemmatize", "stopwords", "compounds", "spelling", "segment")
     }
     codes = sorted({*CASE_RULES, *_UNSPACED}.union(*offers.values()))
     columns = {

@@ -6,14 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rouge_lab.arrays import starts_of
 from rouge_lab.text.pipeline import (
     Pipeline,
+    after_debris,
     apply_filter,
+    drops_debris,
     normalizes_characters,
     splits_between_tokens,
 )
@@ -26,8 +28,12 @@ from rouge_lab.text.scanning.vocabulary import (
     Utf8Texts,
 )
 from rouge_lab.text.steps.base import Filter
-from rouge_lab.text.steps.splitters import Lines, Punctuation
+from rouge_lab.text.steps.debris import UNKNOWN, DropDebris
+from rouge_lab.text.steps.splitters import Lines, without_false_ends
 from rouge_lab.text.steps.tokenizers import AsciiWords, Whitespace, Words
+
+if TYPE_CHECKING:
+    from rouge_lab.text.scanning.scanner import Survey
 
 _MOST_PIECES = 400_000
 _NO_SENTENCE_END = re.compile(r"""[\w,;:'"’“”()\[\]/$%–—-]*""")
@@ -59,20 +65,48 @@ class Encoder:
         self._reads_bytes = (
             self._scans
             and normalizes_characters(front)
-            and type(front.splitter) in (Lines, Punctuation)
+            and (type(front.splitter) is Lines or splits_between_tokens(front))
         )
-        # Whether a full stop ends a sentence can be told from its word, up to the next space.
+        # Once false ends are blanked, a word up to the next space shows whether a sentence ends.
         self._punctuates = self._reads_bytes and self._splits and type(front.splitter) is not Lines
+        self._drops_debris = drops_debris(front)
         self._lock = lock
         self._memory = self._empty_memory()
 
-    def encode(self, texts: Utf8Texts) -> Iterator[Encoded]:
-        """Yield the texts' ids under each pipeline."""
+    def survey(self, texts: Utf8Texts) -> "Survey":
+        """Look over the texts' bytes, on the compiled path."""
+        from rouge_lab.text.scanning.scanner import survey
+
+        return survey(texts, sentences=self._punctuates)
+
+    def encode(self, texts: Utf8Texts, survey: "Survey | None" = None) -> Iterator[Encoded]:
+        """Yield the texts' ids under each pipeline. Pass their `survey` if it is at hand."""
+        if self._reads_bytes and (self._drops_debris or self._punctuates):
+            texts = self._word_by_word(texts, survey or self.survey(texts))
         with self._lock:
             if self._memory.is_full():
                 self._memory = self._empty_memory()
             memory = self._memory
         return self._scan(texts, memory) if self._scans else self._tokenize(texts, memory)
+
+    def _word_by_word(self, texts: Utf8Texts, survey: "Survey") -> Utf8Texts:
+        """Rewrite the few texts in which a word cannot be read without its context."""
+        suspect = survey.false_ends | survey.debris if self._drops_debris else survey.false_ends
+        changed = {}
+        for number in np.flatnonzero(suspect).tolist():
+            text = written = texts.string(number)
+            if self._drops_debris and survey.debris[number]:
+                text = DropDebris()(text)
+            if self._punctuates:
+                normal = _by_characters(self._front, text)
+                if (blanked := without_false_ends(normal)) != normal:
+                    text = blanked
+            if text != written:
+                changed[number] = text
+        return texts.replaced(changed)
+
+    def _unknown(self, strings: Numbering) -> int:
+        return strings.find(UNKNOWN) if self._drops_debris else 0
 
     def _empty_memory(self) -> "_Memory":
         pieces = Numbering()
@@ -111,10 +145,11 @@ class Encoder:
         for end in memory.ends:
             with self._lock:
                 tokens, widths = end.resolve(pieces) if isinstance(end, Layer) else (pieces, None)
-                size = len(end.strings if isinstance(end, Layer) else end)
+                strings = end.strings if isinstance(end, Layer) else end
+                size, unknown = len(strings), self._unknown(strings)
             bounds = piece_starts if widths is None else starts_of(widths)[piece_starts]
             starts, kept = bounds[firsts], np.unique(bounds)
-            yield Encoded(tokens, starts, kept, np.searchsorted(kept, starts), size)
+            yield Encoded(tokens, starts, kept, np.searchsorted(kept, starts), size, unknown)
 
     def _scan(self, texts: Utf8Texts, memory: "_Memory") -> Iterator[Encoded]:
         from rouge_lab.text.scanning.scanner import Scanner, translate
@@ -145,9 +180,16 @@ class Encoder:
                 assert isinstance(end, Layer)
                 if new:
                     table.append(*end.resolve(shared))
-                sizes.append(len(end.strings))
-        for table, size in zip(own.tables, sizes, strict=True):
-            yield translate(pieces, firsts, table, size, self._sentences)
+                sizes.append((len(end.strings), self._unknown(end.strings)))
+        for table, (size, unknown) in zip(own.tables, sizes, strict=True):
+            yield translate(pieces, firsts, table, size, unknown, self._sentences)
+
+
+def _by_characters(pipeline: Pipeline, text: str) -> str:
+    """Run the normalizers that follow `DropDebris`, where those work word by word."""
+    for normalizer in after_debris(pipeline):
+        text = normalizer(text)
+    return text
 
 
 class _Memory:
@@ -195,7 +237,7 @@ class PieceTokenizer:
         if piece == "\n":
             return [SENTENCE_END]
         if self.normalizes and not piece.isascii():
-            piece = front.normalize(piece)
+            piece = _by_characters(front, piece)
         if not self.punctuates or _NO_SENTENCE_END.fullmatch(piece):
             return front.tokenizer(piece)
         # The words around it show whether a sentence ends at either edge of the piece.

@@ -17,12 +17,26 @@ from rouge_lab.jit import (
 JOINS, SEPARATES, BEGINS = 0, 1, 2
 """What a character does: continue a piece, lie between pieces, or begin a new one."""
 
+DEBRIS, DAMAGE, FALSE_END = 1, 2, 4
+"""What `survey` can find a sign of. A false end is a line break or full stop that ends nothing."""
+
 BATCH = 128
 
 _ZERO, _ONE, _TWO, _THREE = np.arange(4, dtype=np.uint64)
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 _LONG = np.uint64(0xFEFEFEFEFEFEFEFE)  # no UTF-8 text holds the bytes FE and FF
 _UNUSED_BYTES = np.array([[0] * n + [0xFF] * (16 - n) for n in range(17)], np.uint8).view(np.uint64)
+
+
+@inlined
+def _within(data: Bytes, at: int, low: int, high: int) -> np.uint64:
+    """Set bit i if the byte at ``at + i`` lies from `low` to `high`."""
+    return bytes_between(data, at, np.uint8(low), np.uint8(high))  # type: ignore[no-any-return]
+
+
+@inlined
+def _equal(data: Bytes, at: int, byte: int) -> np.uint64:
+    return bytes_between(data, at, np.uint8(byte), np.uint8(byte))  # type: ignore[no-any-return]
 
 
 @kernel
@@ -32,8 +46,9 @@ def mark_pieces(
     """Set a bit in ``edges[0]`` where a piece starts, and in ``edges[1]`` just past its end.
 
     One-byte characters join if they lie in `ranges`. Those from U+2000 to U+FFFF are looked up in
-    `classes`, and all others join. With `lines`, a line feed is a piece of its own. `firsts`
-    receives the number of each text's first piece.
+    `classes`, and all others join. So does a quotation mark before a Cyrillic or Hebrew letter,
+    which may be inside a word. With `lines`, a line feed is a piece of its own. `firsts` receives
+    the number of each text's first piece.
     """
     end = starts[-1]
     text = pieces = 0
@@ -43,6 +58,9 @@ def mark_pieces(
         inside = _ZERO
         for k in range(len(ranges)):
             inside |= bytes_between(data, base, ranges[k, 0], ranges[k, 1])
+        if letters := _within(data, base + 1, 0xD0, 0xD7):
+            marks = _equal(data, base, 34) | _equal(data, base, 39) | _equal(data, base, 96)
+            inside |= letters & marks
         line = bytes_between(data, base, np.uint8(10), np.uint8(10)) if lines else _ZERO
         cuts = line | line << _ONE | last_line
         inside = (inside | line) & ~spill
@@ -54,7 +72,8 @@ def mark_pieces(
             at = u64(base) + bit
             code = (data[at] & 15) << 12 | (data[at + _ONE] & 63) << 6 | data[at + u64(2)] & 63
             cuts |= u64(classes[u64(code)] == BEGINS) << bit
-            gap = u64(7 * (classes[u64(code)] == SEPARATES))
+            inner = (code >> 3 == 0x2018 >> 3) & (data[at + _THREE] >> 3 == 0xD0 >> 3)
+            gap = u64(7 * ((classes[u64(code)] == SEPARATES) & ~inner))
             inside &= ~(gap << bit)
             spill = gap >> _ONE >> (u64(63) - bit)
         if end - base < 64:
@@ -206,19 +225,109 @@ def cut_sentences(tokens: Ids, starts: Ints, sentence_starts: Ints, first_senten
 
 
 @kernel
-def survey(data: Bytes, starts: Ints, tags: Ints, foreign: Ints) -> None:
-    """Count in each text the likes of <n> and </t>, and the letters outside ASCII."""
-    for text in range(len(tags)):
-        tags[text] = foreign[text] = 0
-        for at in range(starts[text], starts[text + 1], 64):
-            within = ~_ZERO >> u64(max(at + 64 - starts[text + 1], 0))
-            opens = bytes_between(data, at, np.uint8(60), np.uint8(60)) & within
-            if opens:
-                closes = bytes_between(data, at + 2, np.uint8(62), np.uint8(62))
-                closes |= bytes_between(data, at + 3, np.uint8(62), np.uint8(62))
-                named = bytes_between(data, at + 1, np.uint8(110), np.uint8(116))  # n to t
-                named |= bytes_between(data, at + 2, np.uint8(110), np.uint8(116))
-                tags[text] += count_ones(opens & closes & named)
-            leads = bytes_between(data, at, np.uint8(0xC3), np.uint8(0xFF))
-            symbols = bytes_between(data, at, np.uint8(0xE2), np.uint8(0xE2))  # quotes and dashes
-            foreign[text] += count_ones(leads & ~symbols & within)
+def survey(
+    data: Bytes, starts: Ints, bracketed: Ints, sentences: bool, signs: Bytes, foreign: Ints
+) -> None:
+    """Mark each text that may need reading in Python, and count its letters outside ASCII.
+
+    A sign too many only costs time. One too few gives a wrong score, or keeps back a warning.
+    """
+    for text in range(len(signs)):
+        first, end = starts[text], starts[text + 1]
+        found = DAMAGE if end > first and _starts_oddly(data, first) else 0
+        letters = 0
+        for at in range(first, end, 64):
+            within = ~_ZERO >> u64(max(at + 64 - end, 0))
+            rare = _within(data, at, 0x5B, 0x5C) | _equal(data, at, 60) | _equal(data, at, 64)
+            rare |= _equal(data, at, 35) | _equal(data, at, 38) | _equal(data, at, 27)
+            rare |= _equal(data, at, 45) & _equal(data, at + 4, 45)
+            if leads := _within(data, at, 0xC3, 0xFF) & within:
+                symbols = _equal(data, at, 0xE2)  # quotes and dashes
+                letters += count_ones(leads & ~symbols)
+                rare |= _odd_characters(data, at, symbols)
+            rare &= within
+            while rare:
+                found |= _sign_at(data, at + lowest_one(rare), bracketed)
+                rare &= rare - _ONE
+            if sentences and not found & FALSE_END:
+                ends = _equal(data, at, 10) | _equal(data, at, 46) & _before_gap(data, at)
+                ends &= within
+                while ends:
+                    if _may_be_false_end(data, first, at + lowest_one(ends)):
+                        found |= FALSE_END
+                    ends &= ends - _ONE
+        signs[text], foreign[text] = found, letters
+
+
+@inlined
+def _starts_oddly(data: Bytes, at: int) -> bool:
+    """Tell whether a text opens with a bracket, with numbers, or with lone characters."""
+    if data[at] == 91 or data[at + 5] == 40 or data[at + 6] == 40:  # "[", "array(", "tensor("
+        return True
+    if not _within(data, at, 65, 255) & u64(0x7F):
+        return True
+    filled = _within(data, at, 33, 255)
+    return not filled & ~_within(data, at, 0x80, 0xBF) & filled << _ONE & u64(0xFFF)
+
+
+@inlined
+def _odd_characters(data: Bytes, at: int, symbols: np.uint64) -> np.uint64:
+    """Mark ▁, Ġ, and what mojibake begins with."""
+    after = _equal(data, at + 2, 0xC2) | _within(data, at + 2, 0xC5, 0xCB)
+    after |= _equal(data, at + 2, 0xE2)
+    odd = _equal(data, at, 0xC3) & after | _equal(data, at, 0xC4) & _equal(data, at + 1, 0xA0)
+    odd |= symbols & (_equal(data, at + 1, 0x96) | _equal(data, at + 2, 0x9A))  # ▁, ‚ and √
+    return odd | _equal(data, at, 0xEF) & _equal(data, at + 1, 0xBF)  # type: ignore[no-any-return]
+
+
+@inlined
+def _sign_at(data: Bytes, at: int, bracketed: Ints) -> int:
+    byte, following = data[at], data[at + 1]
+    if byte == 91:  # "["
+        opening = np.int64(load_word(data, at) & u64(0xFFFFFFFF)) | 0x20202020
+        sign = 0
+        for known in bracketed:
+            sign |= DEBRIS * (opening == known)
+        return sign
+    if byte == 92:  # a backslash
+        return DAMAGE * (following == 110)
+    if byte == 38:  # "&", with a ";" before the next space
+        stops, spaces = _equal(data, at, 59), _equal(data, at, 32)
+        return DEBRIS * (lowest_one(stops) < lowest_one(spaces) or not spaces)
+    if byte in (35, 64):  # "##" and "@@"
+        return DEBRIS * (following == byte)
+    if byte == 45:  # "-lrb-"
+        return DEBRIS * (data[at + 3] | 32 == 98)
+    if byte == 60:  # "<"
+        return DEBRIS * (following != 32)
+    return DEBRIS if byte in (27, 0xC4) or (byte == 0xE2 and following == 0x96) else DAMAGE
+
+
+@inlined
+def _before_gap(data: Bytes, at: int) -> np.uint64:
+    """Mark the bytes that a space follows, or what NFKC may make one of."""
+    return _equal(data, at + 1, 32) | _equal(data, at + 1, 0xC2) | _equal(data, at + 1, 0xE2)  # type: ignore[no-any-return]
+
+
+@inlined
+def _may_be_false_end(data: Bytes, first: int, at: int) -> bool:
+    """Look for what `wraps.unwrapped` and `german.INNER_STOP` need, at a line feed or a stop."""
+    if data[at] == 10:
+        while at > first and data[at - 1] in (13, 32, 34, 39, 41):  # space, quotes, ")"
+            at -= 1
+        return at > first and data[at - 1] not in (10, 33, 46, 59, 63)  # not after . ! ? ;
+    size = 0
+    while at - size > first and size < 4 and _is_alphanumeric(data[at - size - 1]):
+        size += 1
+    if size == 0 or size == 4:
+        return False
+    if size == 1 or data[at - 1] <= 57 or data[at + 1] != 32:  # an initial, or an ordinal
+        return True
+    if 48 <= data[at + 2] <= 57 or data[at + 2] >= 0xC2:  # before a number or "§"
+        return True
+    return size == 3 and (data[at - 3] == 77 or data[at - 1] == 119)  # Mio, Mrd, usw
+
+
+@inlined
+def _is_alphanumeric(byte: int) -> bool:
+    return 48 <= byte <= 57 or 97 <= byte | 32 <= 122

@@ -6,19 +6,41 @@ Leaving two words in one piece is always safe, so the scanner cuts only where it
 """
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import regex
 
-from rouge_lab.arrays import Bytes, Ids, Ints
+from rouge_lab.arrays import Bytes, Flags, Ids, Ints
 from rouge_lab.text.scanning import kernels
 from rouge_lab.text.scanning.vocabulary import Encoded, Expansion, Utf8Texts, from_utf8
+from rouge_lab.text.steps.debris import BRACKETED
 from rouge_lab.text.steps.normalizers import DropInvisible, UnicodeForm
 from rouge_lab.text.steps.tokenizers import IDEOGRAPH
 
 _ALNUM = np.array([[48, 57], [65, 90], [97, 122], [128, 255]], np.uint8)
 _NOT_SPACE = np.array([[0, 8], [11, 27], [33, 255]], np.uint8)
 _FIRST_LOOKED_UP = 0x2000
+_BRACKETED = np.frombuffer("".join(BRACKETED).encode(), "<u4").astype(np.int64) | 0x20202020
+
+
+class Survey(NamedTuple):
+    """What each text may hold, as far as its bytes tell, and its letters outside ASCII."""
+
+    debris: Flags
+    damage: Flags
+    false_ends: Flags
+    foreign_letters: Ints
+
+
+def survey(texts: Utf8Texts, *, sentences: bool) -> Survey:
+    """Find the few texts that Python must read. False ends are sought only for `sentences`."""
+    count = len(texts.starts) - 1
+    signs, letters = np.empty(count, np.uint8), np.empty(count, np.int64)
+    kernels.survey(*texts, _BRACKETED, sentences, signs, letters)
+    kinds = (kernels.DEBRIS, kernels.DAMAGE, kernels.FALSE_END)
+    debris, damage, false_ends = (signs & kind > 0 for kind in kinds)
+    return Survey(debris, damage, false_ends, letters)
 
 
 @cache
@@ -33,7 +55,7 @@ def _word_classes() -> Bytes:
     normalize, drop = UnicodeForm("NFKD"), DropInvisible()
     for run in no_word.finditer(characters, _FIRST_LOOKED_UP):
         for character in run.group():
-            if no_word.fullmatch(drop(normalize(character))):  # not ™, which turns into TM
+            if no_word.fullmatch(drop(normalize(character))):  # not ㎏, which turns into kg
                 classes[ord(character)] = kernels.SEPARATES
     return classes
 
@@ -98,15 +120,17 @@ class Scanner:
         return [from_utf8(part) for part in spelled.split(b"\xff")[:-1]]
 
 
-def translate(pieces: Ids, firsts: Ints, table: Expansion, size: int, sentences: bool) -> Encoded:
+def translate(
+    pieces: Ids, firsts: Ints, table: Expansion, size: int, unknown: int, sentences: bool
+) -> Encoded:
     """Replace pieces by tokens, on the compiled path."""
     starts = np.empty_like(firsts)
     tokens = np.empty(len(pieces) + len(pieces) // 4 + 1, np.uint32)
     while not kernels.translate(pieces, firsts, *table.arrays(), tokens, starts):
         tokens = np.empty(4 * len(tokens), np.uint32)
     if not sentences:
-        return Encoded(tokens[: starts[-1]], starts, starts, np.arange(len(starts)), size)
+        return Encoded(tokens[: starts[-1]], starts, starts, np.arange(len(starts)), size, unknown)
     sentence_starts, first_sentences = np.empty(starts[-1] + 1, np.int64), np.empty_like(starts)
     kernels.cut_sentences(tokens, starts, sentence_starts, first_sentences)
     sentence_starts = sentence_starts[: first_sentences[-1] + 1]
-    return Encoded(tokens[: starts[-1]], starts, sentence_starts, first_sentences, size)
+    return Encoded(tokens[: starts[-1]], starts, sentence_starts, first_sentences, size, unknown)

@@ -1,7 +1,7 @@
 """Texts on their way to token ids. Each step runs once per distinct string."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import count, islice, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
@@ -45,6 +45,19 @@ class Utf8Texts(NamedTuple):
         """Unpack one text."""
         return from_utf8(self.data[self.starts[number] : self.starts[number + 1]].tobytes())
 
+    def replaced(self, new: Mapping[int, str]) -> "Utf8Texts":
+        """Return the texts with those of some numbers replaced. The numbers must ascend."""
+        if not new:
+            return self
+        data, sizes = memoryview(self.data), np.diff(self.starts)  # type: ignore[arg-type]
+        parts: list[Any] = []
+        done = 0
+        for number, text in new.items():
+            parts += [data[done : self.starts[number]], to_utf8(text)]
+            done, sizes[number] = self.starts[number + 1], len(parts[-1])
+        joined = bytearray().join([*parts, data[done:]])
+        return Utf8Texts(np.frombuffer(joined, np.uint8), starts_of(sizes))
+
     def strings(self) -> list[str]:
         """Unpack every text."""
         data = self.data.tobytes()
@@ -63,6 +76,17 @@ class Encoded(NamedTuple):
     sentence_starts: Ints
     first_sentences: Ints
     vocabulary: int
+    unknown: int
+    """The id of the token for ``<unk>``, or 0 if there is none."""
+
+    def apart_from(self, references: slice) -> "Encoded":
+        """Give ``<unk>`` an id of its own in a run of texts, so that it matches nothing."""
+        if not self.unknown:
+            return self
+        tokens = self.tokens.copy()
+        own = tokens[self.starts[references.start] : self.starts[references.stop]]
+        own[own == self.unknown] = self.vocabulary
+        return self._replace(tokens=tokens, vocabulary=self.vocabulary + 1)
 
 
 class Numbering:
@@ -77,6 +101,10 @@ class Numbering:
     def number(self, strings: Iterable[str | None]) -> Ids:
         """Return the number of each string."""
         return np.fromiter(map(self._numbers.__getitem__, strings), np.uint32)
+
+    def find(self, string: str) -> int:
+        """Return the number of a string, or 0 if it has none."""
+        return self._numbers.get(string, 0)
 
     def since(self, first: int) -> list[str]:
         """Return the strings from a number on."""
