@@ -58,7 +58,8 @@ def mark_pieces(
         inside = _ZERO
         for k in range(len(ranges)):
             inside |= bytes_between(data, base, ranges[k, 0], ranges[k, 1])
-        if letters := _within(data, base + 1, 0xD0, 0xD7):
+        letters = _within(data, base + 1, 0xD0, 0xD7)
+        if letters:
             marks = _equal(data, base, 34) | _equal(data, base, 39) | _equal(data, base, 96)
             inside |= letters & marks
         line = bytes_between(data, base, np.uint8(10), np.uint8(10)) if lines else _ZERO
@@ -241,7 +242,8 @@ def survey(
             rare = _within(data, at, 0x5B, 0x5C) | _equal(data, at, 60) | _equal(data, at, 64)
             rare |= _equal(data, at, 35) | _equal(data, at, 38) | _equal(data, at, 27)
             rare |= _equal(data, at, 45) & _equal(data, at + 4, 45)
-            if leads := _within(data, at, 0xC3, 0xFF) & within:
+            leads = _within(data, at, 0xC3, 0xFF) & within
+            if leads:
                 symbols = _equal(data, at, 0xE2)  # quotes and dashes
                 letters += count_ones(leads & ~symbols)
                 rare |= _odd_characters(data, at, symbols)
@@ -280,7 +282,7 @@ def _odd_characters(data: Bytes, at: int, symbols: np.uint64) -> np.uint64:
     return odd | _equal(data, at, 0xEF) & _equal(data, at + 1, 0xBF)  # type: ignore[no-any-return]
 
 
-@inlined
+@kernel
 def _sign_at(data: Bytes, at: int, bracketed: Ints) -> int:
     byte, following = data[at], data[at + 1]
     if byte == 91:  # "["
@@ -309,7 +311,7 @@ def _before_gap(data: Bytes, at: int) -> np.uint64:
     return _equal(data, at + 1, 32) | _equal(data, at + 1, 0xC2) | _equal(data, at + 1, 0xE2)  # type: ignore[no-any-return]
 
 
-@inlined
+@kernel
 def _may_be_false_end(data: Bytes, first: int, at: int) -> bool:
     """Look for what `wraps.unwrapped` and `german.INNER_STOP` need, at a line feed or a stop."""
     if data[at] == 10:
