@@ -8,6 +8,7 @@ import pandas as pd
 
 from rouge_lab.analysis.agreement import bias, correlate
 from rouge_lab.analysis.anchors import anchors
+from rouge_lab.analysis.audit.audit import audit
 from rouge_lab.analysis.calibration.chance import calibrate_chance
 from rouge_lab.analysis.calibration.labelled import calibrate
 from rouge_lab.analysis.pipelines.comparison import compare_pipelines
@@ -62,6 +63,7 @@ class RougeAccessor(OnFrame):
     score = method(score_frame)
     baseline = method(baseline)
     compare_scorers = method(compare_scorers)
+    audit = method(audit)
     summary = method(summary)
     compare_systems = method(compare_systems)
     correlate = method(correlate)

@@ -2,6 +2,7 @@
 
 from rouge_lab.analysis.agreement import Bias
 from rouge_lab.analysis.anchors import Anchors
+from rouge_lab.analysis.audit.result import Audit
 from rouge_lab.analysis.calibration.gate import Calibration
 from rouge_lab.analysis.pipelines.comparison import PipelineComparison
 from rouge_lab.analysis.ranges import reference_ranges
@@ -9,6 +10,7 @@ from rouge_lab.analysis.systems import SystemComparison
 
 __all__ = [
     "Anchors",
+    "Audit",
     "Bias",
     "Calibration",
     "PipelineComparison",

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from rouge_lab import __version__
+from rouge_lab.cli.audit import audit
 from rouge_lab.cli.command import as_command, emit
 from rouge_lab.cli.compare import compare
 from rouge_lab.cli.examples import demo, notebooks
@@ -12,7 +13,7 @@ from rouge_lab.cli.gates import calibrate, check
 from rouge_lab.cli.report import report
 from rouge_lab.cli.score import score
 
-COMMANDS = (score, compare, calibrate, check, report, demo, notebooks)
+COMMANDS = (score, audit, compare, calibrate, check, report, demo, notebooks)
 
 app = typer.Typer(
     add_completion=False,

@@ -33,8 +33,8 @@ _POINTED = ("ar", "fa", "he", "ur")
 class StopWords(Filter):
     """Drop the words of spaCy's stop list, but keep those that carry a text's meaning.
 
-    Put it before lemmas, stems and `CaseFold`. `words` holds what is dropped, in any case but
-    for a few names: "WHO" and "US" stay.
+    Put it before lemmas and stems. `words` holds what is dropped, in any case. If it also runs
+    before `CaseFold`, as with ``stopwords=True``, names such as "WHO" and "US" stay.
 
     Parameters
     ----------
@@ -56,7 +56,8 @@ class StopWords(Filter):
     --------
     >>> import rouge_lab as rl
     >>> stop = StopWords("en", add=["said"], keep=["she"])
-    >>> rl.Pipeline().add(stop).tokenize("She said the two were not against the WHO")
+    >>> pipeline = rl.Pipeline(filters=[stop, CaseFold()])
+    >>> pipeline.tokenize("She said the two were not against the WHO")
     ['she', 'two', 'not', 'against', 'who']
     """
 

@@ -1,0 +1,1 @@
+"""``df.rouge.audit``: what is wrong with the outputs, before anyone reads a mean."""

@@ -1,0 +1,139 @@
+"""Work out each finding for every row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.analysis.audit import outputs
+from rouge_lab.analysis.audit.language import can_identify, evidence, likeliest, rules_out
+from rouge_lab.arrays import Flags, Ints
+from rouge_lab.errors import plural
+from rouge_lab.scoring.texts import TextRows
+from rouge_lab.screen import progress_bar
+from rouge_lab.text import Pipeline
+from rouge_lab.text.flaws import DAMAGE, flaw_columns, is_token_list
+from rouge_lab.text.language.table import language_name
+from rouge_lab.text.steps.cleanup import cleaned
+from rouge_lab.text.steps.debris import DEBRIS, without_debris
+
+_REMEMBERED = 4096  # texts: a document's reference and source come again with each system
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A text without its debris and clutter, which would hide how it begins and ends."""
+
+    written: str
+
+    @cached_property
+    def text(self) -> str:
+        return cleaned(without_debris(self.written)[0])[0]
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        return Pipeline().tokenize(self.text)
+
+    @cached_property
+    def languages(self) -> dict[str, float]:
+        return evidence(self.text)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The texts of each row, and what is known about the row."""
+
+    texts: TextRows
+    sources: Sequence[str]
+    """Empty where a row has none."""
+    languages: Sequence[str | None]
+    """None where the reference, the source or else the `assumed` language must tell."""
+    assumed: Sequence[str | None]
+    systems: Ints
+    documents: Ints
+
+    def findings(self) -> tuple[dict[str, Flags], list[str]]:
+        """Return which rows have each finding, and notes on what could not be checked."""
+        predictions = [text or "" for text in self.texts.predictions.strings()]
+        listed = [text or "" for text in self.texts.references.strings()]
+        references = [listed[start:end] for start, end in pairwise(self.texts.starts.tolist())]
+        found, notes = self._failures(predictions, references)
+        found |= flaw_columns(predictions)
+
+        flaws = flaw_columns(listed)
+        for name, kinds in (("debris", DEBRIS), ("hard_wraps", ["hard_wraps"]), ("damage", DAMAGE)):
+            flawed = np.any([flaws[kind] for kind in kinds], axis=0)
+            found[f"reference_{name}"] = np.bincount(self.texts.owners, flawed) > 0
+        found["reference_token_list"] = np.array(list(map(is_token_list, references, predictions)))
+        return found, notes
+
+    def _failures(
+        self, predictions: list[str], references: list[list[str]]
+    ) -> tuple[dict[str, Flags], list[str]]:
+        read = lru_cache(_REMEMBERED)(Reading)
+        checked = []
+        with progress_bar("Auditing", len(predictions)) as advance:
+            for row, prediction in enumerate(predictions):
+                own = list(map(read, references[row]))
+                checked.append(self._check(row, read(prediction), own, read(self.sources[row])))
+                advance(1)
+        table = pd.DataFrame(checked).assign(system=self.systems, document=self.documents)
+
+        # A missing full stop is a sign only from a system that mostly writes one.
+        stops = (table["ending"] == "ended")[~table["empty"]].groupby(table["system"]).mean()
+        writes_stops = table["system"].map(stops) >= 0.5
+        table["cut_off"] = ~table["empty"] & (
+            (table["ending"] == "broken") | ((table["ending"] == "open") & writes_stops)
+        )
+        same_text = table.groupby(["system", "text"], sort=False)["document"]
+        table["duplicate_output"] = table["long"] & (same_text.transform("nunique") > 1)
+        table["duplicate_row"] = table.duplicated(["system", "document", "text"])
+        names = """wrong_language empty cut_off looping refusal copy_of_source copy_of_reference
+            duplicate_output duplicate_row reference_empty""".split()
+        return {name: table[name].to_numpy(bool) for name in names}, _language_notes(table)
+
+    def _check(
+        self, row: int, prediction: Reading, references: list[Reading], source: Reading
+    ) -> dict[str, object]:
+        tokens = prediction.tokens
+        long = len(tokens) >= outputs.FEWEST_TOKENS
+        told = (likeliest(text.languages) for text in (*references, source))
+        language = self.languages[row] or next(filter(None, told), self.assumed[row])
+        wrong = language is not None and rules_out(prediction.languages, language)
+        if wrong and self.languages[row] is None:
+            # The language was a guess, so whichever a reference may be in will do.
+            guess = likeliest(prediction.languages) or ""
+            wrong = all(rules_out(one.languages, guess) for one in references if one.languages)
+        return {
+            "wrong_language": wrong,
+            "empty": not tokens,
+            "looping": outputs.is_looping(tokens),
+            "refusal": outputs.is_refusal(prediction.text),
+            "copy_of_source": outputs.is_copy_of_source(tokens, source.tokens),
+            "copy_of_reference": long and any(tokens == one.tokens for one in references),
+            "reference_empty": not any(one.tokens for one in references),
+            "ending": outputs.ending(prediction.text),
+            "text": prediction.text,
+            "long": long,
+            "language": language,
+            "identified": bool(prediction.languages),
+        }
+
+
+def _language_notes(table: pd.DataFrame) -> list[str]:
+    written = table[~table["empty"]]
+    notes = []
+    if untold := int((written["language"].isna() | ~written["identified"]).sum()):
+        notes.append(
+            f"The language of {plural(untold, 'row')} was not checked: the texts are too short."
+        )
+    for language, count in written["language"].value_counts().items():
+        if not can_identify(str(language)):
+            notes.append(
+                f"The language of {plural(count, 'row')} was not checked: the identifier does "
+                f"not know {language_name(str(language))}."
+            )
+    return notes

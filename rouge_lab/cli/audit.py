@@ -1,0 +1,56 @@
+"""``rouge-lab audit``."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from typer import Option
+
+from rouge_lab.analysis.audit.audit import audit as audit_frame
+from rouge_lab.cli.command import Format, FormatOption, emit, emit_json
+from rouge_lab.cli.inputs import Input, column_option
+from rouge_lab.cli.scoring import Scoring, load_table
+
+
+def audit(
+    given: Input,
+    scoring: Scoring,
+    by: Annotated[
+        list[str] | None, column_option("Group the rows. Repeat for several.  [default: system]")
+    ] = None,
+    score: Annotated[
+        str | None, Option(metavar="NAME", help="The score of the means.  [default: the first F]")
+    ] = None,
+    system: Annotated[
+        str | None, column_option("The name of each row's system.  [default: system]")
+    ] = None,
+    source: Annotated[
+        str | None, column_option("The texts that were summarized.  [default: source]")
+    ] = None,
+    doc_id: Annotated[
+        str | None,
+        column_option("Which rows share a document.  [default: doc_id, or else the reference]"),
+    ] = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Find outputs that are in the wrong language, cut off, looping, copied or full of debris.
+
+    FILE may be scored or not. Rows are numbered from 1, and --format json lists them all.
+
+    Example:
+      rouge-lab audit results.csv --language de
+    """
+    # A language says what to expect here, so it may stand beside a profile.
+    languages = {"language": scoring.language, "language_column": scoring.language_column}
+    own = scoring.scorer is not None or scoring.perl is not None
+    options = (replace(scoring, language=None, language_column=None) if own else scoring).options
+    named = {"--by": by, "--system": system, "--source": source, "--doc-id": doc_id}
+    frame = load_table(given, scoring, named)
+    given.require_texts(list(frame.columns))
+    columns = {"by": by, "system": system, "source": source, "doc_id": doc_id}
+    found = audit_frame(frame, score=score, **(columns | given.text_options | options | languages))
+    if format is Format.json:
+        rows = {name: found.rows.index[flags].tolist() for name, flags in found.rows.items()}
+        fields = {name: getattr(found, name) for name in ("score", "table", "notes")}
+        emit_json({"signature": "\n".join(found.signatures) or None, **fields, "rows": rows})
+    else:
+        emit(repr(found))
