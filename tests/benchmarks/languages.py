@@ -1,4 +1,4 @@
-"""How well ROUGE agrees with people in the eight languages of Multi_SummEval.
+"""How well ROUGE agrees with people in Multi_SummEval's eight languages and BASSE's two.
 
 Run as ``python -m tests.benchmarks.languages``. Prints the tables of docs/languages.md.
 """
@@ -12,26 +12,31 @@ import rouge_lab as rl
 from tests.shared_data import read_corpus
 
 RESAMPLES = 5_000
-STEPS = ("stem", "lemmatize", "stopwords", "compounds")
+STEPS = ("stem", "lemmatize", "stopwords", "compounds", "spelling", "segment")
+ALWAYS_OFFERED = {"numbers": True, "clean": True, "casefold": False}
 # Coverage asks how much of the reference is in the summary, and focus asks the converse.
 QUESTIONS = {"coverage": "recall", "focus": "precision"}
+# 5W1H asks whether a summary says who, what, when, where, why and how.
+BASSE_QUESTIONS = {"5w1h": "recall", "relevance": "precision"}
 
 
 def variants(language):
-    """Return the pipelines that differ from the language's plain one by a single step."""
+    """Return the options that differ from the language's plain ones by a single step, by name."""
     offered = rl.languages().loc[language]
+    changes = {step: True for step in STEPS if offered[step]} | ALWAYS_OFFERED
     found = {
-        step: rl.Pipeline.for_language(language, **{step: True}) for step in STEPS if offered[step]
+        name if on else f"{name} off": {"language": language, name: on}
+        for name, on in changes.items()
     }
     if language == "zh":
-        found["ICU words"] = rl.Pipeline(tokenizer=rl.text.IcuWords())
+        found["ICU words"] = {"pipeline": rl.Pipeline(tokenizer=rl.text.IcuWords())}
     return found
 
 
-def ours(rows, pipeline, part):
+def ours(rows, options, part):
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", rl.RougeWarning)  # about markers and empty summaries
-        scores = rows.rouge.score(pipeline=pipeline, metrics=["rouge1"])[f"rouge1_{part}"]
+        warnings.simplefilter("ignore", rl.RougeWarning)  # about empty summaries
+        scores = rows.rouge.score(metrics=["rouge1"], **options)[f"rouge1_{part}"]
     assert scores.notna().all()
     return scores.to_numpy(float)
 
@@ -70,27 +75,47 @@ def print_table(header, lines):
     print()
 
 
+def changes(rows, language, questions):
+    """Return a line for each variant that changes any score: how many, and what that does."""
+    weights, lines, idle = row_weights(rows["doc_id"]), [], []
+    plain = {part: ours(rows, {"language": language}, part) for part in questions.values()}
+    for name, options in variants(language).items():
+        scores = {part: ours(rows, options, part) for part in plain}
+        changed = np.any([scores[part] != plain[part] for part in plain], axis=0).sum()
+        if not changed:
+            idle.append(name)
+            continue
+        lines.append([language, name, str(changed)])
+        for question, part in questions.items():
+            human = rows[question].map(np.mean).to_numpy()
+            before, after = (pearson(side[part], human, weights) for side in (plain, scores))
+            lines[-1] += [f"{after[0]:.3f}", cell(after - before, "+.3f", is_change=True)]
+    print(f"{language}: no score changes with {', '.join(idle) or '-'}")
+    return lines
+
+
+def print_changes(corpus, questions):
+    languages = corpus.groupby("language")
+    lines = [line for language, rows in languages for line in changes(rows, language, questions)]
+    names = [name for question in questions for name in (question.capitalize(), "Change")]
+    print_table(["Language", "Option", "Rows changed", *names], lines)
+
+
 def main():
-    levels, changes = {}, {}
-    for language, rows in read_corpus("multi_summeval/rows.jsonl").groupby("language"):
+    multi, lines = read_corpus("multi_summeval/rows.jsonl"), []
+    for language, rows in multi.groupby("language"):
         weights = row_weights(rows["doc_id"])
         zeros = np.count_nonzero(rouge_score(rows, "recall") == 0)
         documents = rows["doc_id"].nunique()
         print(f"{language}: {len(rows)} rows, {documents} documents, {zeros} zeros by rouge-score")
+        lines.append([language])
         for question, part in QUESTIONS.items():
-            human = rows[question].to_numpy()
-            plain = pearson(ours(rows, rl.Pipeline.for_language(language), part), human, weights)
-            theirs = pearson(rouge_score(rows, part), human, weights)
-            levels.setdefault(language, []).extend([cell(theirs), cell(plain)])
-            for name, pipeline in variants(language).items():
-                changed = pearson(ours(rows, pipeline, part), human, weights)
-                changes.setdefault((language, name), []).extend(
-                    [f"{changed[0]:.3f}", cell(changed - plain, "+.3f", is_change=True)]
-                )
+            for scores in (rouge_score(rows, part), ours(rows, {"language": language}, part)):
+                lines[-1].append(cell(pearson(scores, rows[question].to_numpy(), weights)))
     sides = [f"{side}, {question}" for question in QUESTIONS for side in ("rouge-score", "ours")]
-    print_table(["Language", *sides], [[language, *cells] for language, cells in levels.items()])
-    header = ["Language", "Step", "Coverage", "Change", "Focus", "Change"]
-    print_table(header, [[*key, *cells] for key, cells in changes.items()])
+    print_table(["Language", *sides], lines)
+    print_changes(multi, QUESTIONS)
+    print_changes(read_corpus("basse/rows.jsonl"), BASSE_QUESTIONS)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ from rouge_lab.scoring.columns import (
 )
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options, options_among
-from rouge_lab.scoring.plan import has_scores, plan_for_scores, row_languages
+from rouge_lab.scoring.plan import has_scores, plan_for_scores
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.texts import read_references
 from rouge_lab.stats.resampling import divide
@@ -115,7 +115,7 @@ def audit(
             options = options_among(arguments)
         plan = plan_for_scores(frame, wanted, options, prediction=prediction, reference=reference)
         scored, findings = score_plan(plan)
-        findings.about_settings().warn()
+        findings.warn()
 
     system, source = usual_column(frame, system, "system"), usual_column(frame, source, "source")
     systems = Groups.of(frame, system, "system")
@@ -150,11 +150,13 @@ def _languages(
         signed = [languages[code] for code in codes]
     if "language" in expected:
         return [resolve_language(expected["language"])] * len(scored), signed
-    codes, cells, name = row_languages(scored, expected, row_namer(scored))
-    find = resolve_language if "language_column" in expected else find_language
-    listed = [None if name is None else find(cell) for cell in cells]
     # English is what a signature says if nobody named a language.
-    trusted = (None if language == "en" else language for language in signed)
+    trusted = [None if language == "en" else language for language in signed]
+    if (name := usual_column(scored, expected.get("language_column"), "language")) is None:
+        return trusted, signed
+    codes, cells = distinct_cells(column(scored, name, "language_column"))
+    find = resolve_language if "language_column" in expected else find_language
+    listed = [cell and find(cell) for cell in cells]
     return [listed[code] or own for code, own in zip(codes, trusted, strict=True)], signed
 
 

@@ -48,13 +48,16 @@ _REFUSAL = re.compile(
 _GERMAN_WILLING = re.compile(r"(?:ich kann|kann ich)(?![^.\n]*\b(?:nicht|kein))")
 
 
-def ending(text: str) -> Literal["ended", "broken", "open"]:
-    """Say how a text ends. One that is "open" lacks a full stop, as a headline does too.
+def ending(text: str) -> Literal["ended", "open", "unfinished", "broken"]:
+    """Say how a text ends, in order of the evidence that it was cut off.
+
+    It is "open" without a full stop, as a headline is too, and "unfinished" if its earlier
+    sentences have one. It is "broken" if it ends as no sentence can.
 
     Examples
     --------
-    >>> [ending(text) for text in ("It sank.", "It sank. The crew", "Ferry sinks")]
-    ['ended', 'broken', 'open']
+    >>> [ending(text) for text in ("It sank.", "Ferry sinks", "It sank. Two", "It sank and")]
+    ['ended', 'open', 'unfinished', 'broken']
     """
     *earlier, last = [line.rstrip() for line in text.strip().splitlines() if line.strip()] or [""]
     if not last or _ENDED.search(last[-100:]):
@@ -64,7 +67,7 @@ def ending(text: str) -> Literal["ended", "broken", "open"]:
     if _LIST_ITEM.match(last):  # Many lists have no full stops at all.
         items = [line for line in earlier if _LIST_ITEM.match(line) and not line.endswith(":")]
         return "broken" if items and all(_ENDED.search(i[-100:]) for i in items) else "ended"
-    return "broken" if _INNER_STOP.search(text) else "open"
+    return "unfinished" if _INNER_STOP.search(text) else "open"
 
 
 def is_looping(tokens: Sequence[str]) -> bool:

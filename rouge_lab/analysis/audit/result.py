@@ -88,10 +88,10 @@ class Audit(Result):
                 "meaning": [MEANINGS[name] for name in present],
             }
         )
-        # "any" says nothing new of a group with one finding.
-        kinds = self.table["rows"].gt(0).groupby(self.table["finding"].eq(ANY).cumsum()).sum()
-        repeats = self.table["finding"].eq(ANY) & (kinds.repeat(len(MEANINGS) + 1) < 3).to_numpy()
-        shown = self.table[self.table["rows"].gt(0) & ~repeats]
+        # Each group starts with "any", which says nothing new beside a single finding.
+        found, is_any = self.table["rows"] > 0, self.table["finding"] == ANY
+        kinds = (found & ~is_any).groupby(is_any.cumsum()).transform("sum")
+        shown = self.table[found & (~is_any | (kinds > 1))]
         return View(
             f"Findings in {int(self.rows.any(axis=1).sum()):,} of {total}",
             [

@@ -82,12 +82,7 @@ class Rows:
                 advance(1)
         table = pd.DataFrame(checked).assign(system=self.systems, document=self.documents)
 
-        # A missing full stop is a sign only from a system that mostly writes one.
-        stops = (table["ending"] == "ended")[~table["empty"]].groupby(table["system"]).mean()
-        writes_stops = table["system"].map(stops) >= 0.5
-        table["cut_off"] = ~table["empty"] & (
-            (table["ending"] == "broken") | ((table["ending"] == "open") & writes_stops)
-        )
+        table["cut_off"] = _is_cut_off(table)
         same_text = table.groupby(["system", "text"], sort=False)["document"]
         table["duplicate_output"] = table["long"] & (same_text.transform("nunique") > 1)
         table["duplicate_row"] = table.duplicated(["system", "document", "text"])
@@ -116,11 +111,24 @@ class Rows:
             "copy_of_reference": long and any(tokens == one.tokens for one in references),
             "reference_empty": not any(one.tokens for one in references),
             "ending": outputs.ending(prediction.text),
+            "reference_ended": all(outputs.ending(one.text) == "ended" for one in references),
             "text": prediction.text,
             "long": long,
             "language": language,
             "identified": bool(prediction.languages),
         }
+
+
+def _is_cut_off(table: pd.DataFrame) -> "pd.Series[bool]":
+    """Take a missing full stop for a sign only where one is the custom."""
+    ending = table["ending"].mask(table["empty"])
+    ended = (ending == "ended").astype(float).mask(table["empty"])
+    custom = ended.groupby([table["system"], table["language"]], dropna=False).transform("mean")
+    return (
+        (ending == "broken")
+        | ((ending == "unfinished") & (table["reference_ended"] | (custom >= 0.5)))
+        | ((ending == "open") & (custom >= 0.5))
+    )
 
 
 def _language_notes(table: pd.DataFrame) -> list[str]:

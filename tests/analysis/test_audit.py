@@ -1,0 +1,218 @@
+"""The audit of outputs. The texts are model-written."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import rouge_lab as rl
+from tests.benchmarks.audit import in_wrong_language
+from tests.shared_data import read_corpus
+
+SOURCE = (
+    "The harbour ferry stopped running on Monday after a storm damaged its landing. Buses will "
+    "carry its passengers until the repairs end in June, the county said."
+)
+REFERENCE = "A storm stopped the ferry, and buses replace it until June."
+SOUND = "The ferry is out of service until June because of storm damage."
+SPANISH = "El ferri no funcionará hasta junio por los daños de la tormenta."
+
+
+def findings(prediction, reference=REFERENCE, **options):
+    cells = {"prediction": [prediction], "reference": [reference], "source": SOURCE}
+    row = pd.DataFrame(cells).rouge.audit(**options).rows.iloc[0]
+    return set(row.index[row])
+
+
+@pytest.mark.parametrize(
+    ("finding", "prediction"),
+    [
+        ("wrong_language", SPANISH),
+        ("wrong_language", "渡轮因风暴停运到六月。"),
+        ("empty", None),
+        ("empty", " ... "),
+        ("cut_off", "The ferry has stopped. Buses will carry"),
+        ("cut_off", "The ferry has stopped because of the"),
+        ("cut_off", "- The ferry has stopped.\n- Buses will"),
+        ("looping", "The ferry stopped and stopped and stopped and stopped."),
+        ("looping", "The ferry is out of service until June. " * 3),
+        ("refusal", "I’m sorry, but I can’t summarize this article."),
+        ("refusal", "As an AI language model, I have no access to links."),
+        ("refusal", "Please provide the text that you want me to shorten."),
+        ("copy_of_source", f"News of the day: {SOURCE}"),
+        ("copy_of_source", SOURCE.partition(" Buses")[0].upper()),
+        ("copy_of_reference", REFERENCE.lower()),
+        ("sentence_markers", "The ferry has stopped.<n>Buses are running."),
+        ("special_tokens", f"<pad> {SOUND}</s>"),
+        ("reasoning", f"<think>Der Nutzer will eine sehr kurze Zusammenfassung.</think>{SOUND}"),
+        ("html", f"<p>{SOUND}</p>"),
+        ("chat_preamble", f"Here is a summary of the article:\n\n{SOUND}"),
+        ("list_numbers", "1. The ferry has stopped\n2. Buses are running"),
+        ("hard_wraps", "The ferry is out of service until\nJune because of storm damage."),
+        ("mojibake", "The ferryâ€™s landing is closed until June."),
+        ("token_ids", "[0, 133, 15169, 2294, 4, 2]"),
+    ],
+)
+def test_each_fault_gets_its_own_finding_and_no_other(finding, prediction):
+    assert findings(prediction) == {finding}
+
+
+@pytest.mark.parametrize(
+    "prediction",
+    [
+        SOUND,
+        "Storm stops ferry",
+        "Dr. Osei takes the bus",
+        "Ferry.",
+        "- Ferry stopped\n- Buses running",
+        'The mayor said: "The ferry will be back."',
+        '"I\'m sorry, I cannot help it," the captain said of the storm.',
+        "I can't wait for the ferry, one rider said.",
+        "Buses will carry its passengers until the repairs end in June.",
+        "It is very, very, very late.",
+    ],
+)
+def test_sound_outputs_have_no_finding(prediction):
+    assert findings(prediction) == set()
+
+
+@pytest.mark.parametrize(
+    ("finding", "reference"),
+    [
+        ("reference_empty", None),
+        ("reference_debris", ["Storms hit the port.", "The ferry stopped.<n>Buses ran."]),
+        ("reference_damage", "The cafÃ© on the ferry is closed."),
+        ("reference_hard_wraps", "A storm stopped the ferry, and\nbuses replace it until June."),
+        ("reference_token_list", REFERENCE.split()),
+    ],
+)
+def test_faults_of_the_reference_are_kept_apart(finding, reference):
+    assert findings(SOUND, reference) == {finding}
+
+
+def test_a_list_that_is_scored_as_one_text_is_audited_as_one():
+    assert findings(SOUND, REFERENCE.split(), combine="joined") == set()
+    assert findings(REFERENCE, REFERENCE.split(), combine="joined") == {"copy_of_reference"}
+
+
+def test_a_missing_full_stop_counts_only_from_a_system_that_writes_them():
+    frame = pd.DataFrame(
+        {
+            "system": list("aaabbb"),
+            "prediction": ["It sank.", "It rose.", "It was", "Ferry sinks", "Tide rises", "Fog"],
+            "reference": ["One ship.", "Two ships.", "Three ships."] * 2,
+        }
+    )
+    assert frame.rouge.audit().rows["cut_off"].tolist() == [0, 0, 1, 0, 0, 0]
+
+
+def test_duplicates_are_within_one_system():
+    frame = pd.DataFrame(
+        {
+            "system": list("aabccdd"),
+            "doc_id": [1, 2, 1, 1, 1, 1, 2],
+            "prediction": [SOUND] * 5 + ["Yes."] * 2,
+            "reference": REFERENCE,
+        }
+    )
+    rows = frame.rouge.audit().rows
+    assert rows["duplicate_output"].tolist() == [1, 1, 0, 0, 0, 0, 0]
+    assert rows["duplicate_row"].tolist() == [0, 0, 0, 0, 1, 0, 0]
+
+
+def test_the_language_comes_from_the_call_the_column_the_signature_or_the_texts():
+    frame = pd.DataFrame({"prediction": [SOUND, SPANISH], "reference": REFERENCE})
+
+    def wrong(frame, **options):
+        return frame.rouge.audit(**options).rows["wrong_language"].tolist()
+
+    assert wrong(frame) == [False, True]
+    assert wrong(frame.assign(reference="Ferry.", source=SPANISH)) == [True, False]
+    assert wrong(frame.assign(reference=[[REFERENCE, SPANISH + "!"]] * 2)) == [False, False]
+    assert wrong(frame.rouge.score(language="es", stem=True)) == [True, False]
+    assert wrong(frame.assign(language=["es", "Spanish"])) == [True, False]
+    assert wrong(frame.assign(tongue=["es", "en"]), language_column="tongue") == [True, True]
+    assert wrong(frame.assign(language="en"), language="es") == [True, False]
+    assert wrong(frame, language="es", scorer="rouge-score") == [True, False]
+    # Stemming assumed English, but nobody said so.
+    assert wrong(frame.assign(reference=SPANISH).rouge.score(stem=True)) == [True, False]
+
+
+def test_what_was_not_checked_is_said():
+    frame = pd.DataFrame({"prediction": [SOUND, "Ferry."], "reference": [REFERENCE, None]})
+    notes = " ".join(frame.rouge.audit(language="haw").notes)
+    for words in ("not know Hawaiian", "1 row was not checked", "no source", "1 row without"):
+        assert words in notes
+
+
+@pytest.fixture
+def outputs():
+    cells = {
+        "system": list("aaabb"),
+        "prediction": [SOUND, SPANISH, "", SOUND, "Buses replace the ferry."],
+        "reference": [f"{REFERENCE} Day {day}." for day in (1, 2, 3, 1, 2)],
+    }
+    return pd.DataFrame(cells, index=list("vwxyz"))
+
+
+def test_the_table_has_shares_and_the_means_without_the_rows(outputs):
+    with pytest.warns(rl.RougeWarning, match="empty prediction"):
+        scores = outputs.rouge.score()["rouge1_f"]
+    found = outputs.rouge.audit()
+    assert list(found.rows.index) == list("vwxyz")
+    assert set(found.rows.dtypes) == {np.dtype(bool)}
+    table = found.table.set_index(["system", "finding"])
+    wrong, anything = table.loc["a", "wrong_language"], table.loc["a", "any"]
+    assert (wrong["rows"], wrong["first_rows"], anything["first_rows"]) == (1, "w", "w, x")
+    assert wrong["share"] == pytest.approx(1 / 3)
+    assert wrong["mean_without"] == pytest.approx(scores[["v", "x"]].mean())
+    assert anything["difference"] == pytest.approx(scores["v"] - scores[list("vwx")].mean())
+    assert (table.loc["b", ["rows", "difference"]] == 0).all(axis=None)
+    assert_frame_equal(pickle.loads(pickle.dumps(found)).table, found.table)
+
+
+def test_stored_scores_and_their_columns_are_used_unless_options_ask_for_new_ones(outputs):
+    renamed = outputs.drop(index="x").rename(columns={"prediction": "summary"})
+    scored = renamed.rouge.score(prediction="summary", scorer="rouge-score").assign(rouge1_f=0.25)
+    found = scored.rouge.audit(language="en", by=[])
+    assert set(found.table["mean"]) == {0.25}
+    assert found.rows["wrong_language"].tolist() == [False, True, False, False]
+    again = scored.rouge.audit(stem=True, score="rougeLsum_recall")
+    assert again.score == "rougeLsum_recall"
+    assert "Snowball" in again.signatures[0]
+
+
+def test_the_views_show_what_was_found_and_keep_text_as_text(outputs):
+    found = outputs.assign(system="<b>$x$</b>").rouge.audit()
+    assert "Findings in 2 of 5 rows" in repr(found)
+    assert "refusal" not in repr(found)
+    assert "&lt;b&gt;" in found._repr_html_()
+    assert "<b>" not in found._repr_html_()
+    assert repr(outputs.head(1).rouge.audit()).startswith("Nothing was found in 1 row.")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"language": "elvish"}, "Unknown language"),
+        ({"language": "en", "language_column": "system"}, "contradict"),
+        ({"language_column": "system"}, "'system'.*Unknown language"),
+        ({"source": "article"}, "no column 'article'"),
+        ({"by": "sytem"}, "Did you mean 'system'"),
+        ({"lang": "en"}, "Did you mean 'language'"),
+    ],
+)
+def test_mistakes_are_named(outputs, options, message):
+    with pytest.raises(rl.RougeError, match=message):
+        outputs.rouge.audit(**options)
+
+
+def test_outputs_in_the_wrong_language_are_found_in_basse(corpora):
+    basse = read_corpus("basse/rows.jsonl")
+    found = basse.drop(columns="language").rouge.audit().rows["wrong_language"]
+    wrong = in_wrong_language(basse)
+    assert wrong.sum() > 30
+    assert found[wrong].mean() >= 0.9
+    assert found[~wrong].mean() <= 0.02
