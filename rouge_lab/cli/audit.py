@@ -5,10 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from rouge_lab.analysis.audit.audit import audit as audit_frame
+from rouge_lab.analysis.audit.audit import LANGUAGE_OPTIONS, audit_with
 from rouge_lab.cli.command import Format, FormatOption, emit, emit_json
 from rouge_lab.cli.inputs import Input, column_option
 from rouge_lab.cli.scoring import Scoring, load_table
+from rouge_lab.scoring.options import options_among
 
 
 def audit(
@@ -39,15 +40,14 @@ def audit(
     Example:
       rouge-lab audit results.csv --language de
     """
-    # A language says what to expect here, so it may stand beside a profile.
-    languages = {"language": scoring.language, "language_column": scoring.language_column}
-    own = scoring.scorer is not None or scoring.perl is not None
-    options = (replace(scoring, language=None, language_column=None) if own else scoring).options
+    # Here a language also says what to expect, so it may stand beside a profile.
+    expected = options_among({name: getattr(scoring, name) for name in LANGUAGE_OPTIONS})
+    options = replace(scoring, language=None, language_column=None).options
     named = {"--by": by, "--system": system, "--source": source, "--doc-id": doc_id}
     frame = load_table(given, scoring, named)
     given.require_texts(list(frame.columns))
-    columns = {"by": by, "system": system, "source": source, "doc_id": doc_id}
-    found = audit_frame(frame, score=score, **(columns | given.text_options | options | languages))
+    columns = {"system": system, "source": source, "doc_id": doc_id, **given.text_options}
+    found = audit_with(frame, options, expected, by=by, score=score, **columns)
     if format is Format.json:
         rows = {name: found.rows.index[flags].tolist() for name, flags in found.rows.items()}
         fields = {name: getattr(found, name) for name in ("score", "table", "notes")}

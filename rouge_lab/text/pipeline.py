@@ -11,7 +11,7 @@ import numpy as np
 
 from rouge_lab.display import render
 from rouge_lab.errors import RougeError, unknown
-from rouge_lab.text.compounds import SplitCompounds
+from rouge_lab.text.compounds import CompoundEllipsis, SplitCompounds
 from rouge_lab.text.language.shortcuts import KEEP_CASE, language_steps, shortcuts_for
 from rouge_lab.text.language.table import find_language, resolve_language
 from rouge_lab.text.steps.base import (
@@ -306,7 +306,7 @@ class Pipeline:
     @cached_property
     def _after_ascii(self) -> tuple[Filter, ...] | None:
         """The filters left to run, if all before them only makes lower-case words of ASCII text."""
-        if not (splits_between_tokens(self) and normalizes_characters(self)):
+        if reads_hyphens(self) or not (splits_between_tokens(self) and normalizes_characters(self)):
             return None
         if self.filters[:1] == (CaseFold(),):
             return self.filters[1:]
@@ -466,9 +466,14 @@ def drops_debris(pipeline: Pipeline) -> bool:
 
 
 def after_debris(pipeline: Pipeline) -> tuple[Normalizer, ...]:
-    """Return the normalizers that can change a text without debris."""
-    first = tuple(map(type, pipeline.normalizers[:1]))
-    return pipeline.normalizers[1:] if first == (DropDebris,) else pipeline.normalizers
+    """Return the normalizers that can change a text without debris or a hanging hyphen."""
+    steps = pipeline.normalizers[:-1] if reads_hyphens(pipeline) else pipeline.normalizers
+    return steps[1:] if tuple(map(type, steps[:1])) == (DropDebris,) else steps
+
+
+def reads_hyphens(pipeline: Pipeline) -> bool:
+    """Tell whether the last normalizer is `CompoundEllipsis`."""
+    return pipeline.normalizers[-1:] == (CompoundEllipsis(),)
 
 
 def normalizes_characters(pipeline: Pipeline) -> bool:

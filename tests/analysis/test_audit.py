@@ -45,12 +45,12 @@ def findings(prediction, reference=REFERENCE, **options):
         ("copy_of_source", SOURCE.partition(" Buses")[0].upper()),
         ("copy_of_reference", REFERENCE.lower()),
         ("sentence_markers", "The ferry has stopped.<n>Buses are running."),
-        ("special_tokens", f"<pad> {SOUND}</s>"),
+        ("special_tokens", f"<pad> {SOUND}<|im_end|>"),
         ("reasoning", f"<think>Der Nutzer will eine sehr kurze Zusammenfassung.</think>{SOUND}"),
         ("html", f"<p>{SOUND}</p>"),
         ("chat_preamble", f"Here is a summary of the article:\n\n{SOUND}"),
         ("list_numbers", "1. The ferry has stopped\n2. Buses are running"),
-        ("hard_wraps", "The ferry is out of service until\nJune because of storm damage."),
+        ("hard_wraps", "The ferry is out of service for\nweeks because of storm damage."),
         ("mojibake", "The ferryâ€™s landing is closed until June."),
         ("token_ids", "[0, 133, 15169, 2294, 4, 2]"),
     ],
@@ -133,7 +133,10 @@ def test_the_language_comes_from_the_call_the_column_the_signature_or_the_texts(
     assert wrong(frame.assign(reference=[[REFERENCE, SPANISH + "!"]] * 2)) == [False, False]
     assert wrong(frame.rouge.score(language="es", stem=True)) == [True, False]
     assert wrong(frame.assign(language=["es", "Spanish"])) == [True, False]
-    assert wrong(frame.assign(tongue=["es", "en"]), language_column="tongue") == [True, True]
+    assert wrong(frame.assign(tongue=["es", "en"]), language_column="tongue", by="tongue") == [
+        True,
+        True,
+    ]
     assert wrong(frame.assign(language="en"), language="es") == [True, False]
     assert wrong(frame, language="es", scorer="rouge-score") == [True, False]
     # Stemming assumed English, but nobody said so.
@@ -185,7 +188,7 @@ def test_stored_scores_and_their_columns_are_used_unless_options_ask_for_new_one
 
 
 def test_the_views_show_what_was_found_and_keep_text_as_text(outputs):
-    found = outputs.assign(system="<b>$x$</b>").rouge.audit()
+    found = outputs.replace({"system": {"a": "<b>$x$</b>"}}).rouge.audit()
     assert "Findings in 2 of 5 rows" in repr(found)
     assert "refusal" not in repr(found)
     assert "&lt;b&gt;" in found._repr_html_()
@@ -198,7 +201,7 @@ def test_the_views_show_what_was_found_and_keep_text_as_text(outputs):
     [
         ({"language": "elvish"}, "Unknown language"),
         ({"language": "en", "language_column": "system"}, "contradict"),
-        ({"language_column": "system"}, "'system'.*Unknown language"),
+        ({"language_column": "system"}, "Column 'system', row 'v'"),
         ({"source": "article"}, "no column 'article'"),
         ({"by": "sytem"}, "Did you mean 'system'"),
         ({"lang": "en"}, "Did you mean 'language'"),

@@ -4,6 +4,7 @@ import sys
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +13,7 @@ import rouge_lab as rl
 from rouge_lab.text import CaseFold, Pipeline, SplitCompounds, Whitespace
 
 split = SplitCompounds()
+AROUND_HYPHENS = [*"--- ,/.\n\u2010\u2011\uff0d\xa0\xad", "&#45;", "<br>", "Bundes", "und"]
 
 COMPOUNDS = {
     "Steuerreform": "Steuer Reform",
@@ -137,6 +139,16 @@ def test_a_modifier_without_its_head_comes_out_as_it_does_with_it():
         assert tokenize(f"{start}- und Baurecht")[:-3] == tokenize(f"{start}recht")[:-1]
     assert tokenize("Miet-, Erb-/Baurecht") == ["miete", "erbe", "bau", "recht"]
     assert tokenize("des Bundes - Ein- und Ausfuhr") == "des bundes ein und ausfuhr".split()
+
+
+@given(st.lists(st.sampled_from(AROUND_HYPHENS), max_size=8).map("".join), st.booleans())
+def test_the_compiled_path_finds_every_hanging_hyphen(text, sentences):
+    frame = pd.DataFrame(
+        {"prediction": [f"Schul{text}", "und Schul"], "reference": ["Schule Bund und", "Schule"]}
+    )
+    options = {"language": "de", "compounds": True, "metrics": "rougeLsum" if sentences else None}
+    plain, compiled = (frame.rouge.score(compiled=way, **options) for way in (False, True))
+    pd.testing.assert_frame_equal(plain, compiled)
 
 
 @pytest.mark.parametrize("compounds", [False, True])

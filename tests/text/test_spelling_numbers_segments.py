@@ -70,7 +70,7 @@ def test_other_words_keep_their_spelling(language, text):
     ("language", "text", "expected"),
     [
         ("en", "$5.1 million, 1,000 or 1,000.50 or .5", "5.1 million 1000 or 1000.50 or 0.5"),
-        ("en", "-3% (−3) -$5 $-4 x=-2 +3", "-3 -3 -5 -4 x -2 3"),
+        ("en", "-3% (−3) -$5 or $-4 x=-2 +3", "-3 -3 -5 or -4 x -2 3"),
         ("en", "2019-20, 5%-6%, $5-$6, COVID-19 - 3 up--3", "2019 20 5 6 5 6 COVID 19 3 up 3"),
         ("en", "1,2,3 in 2019,2020 or 12 500", "1 2 3 in 2019 2020 or 12 500"),
         ("en", "1,00,000 v1.2.3 3.5mm CO2 1990s end.5", "100000 v1.2.3 3.5mm CO2 1990s end 5"),
@@ -78,6 +78,7 @@ def test_other_words_keep_their_spelling(language, text):
         ("de", "1.000 1.000,50 3,5 0.500 3.5 -3,5", "1000 1000.50 3.5 0.500 3.5 -3.5"),
         ("de", "1'000, 12.03.2024, 5€-6€", "1000 12.03.2024 5 6"),
         ("fr", "1\u202f000 000,5 et 2019 500", "1000000.5 et 2019 500"),
+        ("hi", "को5 २,५००", "को 5 2500"),
         ("ar", "٣٫٥ و ١٬٠٠٠", "3.5 و 1000"),
         ("zh", "降-3.5%，2019年-2020年1,000人", "降 -3.5 2019 年 2020 年 1000 人"),
     ],
@@ -86,7 +87,7 @@ def test_a_number_is_one_token(language, text, expected):
     assert Numbers(language)(text) == expected.split()
 
 
-@given(st.text("abéЖ下 ,-'$%\n"))
+@given(st.text("abéЖ下को\u0301 ,-'$%\n"))
 def test_text_without_numbers_or_full_stops_gives_the_usual_words(text):
     assert Numbers()(text) == Words()(text)
 
@@ -119,6 +120,9 @@ def test_a_segmenter_finds_words_and_reads_other_scripts_as_usual(language):
 def test_numbers_and_segments_and_stop_words_work_together():
     options = {"segment": True, "numbers": True, "stopwords": True}
     assert tokens("我们的经济增长-3.5%", "zh", **options) == ["经济", "增长", "-3.5"]
+    assert (
+        tokens("정부가 예산을 1,000억 늘렸다", "ko", **options) == "정부 예산 1000 억 늘리".split()
+    )
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.analysis.sample.sample import Sample, likeness
 from rouge_lab.arrays import Ints
 from rouge_lab.core.rules import Combine
-from rouge_lab.errors import plural
+from rouge_lab.errors import RougeError, plural
 from rouge_lab.schema import SIGNATURE
 from rouge_lab.scoring.columns import (
     References,
@@ -24,16 +24,18 @@ from rouge_lab.scoring.columns import (
     row_namer,
     usual_column,
 )
+from rouge_lab.scoring.findings import Note
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options, options_among
 from rouge_lab.scoring.plan import has_scores, plan_for_scores
 from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.scoring.signature import Signature
 from rouge_lab.scoring.texts import read_references
 from rouge_lab.stats.resampling import divide
 from rouge_lab.text import Pipeline
 from rouge_lab.text.language.table import find_language, resolve_language
 
-_LANGUAGE_OPTIONS = ("language", "language_column")
+LANGUAGE_OPTIONS = ("language", "language_column")
 _FIRST_ROWS = 3
 
 
@@ -54,6 +56,11 @@ def audit(
     lemmatize: bool | None = None,
     compounds: bool | None = None,
     stopwords: bool | None = None,
+    spelling: bool | None = None,
+    numbers: bool | None = None,
+    segment: bool | None = None,
+    clean: bool | None = None,
+    casefold: bool | None = None,
     skip_missing: bool | None = None,
     pipeline: Pipeline | None = None,
     scorer: Scorer | str | None = None,
@@ -105,17 +112,44 @@ def audit(
     """
     arguments = locals()
     # Here a language also says what to expect, so it may stand beside a scorer or a pipeline.
-    expected = options_among({name: arguments[name] for name in _LANGUAGE_OPTIONS})
-    options = options_among(arguments | dict.fromkeys(_LANGUAGE_OPTIONS))
+    expected = options_among({name: arguments[name] for name in LANGUAGE_OPTIONS})
+    options = options_among(arguments | dict.fromkeys(LANGUAGE_OPTIONS))
+    return audit_with(
+        frame,
+        options,
+        expected,
+        prediction=prediction,
+        reference=reference,
+        by=by,
+        score=score,
+        system=system,
+        source=source,
+        doc_id=doc_id,
+    )
+
+
+def audit_with(
+    frame: pd.DataFrame,
+    options: Options,
+    expected: Options,
+    *,
+    prediction: Hashable,
+    reference: References,
+    by: Names | None,
+    score: str | None,
+    system: str | None,
+    source: str | None,
+    doc_id: str | None,
+) -> Audit:
+    """Audit a frame. `expected` has the options that name a language, and `options` the rest."""
     wanted = as_names(score)
-    texts = TextColumns.of(frame, prediction, reference)
     scored = frame
     if options or prediction is not None or reference is not None or not has_scores(frame, wanted):
-        if scorer is None and pipeline is None:
-            options = options_among(arguments)
+        if not options.keys() & {"scorer", "pipeline"}:
+            options = {**options, **expected}
         plan = plan_for_scores(frame, wanted, options, prediction=prediction, reference=reference)
         scored, findings = score_plan(plan)
-        findings.warn()
+        findings.without(~Note.TRUNCATED).warn()  # The other notes are among the findings.
 
     system, source = usual_column(frame, system, "system"), usual_column(frame, source, "source")
     systems = Groups.of(frame, system, "system")
@@ -123,10 +157,12 @@ def audit(
     sample = Sample.of(scored, score=one_score(scored, score), by=by, doc_id=doc_id)
     if system is None:
         systems = sample.groups
+    texts = TextColumns.of(scored).rows
+    if all(map(_joins_references, sample.signatures.known or [""])):
+        texts = texts.joined
     named, assumed = _languages(scored, expected)
-    rows = Rows(
-        texts.rows, _sources(frame, source), named, assumed, systems.codes, sample.documents.codes
-    )
+    sources = _sources(frame, source)
+    rows = Rows(texts, sources, named, assumed, systems.codes, sample.documents.codes)
     found, notes = rows.findings()
     if source is None:
         notes.append("There is no source column, so copies of the source were not looked for.")
@@ -137,6 +173,11 @@ def audit(
     table = sample.per_group(lambda _, own: _shares(flags, sample, own))
     names = sample.groups.names
     return Audit(flags, table, sample.names[0], names, tuple(notes), sample.signatures.known)
+
+
+def _joins_references(signature: str) -> bool:
+    parsed = likeness(signature).exact
+    return isinstance(parsed, Signature) and parsed.references == "joined"
 
 
 def _languages(
@@ -155,8 +196,13 @@ def _languages(
     if (name := usual_column(scored, expected.get("language_column"), "language")) is None:
         return trusted, signed
     codes, cells = distinct_cells(column(scored, name, "language_column"))
-    find = resolve_language if "language_column" in expected else find_language
-    listed = [cell and find(cell) for cell in cells]
+    listed = list(map(find_language, cells))
+    if "language_column" in expected and None in listed:
+        code = listed.index(None)
+        raise RougeError(
+            f"Column {name!r}, {row_namer(scored)(int(np.argmax(codes == code)))}: "
+            f'{cells[code]!r:.40} is no language. Give a code or a name, such as "de" or "german".'
+        )
     return [listed[code] or own for code, own in zip(codes, trusted, strict=True)], signed
 
 

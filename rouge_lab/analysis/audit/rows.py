@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -58,12 +57,11 @@ class Rows:
     def findings(self) -> tuple[dict[str, Flags], list[str]]:
         """Return which rows have each finding, and notes on what could not be checked."""
         predictions = [text or "" for text in self.texts.predictions.strings()]
-        listed = [text or "" for text in self.texts.references.strings()]
-        references = [listed[start:end] for start, end in pairwise(self.texts.starts.tolist())]
+        references = self.texts.reference_lists()
         found, notes = self._failures(predictions, references)
         found |= flaw_columns(predictions)
 
-        flaws = flaw_columns(listed)
+        flaws = flaw_columns(self.texts.references.strings())
         for name, kinds in (("debris", DEBRIS), ("hard_wraps", ["hard_wraps"]), ("damage", DAMAGE)):
             flawed = np.any([flaws[kind] for kind in kinds], axis=0)
             found[f"reference_{name}"] = np.bincount(self.texts.owners, flawed) > 0

@@ -75,10 +75,10 @@ class Search:
         seen[word] = parts
         return parts
 
-    def split_modifier(self, start: str, seen: Seen) -> list[str]:
-        """Split a word that is known to lack its head, as "Schul-" does."""
+    def modifier_lemma(self, start: str) -> str:
+        """Return the lemma of a word that is known to lack its head, as "Schul-" does."""
         modifier = self._modifiers.get(start) or self._parts.read_modifier(start)
-        return self.split(modifier[0] if modifier else start, seen)
+        return modifier[0] if modifier else start
 
     def _without_link(self, word: str) -> str:
         noun = word[:-1]

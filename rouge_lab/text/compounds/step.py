@@ -18,8 +18,8 @@ from rouge_lab.text.language.table import COMPOUNDS, resolve_language, supported
 from rouge_lab.text.steps.base import Filter, Normalizer
 
 _HYPHEN = re.compile("[-\u2010\u2011]")
-_CUT_SHORT = regex.compile(r"(?<![\p{L}\p{M}])[\p{L}\p{M}]++(?=[-\u2010\u2011](?![^\s,/]))")
-_OPEN_HYPHEN = re.compile(r"[-\u2010\u2011](?![^\s,/])")
+_OPEN_HYPHEN = re.compile(r"[-\u2010](?![^\s,/])")
+_CUT_SHORT = regex.compile(rf"(?<![\p{{L}}\p{{M}}])[\p{{L}}\p{{M}}]++(?={_OPEN_HYPHEN.pattern})")
 # Even in Swiss spelling, or the lemma of the Buße in Bussgeld would be Bus.
 _WITH_SHARP_S = {word.casefold(): word for word in grammar.MISLEADING_MODIFIERS.values()}
 _LOADING = threading.Lock()
@@ -116,7 +116,8 @@ class SplitCompounds(Filter):
 class CompoundEllipsis(Normalizer):
     """Give a German modifier whose head is left out the form that it gets in a compound.
 
-    `SplitCompounds` cannot, because the default tokenizer drops the hyphen that marks it.
+    `SplitCompounds` cannot, because the default tokenizer drops the hyphen that marks it. Put
+    this after the other normalizers.
 
     Examples
     --------
@@ -136,7 +137,9 @@ def _free_form(match: re.Match[str]) -> str:
         return word
     with _LOADING:
         search = _search(SplitCompounds())
-    return " ".join(_written_like(word, search.split_modifier(_fold(word), {}), search))
+    folded = _fold(word)
+    lemma = search.modifier_lemma(folded)
+    return word if lemma == folded else _written_like(word, [lemma], search)[0]
 
 
 @lru_cache(maxsize=8)
@@ -172,7 +175,8 @@ def _split_hyphenated(token: str, search: Search, seen: Seen) -> list[str]:
     *pieces, last = filter(None, _HYPHEN.split(token))
     parts = [part for piece in pieces for part in _split_word(piece, search, seen)]
     if _HYPHEN.fullmatch(token[-1]) and len(last) <= LONGEST_COMPOUND:  # Schul- und Sportamt
-        return parts + _written_like(last, search.split_modifier(_fold(last), seen), search)
+        lemma = search.modifier_lemma(_fold(last))
+        return parts + _written_like(last, search.split(lemma, seen), search)
     return parts + _split_word(last, search, seen)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, NamedTuple
 
-from rouge_lab.text.compounds import SplitCompounds
+from rouge_lab.text.compounds import CompoundEllipsis, SplitCompounds
 from rouge_lab.text.language.negations import spared_words
 from rouge_lab.text.language.table import COMPOUNDS, SIMPLEMMA, SNOWBALL, language_name, supported
 from rouge_lab.text.steps.base import Filter, Normalizer, Step, Tokenizer
@@ -37,7 +37,9 @@ class _Shortcut(NamedTuple):
 
 
 _SHORTCUTS = {
-    "compounds": _Shortcut("compound splitter", lambda: COMPOUNDS, (SplitCompounds,)),
+    "compounds": _Shortcut(
+        "compound splitter", lambda: COMPOUNDS, (SplitCompounds, CompoundEllipsis)
+    ),
     "stopwords": _Shortcut("stop-word list", spared_words, (StopWords,)),
     "lemmatize": _Shortcut("lemmatizer", lambda: SIMPLEMMA, (Lemmas, SpacyLemmas)),
     "stem": _Shortcut("stemmer", lambda: SNOWBALL, (Snowball, Porter, Cistem)),
@@ -77,7 +79,7 @@ def language_steps(language: str | None, shortcuts: Collection[str]) -> Slots:
     on = _available(language, shortcuts) if language else set(shortcuts)
     code = language or "en"
     # Their affixes are told by the half-space, which other writers leave out.
-    keep_joiner = code == "fa" and bool(on & {"stem", "lemmatize"})
+    keep_joiner = code == "fa" and bool(on & {"stem", "lemmatize", "spelling"})
 
     normalizers: list[Normalizer] = [DropDebris()]
     if "clean" in on:
@@ -85,6 +87,8 @@ def language_steps(language: str | None, shortcuts: Collection[str]) -> Slots:
     normalizers += [UnicodeForm(), UnifyLetters(code), DropInvisible(keep_joiner=keep_joiner)]
     if "spelling" in on:
         normalizers.append(spelling_for(code))
+    if "compounds" in on:
+        normalizers.append(CompoundEllipsis())
 
     tokenizer: Tokenizer = Words()
     if "numbers" in on:

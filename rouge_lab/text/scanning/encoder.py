@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rouge_lab.arrays import starts_of
+from rouge_lab.arrays import Flags, starts_of
 from rouge_lab.text.pipeline import (
     Pipeline,
     after_debris,
     apply_filter,
     drops_debris,
     normalizes_characters,
+    reads_hyphens,
     splits_between_tokens,
 )
 from rouge_lab.text.scanning.vocabulary import (
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from rouge_lab.text.scanning.scanner import Survey
 
 _MOST_PIECES = 400_000
+_OTHER_HYPHENS = [int.from_bytes(hyphen.encode()) for hyphen in "\u2010\u2011\ufe63\uff0d"]
 _NO_SENTENCE_END = re.compile(r"""[\w,;:'"’“”()\[\]/$%–—-]*""")
 
 
@@ -69,7 +71,7 @@ class Encoder:
         )
         # Once false ends are blanked, a word up to the next space shows whether a sentence ends.
         self._punctuates = self._reads_bytes and self._splits and type(front.splitter) is not Lines
-        self._drops_debris = drops_debris(front)
+        self._drops_debris, self._reads_hyphens = drops_debris(front), reads_hyphens(front)
         self._lock = lock
         self._memory = self._empty_memory()
 
@@ -81,7 +83,7 @@ class Encoder:
 
     def encode(self, texts: Utf8Texts, survey: "Survey | None" = None) -> Iterator[Encoded]:
         """Yield the texts' ids under each pipeline. Pass their `survey` if it is at hand."""
-        if self._reads_bytes and (self._drops_debris or self._punctuates):
+        if self._reads_bytes and (self._drops_debris or self._punctuates or self._reads_hyphens):
             texts = self._word_by_word(texts, survey or self.survey(texts))
         with self._lock:
             if self._memory.is_full():
@@ -92,10 +94,14 @@ class Encoder:
     def _word_by_word(self, texts: Utf8Texts, survey: "Survey") -> Utf8Texts:
         """Rewrite the few texts in which a word cannot be read without its context."""
         suspect = survey.false_ends | survey.debris if self._drops_debris else survey.false_ends
+        if self._reads_hyphens:
+            suspect = suspect | _may_have_hanging_hyphen(texts)
         changed = {}
         for number in np.flatnonzero(suspect).tolist():
             text = written = texts.string(number)
-            if self._drops_debris and survey.debris[number]:
+            if self._reads_hyphens:
+                text = self._front.normalize(text)
+            elif self._drops_debris and survey.debris[number]:
                 text = DropDebris()(text)
             if self._punctuates:
                 normal = _by_characters(self._front, text)
@@ -183,6 +189,17 @@ class Encoder:
                 sizes.append((len(end.strings), self._unknown(end.strings)))
         for table, (size, unknown) in zip(own.tables, sizes, strict=True):
             yield translate(pieces, firsts, table, size, unknown, self._sentences)
+
+
+def _may_have_hanging_hyphen(texts: Utf8Texts) -> Flags:
+    """Mark the texts with a hyphen that no ASCII letter follows, or with one of another kind."""
+    data, starts = texts
+    places = np.flatnonzero((data == ord("-")) | (data >= 0xE2))
+    first, second, third = (data[places + offset].astype(np.int64) for offset in range(3))
+    inside = (second | 32 >= ord("a")) & (second | 32 <= ord("z")) & ~np.isin(places + 1, starts)
+    other_kind = np.isin(first << 16 | second << 8 | third, _OTHER_HYPHENS)
+    hanging = places[((first == ord("-")) & ~inside) | other_kind]
+    return np.bincount(starts.searchsorted(hanging, "right") - 1, minlength=len(starts) - 1) > 0
 
 
 def _by_characters(pipeline: Pipeline, text: str) -> str:

@@ -12,7 +12,7 @@ from rouge_lab.text.steps.base import Tokenizer
 from rouge_lab.text.steps.segmenters import Segmenter
 from rouge_lab.text.steps.tokenizers import Words
 
-_LETTER = r"[\p{Lu}\p{Ll}\p{M}]"  # of the scripts that glue them to digits: CO2, 3rd, 5km
+_LETTER = r"(?:[\p{Lu}\p{Ll}]\p{M}*)"  # of the scripts that glue them to digits: CO2, 3rd, 5km
 _DIGITS = r"\d++(?:[.,٫٬'’]\d++)*+"
 _SPACED_DIGITS = r"\d{1,3}(?:[ \xa0\u2009\u202f]\d{3}(?!\d))++(?:[.,]\d++)?"
 _INITIALS = rf"{_LETTER}(?:\.{_LETTER}(?!{_LETTER}|\d))++"
@@ -99,7 +99,7 @@ def ascii_digits(text: str) -> str:
 
 def _plain(figure: str, decimal: str) -> str:
     """Write a figure with a decimal point and no grouping. Spaces part the numbers of a list."""
-    figure = ascii_digits(figure)
+    figure = " ".join(ascii_digits(figure).split())
     if figure.startswith("."):
         figure = f"0{figure}"
     grouped = _GROUPED.fullmatch(figure)

@@ -128,7 +128,6 @@ def segmenter_for(language: str) -> Segmenter:
     """Return the tokenizer behind ``segment=True``, which takes the place of `Words`.
 
     The languages are the keys of `SEGMENTERS`, and any other raises. Stop words that follow it
-    need ``segmented=True`` where the language is in `PARTICLES`. With ``numbers=True`` as well,
-    use ``numbers_for(language, segment=True)`` instead.
+    need ``segmented=True``. With ``numbers=True`` as well, use `numbers_for` instead.
     """
     return Segmenter(language)

@@ -120,6 +120,8 @@ _TONES_OFF = _on_marks(
     lambda text: _replacing(r"[\u0300-\u0302\u0304\u030c]", "")(text).replace("\u0329", "\u0323")
 )
 _PERSIAN_LETTERS = _letters("أ=ا إ=ا ٱ=ا ؤ=و ئ=ی ي=ی ى=ی ك=ک ة=ه ۀ=ه \u0654=")
+# The prefix "mi" and the plural ending are often typed with a full space.
+_HALF_SPACE = _replacing(r" (?:(?<=\bن?می )(?=\w)|(?<=\w )(?=ها(?:ی|یی)?\b))", "\u200c")
 _NUKTA_OFF = _on_marks(_replacing(r"(?<=[कखगजफ])\u093c", ""))
 
 SPELLINGS: Mapping[str, tuple[Rule, ...]] = {
@@ -131,7 +133,7 @@ SPELLINGS: Mapping[str, tuple[Rule, ...]] = {
     "de": _GERMAN,
     "en": _AMERICAN,
     "es": _SPANISH,
-    "fa": (ascii_digits, StripVowelMarks(), _PERSIAN_LETTERS),
+    "fa": (ascii_digits, StripVowelMarks(), _PERSIAN_LETTERS, _HALF_SPACE),
     "fr": _FRENCH,
     "he": (StripVowelMarks(),),
     "hi": (ascii_digits, _NUKTA_OFF, _letters("\u0901=\u0902")),
@@ -151,7 +153,8 @@ class Spelling(Normalizer):
     """Give one form to the spellings that a language's writers use for one another.
 
     That may be optional marks, the language's own digits, or British and American endings. A few
-    different words become equal too, such as Russian все and всё.
+    different words become equal too, such as Russian все and всё. Persian affixes get a
+    half-space, so put `DropJoiner` last among the filters.
 
     Parameters
     ----------

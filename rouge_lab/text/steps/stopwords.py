@@ -14,6 +14,7 @@ from rouge_lab.text.language.table import supported
 from rouge_lab.text.steps.base import Filter
 from rouge_lab.text.steps.casing import CaseFold, respell_all
 from rouge_lab.text.steps.normalizers import ArabicLetters, DropInvisible, StripVowelMarks
+from rouge_lab.text.steps.segmenters import SEGMENTERS
 from rouge_lab.text.steps.spelling import SPELLINGS, Spelling
 from rouge_lab.text.steps.tokenizers import Words
 
@@ -24,6 +25,10 @@ PARTICLES = {
     "th": ("ที่", "ก็", "นี้"),
     "zh": ("的", "了", "着", "之", "吗", "呢", "吧", "啊", "呀", "嘛", "这", "那", "是", "也"),
 }
+# spaCy's Korean list lacks the particles and endings, which only a segmenter sets free.
+_KOREAN_MORPHEMES = (
+    "이 은 는 을 를 의 에 에서 에게 로 으로 와 과 도 다 고 며 어 었 았 였 ᆫ ᆯ ᆫ다".split()
+)
 # In capitals these are names in any language, though "who", "un" or "eu" is a stop word.
 _ACRONYMS = ("AI", "EU", "IT", "UN", "US", "USA", "WHO")
 _POINTED = ("ar", "fa", "he", "ur")
@@ -49,8 +54,8 @@ class StopWords(Filter):
     keep_content : bool
         If False, so are opposites ("for", "against"), content words and names.
     segmented : bool
-        For Chinese, Japanese and Thai: the tokens are whole words, as from `Segmenter`. If False,
-        a token of one character is dropped only if it is one of a few particles.
+        For Chinese, Japanese, Korean and Thai: the tokens are those of `Segmenter`. If False, a
+        token of one character is dropped only if it is one of a few particles.
 
     Examples
     --------
@@ -78,13 +83,13 @@ class StopWords(Filter):
         vars(self).update(add=_word_list(self.add, "add"), keep=_word_list(self.keep, "keep"))
         if both := set(self._keys(self.add)) & set(self._keys(self.keep)):
             raise RougeError(f"{min(both)!r} is in both add and keep. Take it out of one.")
-        if self.segmented and self.language not in PARTICLES:
-            raise RougeError(f"segmented=True applies only to {', '.join(PARTICLES)}.")
+        if self.segmented and self.language not in SEGMENTERS:
+            raise RougeError(f"segmented=True applies only to {', '.join(SEGMENTERS)}.")
 
     @cached_property
     def words(self) -> frozenset[str]:
         """The tokens that are dropped, case-folded."""
-        listed, kept = [], list(self.keep)
+        listed, kept = [], []
         if self.language is not None:
             listed = _listed(self.language, self.segmented)
             if self.keep_negations:
@@ -96,7 +101,10 @@ class StopWords(Filter):
                 kept += [word for word in listed if any(map(str.isdigit, word))]
             if self.keep_content:
                 kept += spared(self.language, "content")
-        return frozenset(self._spellings(listed) - self._spellings(kept) | {*self._keys(self.add)})
+        dropped = self._spellings(listed) - self._spellings(kept)
+        if self.segmented and self.language == "ko":
+            dropped.update(_KOREAN_MORPHEMES)
+        return frozenset(dropped - self._spellings(list(self.keep)) | {*self._keys(self.add)})
 
     @cached_property
     def _names(self) -> frozenset[str]:
@@ -108,7 +116,7 @@ class StopWords(Filter):
 
     def _spellings(self, words: list[str]) -> set[str]:
         """Add what `Spelling` makes of the words, which also puts Serbian in Latin letters."""
-        if self.language in SPELLINGS:
+        if self.language is not None and self.language in SPELLINGS:
             words = words + respell_all(Spelling(self.language), words)
         return set(self._keys(words))
 
