@@ -77,7 +77,7 @@ _NO_RIGHT_SCORE = {
         "match.",
         Fix(
             "Read it again with the right encoding, which is most often encoding='utf-8'.",
-            "Name the right --encoding or, if the file itself is damaged, export it again as UTF-8.",
+            "Name the right --encoding or, if the file is damaged, export it again as UTF-8.",
         ),
     ),
     Note.LETTER_BY_LETTER: (

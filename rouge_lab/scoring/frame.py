@@ -74,8 +74,8 @@ def score_frame(
     metrics : str or iterable of str, optional
         ``rouge1``, ``rouge2`` and ``rougeL`` unless a scorer has its own. See `rl.Scorer`.
     language : str, optional
-        Sets the rules for case and letters, and the language of the steps below. By default each row's
-        "language", or English if the frame has no such column.
+        Sets the rules for case and letters, and the language of the steps below. By default each
+        row's "language", or English if the frame has no such column.
     language_column : column name, optional
         Another column that has each row's language.
     stem, lemmatize, stopwords : bool, optional

@@ -163,7 +163,7 @@ def one_text(texts: Sequence[str]) -> str | None:
 def read_predictions(
     cells: "pd.Series[Any] | Sequence[object]", where: Where
 ) -> tuple[Texts, str | None]:
-    """Read cells that each hold a text, or a list that is joined. Name the first of several texts."""
+    """Read cells that hold a text or a list, which is joined. Name the first list of several."""
     if isinstance(cells, pd.Series) and is_arrow_text(cells):
         return Texts.of(cells, where), None
     texts, counts = read_references(cells, where)

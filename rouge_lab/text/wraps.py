@@ -2,13 +2,20 @@
 
 import re
 from itertools import pairwise
+from typing import TypeAlias
+
+Break: TypeAlias = tuple[str, str]
+"""A line, and the next one if that could be its continuation."""
 
 _WIDTHS = range(20, 201)
+_LEAST_FOR_TWO_LINES = 28
+_WIDEST_WITHOUT_CASE = 100
 _RAGGED = 0.85
 """Markup that was removed after wrapping leaves lines this much shorter than the width."""
 _UNSPACED = "\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff"
-_ENDED = re.compile(r"""[.!?;…。।؟۔]["'’”»«“)\]」』*_ ]*\Z""")
+_ENDED = re.compile(r"""[.!?:;…。।؟۔]["'’”»«“)\]」』*_ ]*\Z""")
 _CONNECTIVE = re.compile(r"(?:,|\b(?:an?|and|at|by|for|from|in|of|on|or|the|to|with))\Z")
+_CAPITAL = re.compile(r"\. [A-Z][a-z]")
 _FIRST_WORD = re.compile(rf"[{_UNSPACED}]|\S+")
 _CAN_WRAP = re.compile(rf"\S \S|[{_UNSPACED}]")
 _ITEM = re.compile(r"\s*(?:[-*+•‣◦▪|]|#+|\d{1,2}[.)])\s")
@@ -37,32 +44,52 @@ def unwrapped(text: str) -> str:
         (line, following.lstrip() if line and not (listed and _ITEM.match(following)) else "")
         for line, following in pairwise(lines)
     ]
-    if not _is_wrapped(breaks, width, text):
-        return text
+    # `scanning.kernels.survey` finds the texts that have such a line.
+    unended = [pair for pair in breaks if pair[1] and not _has_end(pair[0])]
+    cased = any(line.lstrip()[:1].isupper() for line in lines) or bool(_CAPITAL.search(text))
+    if not _fills_lines(unended, width, cased, text):
+        if not (cased and _runs_on(unended, len(breaks))):
+            return text
+        width = sorted(map(len, lines))[len(lines) // 2]
     parts = [lines[0]]
     for pair, line in zip(breaks, lines[1:], strict=True):
-        parts += [_joint(*pair, width), line.lstrip()]
+        parts += [_joint(*pair, width, cased), line.lstrip()]
     return "".join(parts)
 
 
-def _is_wrapped(breaks: list[tuple[str, str]], width: int, text: str) -> bool:
-    """Weigh the lines that end with no final punctuation. `survey` finds the texts with one."""
-    unended = [pair for pair in breaks if pair[1] and not _ENDED.search(pair[0][-8:])]
+def _fills_lines(unended: list[Break], width: int, cased: bool, text: str) -> bool:
+    """Tell whether the lines that lack final punctuation end because they are full."""
     full = [pair for pair in unended if _needs(*pair) > width]
     # A short line before a capital may be a heading. Before anything else it speaks against.
     short = [pair for pair in unended if _needs(*pair) <= _RAGGED * width]
     if len(full) <= 2 * sum(not following[0].isupper() for _, following in short):
         return False
-    if text.lstrip()[:1].isupper() or any(line[:1].isupper() for line, _ in breaks):
-        return any(
-            _starts_small(following) or _CONNECTIVE.search(line[-6:]) for line, following in full
-        ) or (len(full) > len(short) + 1 and _has_inner_stop(full))
+    if len(full) == 1 and (width < _LEAST_FOR_TWO_LINES or not _has_end(text)):
+        return False
+    if any(_CONNECTIVE.search(line[-6:]) for line, _ in full) and (cased or _has_end(text)):
+        return True
+    if cased:
+        return any(_starts_small(following) for _, following in full) or (
+            len(full) > len(short) + 1 and _has_inner_stop(full)
+        )
     # Without capitals only the even lengths tell, and those need more lines.
-    least = 2 if _has_inner_stop(full) or _ENDED.search(text.rstrip()[-8:]) else 4
+    least = 2 if _has_inner_stop(full) or _has_end(text) else 4
+    if width > _WIDEST_WITHOUT_CASE:
+        least += 2
     return len(full) >= least + len(unended) - len(full)
 
 
-def _has_inner_stop(breaks: list[tuple[str, str]]) -> bool:
+def _runs_on(unended: list[Break], breaks: int) -> bool:
+    """Tell whether most lines stop inside a sentence, as in prose that was edited once wrapped."""
+    inside = [pair for pair in unended if _starts_small(pair[1])]
+    return len(inside) > max(2, breaks / 2) and _has_inner_stop(inside)
+
+
+def _has_end(text: str) -> bool:
+    return _ENDED.search(text.rstrip()[-8:]) is not None
+
+
+def _has_inner_stop(breaks: list[Break]) -> bool:
     return any(". " in line or "。" in line for pair in breaks for line in pair)
 
 
@@ -76,10 +103,12 @@ def _starts_small(line: str) -> bool:
     return line[0].islower() and line.split(None, 1)[0].islower()  # not "iPhone"
 
 
-def _joint(line: str, following: str, width: int) -> str:
+def _joint(line: str, following: str, width: int, cased: bool) -> str:
     if not following:
         return "\n"
-    runs_on = _starts_small(following) and not _ENDED.search(line[-8:])
-    if _needs(line, following) <= (0.5 if runs_on else _RAGGED) * width:
+    least = _RAGGED * width
+    if _starts_small(following) and not _has_end(line):
+        least = 0 if cased else width / 2
+    if _needs(line, following) <= least:
         return "\n"
     return "" if _INSIDE_A_WORD.fullmatch(line[-1] + following[0]) else " "

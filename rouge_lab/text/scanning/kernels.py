@@ -317,7 +317,7 @@ def _may_be_false_end(data: Bytes, first: int, at: int) -> bool:
     if data[at] == 10:
         while at > first and data[at - 1] in (13, 32, 34, 39, 41):  # space, quotes, ")"
             at -= 1
-        return at > first and data[at - 1] not in (10, 33, 46, 59, 63)  # not after . ! ? ;
+        return at > first and data[at - 1] not in (10, 33, 46, 58, 59, 63)  # not after ! . : ; ?
     size = 0
     while at - size > first and size < 4 and _is_alphanumeric(data[at - size - 1]):
         size += 1

@@ -37,15 +37,21 @@ _ABOUT_THE_TASK = (
     r"|\bd?el (?:texto|artículo)|\btestua"
 )
 _ANNOUNCEMENT = (
-    rf"(?:(?:{_ASSENT})[,.!，！]\s*+)?(?:{_PRESENTS})(?=[^\n:：.]{{0,120}}?(?:{_ABOUT_THE_TASK}))"
+    rf"(?:(?:{_ASSENT})[,.!，！]\s*+|based on [^\n.,]{{,60}}, )?"
+    rf"(?:{_PRESENTS})(?=[^\n:：.]{{0,120}}?(?:{_ABOUT_THE_TASK}))"
     r"(?:[^\n:：]{0,200}+[:：][*_]*+(?=[ \t]*\n)|[^\n:：.]{0,200}+(?:[:：]|\.(?=[ \t]*\n\s*\n)))"
 )
 _LABEL = (
     rf"(?:(?:brief|short|concise|final) )?(?:{_SUMMARY})"
     r"(?: of the (?:text|article|document)| del texto)?[*_ ]*+(?:[:：]|(?=\n))"
 )
+_HEADING = (
+    rf"(?:(?:{_SUMMARY}) (?:of the (?:main|key)|del?|usando|ejecutivo|des|der|du|\()[^\n:.]{{,80}}"
+    r"|[^\n:.]{,60}laburpena):[*_ ]*+(?=\n)"
+)
 _PREAMBLE = re.compile(
-    rf"[\s#*_¡]*+(?:{_ANNOUNCEMENT}|{_LABEL}|(?:{_ASSENT})[!！](?=[ \t]*\n))[*_]*+\s*+(?=\S)",
+    rf"[\s#*_¡]*+(?:{_ANNOUNCEMENT}|{_LABEL}|{_HEADING}|(?:{_ASSENT})[!！](?=[ \t]*\n))"
+    r"[*_]*+\s*+(?=\S)",
     re.IGNORECASE,
 )
 _SIGN_OFF = re.compile(
