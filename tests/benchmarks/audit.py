@@ -8,6 +8,7 @@ import re
 import pandas as pd
 from scipy.stats import binomtest
 
+import rouge_lab as rl
 from tests.benchmarks.languages import print_table
 from tests.shared_data import read_corpus
 
@@ -62,7 +63,8 @@ def main():
 
     lines = []
     for name, frame in frames.items():
-        counts = frame.rouge.audit().rows.sum().sort_values(ascending=False, kind="stable")
+        counts = frame.rouge.audit(scorer=rl.Scorer()).rows.sum()
+        counts = counts.sort_values(ascending=False, kind="stable")
         listed = ", ".join(f"`{kind}` {count:,}" for kind, count in counts.items() if count)
         lines.append([name, f"{len(frame):,}", listed])
     print_table(["Corpus", "Rows", "Findings"], lines)

@@ -53,7 +53,7 @@ def test_two_spellings_of_a_word_match_whatever_steps_follow(language, one, othe
     ("language", "text"),
     [
         ("en", "four hours advise surprise otherwise noise acre filled will promise crises"),
-        ("de", "aktuell Feuer Quelle zuerst Israel Statue Grund: in der"),
+        ("de", "aktuell Manuel Feuer Quelle zuerst Israel Statue Grund: in der"),
         ("fr", "dû sûr mûr côte pêche"),
         ("es", "esté sí él"),
         ("ru", "мой"),

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rouge_lab.arrays import Flags, starts_of
+from rouge_lab.text.compounds import CompoundEllipsis
 from rouge_lab.text.pipeline import (
     Pipeline,
     after_debris,
@@ -37,7 +38,8 @@ if TYPE_CHECKING:
     from rouge_lab.text.scanning.scanner import Survey
 
 _MOST_PIECES = 400_000
-_OTHER_HYPHENS = [int.from_bytes(hyphen.encode()) for hyphen in "\u2010\u2011\ufe63\uff0d"]
+_OTHER_HYPHENS = "\u2010\u2011\ufe63\uff0d"
+_HANGING_HYPHEN = re.compile(f"-(?<! -)(?![A-Za-z])|[{_OTHER_HYPHENS}]")
 _NO_SENTENCE_END = re.compile(r"""[\w,;:'"’“”()\[\]/$%–—-]*""")
 
 
@@ -99,10 +101,10 @@ class Encoder:
         changed = {}
         for number in np.flatnonzero(suspect).tolist():
             text = written = texts.string(number)
-            if self._reads_hyphens:
-                text = self._front.normalize(text)
-            elif self._drops_debris and survey.debris[number]:
+            if self._drops_debris and survey.debris[number]:
                 text = DropDebris()(text)
+            if self._reads_hyphens and _HANGING_HYPHEN.search(text):
+                text = CompoundEllipsis()(_by_characters(self._front, text))
             if self._punctuates:
                 normal = _by_characters(self._front, text)
                 if (blanked := without_false_ends(normal)) != normal:
@@ -192,13 +194,14 @@ class Encoder:
 
 
 def _may_have_hanging_hyphen(texts: Utf8Texts) -> Flags:
-    """Mark the texts with a hyphen that no ASCII letter follows, or with one of another kind."""
+    """Look for `_HANGING_HYPHEN` in the bytes of all texts at once."""
     data, starts = texts
     places = np.flatnonzero((data == ord("-")) | (data >= 0xE2))
     first, second, third = (data[places + offset].astype(np.int64) for offset in range(3))
     inside = (second | 32 >= ord("a")) & (second | 32 <= ord("z")) & ~np.isin(places + 1, starts)
-    other_kind = np.isin(first << 16 | second << 8 | third, _OTHER_HYPHENS)
-    hanging = places[((first == ord("-")) & ~inside) | other_kind]
+    others = [int.from_bytes(hyphen.encode()) for hyphen in _OTHER_HYPHENS]
+    other_kind = np.isin(first << 16 | second << 8 | third, others)
+    hanging = places[(((first == ord("-")) & ~inside) | other_kind) & (data[places - 1] != 32)]
     return np.bincount(starts.searchsorted(hanging, "right") - 1, minlength=len(starts) - 1) > 0
 
 

@@ -27,6 +27,7 @@ _UNITS = {
     )
     for decimal, digits in ((".", _DIGITS), (",", f"{_SPACED_DIGITS}|{_DIGITS}"))
 }
+_MAY_HAVE_UNIT = regex.compile(r"\d|\.\w")
 _FIGURE = regex.compile(r"\.?\d++(?:[.,٫٬'’\s]\d++)*+")
 # Thousands, or India's lakhs and crores. The decimal mark is whichever does not group.
 _GROUPED = regex.compile(
@@ -76,6 +77,8 @@ class Numbers(Tokenizer):
         return self._words.engines()
 
     def __call__(self, text: str) -> list[str]:
+        if not _MAY_HAVE_UNIT.search(text):  # a quick way out for most sentences
+            return self._words(text)
         decimal = "," if self.language in DECIMAL_COMMA else "."
         tokens, done = [], 0
         for unit in _UNITS[decimal].finditer(text):

@@ -91,7 +91,7 @@ _GERMAN = (
     # Towards the umlaut, which is what the stop list and the dictionaries know.
     _respelling(r"ae(?<!(?:isr|mich|raph)ae)(?!ro)", "ä"),
     _respelling(r"oe(?<!\bpoe(?=[st]))(?!ffiz|xist)", "ö"),
-    _respelling(r"(?<![aeäq])ue(?!\b|(?<=[dnstvx]ue)ll|(?<=zue)(?:rst|rk|in|n[dt]))", "ü"),
+    _respelling(r"(?<![aeäq])ue(?!\b|(?<=[dstvx]ue)ll|(?<=nue)l|(?<=zue)(?:rst|rk|in|n[dt]))", "ü"),
 )
 _FRENCH = (
     _letters("œ=oe æ=ae"),
