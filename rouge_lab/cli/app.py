@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from rouge_lab import __version__
+from rouge_lab.cli.audit import audit
 from rouge_lab.cli.calibrate import calibrate
 from rouge_lab.cli.check import check
 from rouge_lab.cli.command import Command, as_command, emit
@@ -13,7 +14,7 @@ from rouge_lab.cli.examples import demo, notebooks
 from rouge_lab.cli.report import report
 from rouge_lab.cli.score import score
 
-COMMANDS = (score, compare, calibrate, check, report, demo, notebooks)
+COMMANDS = (score, audit, compare, calibrate, check, report, demo, notebooks)
 
 app = typer.Typer(
     add_completion=False,

@@ -4,6 +4,7 @@ import sys
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +13,7 @@ import rouge_lab as rl
 from rouge_lab.text import CaseFold, Pipeline, SplitCompounds, Whitespace
 
 split = SplitCompounds()
+AROUND_HYPHENS = [*"--- ,/.\n\u2010\u2011\uff0d\xa0\xad", "&#45;", "<br>", "Bundes", "und"]
 
 COMPOUNDS = {
     "Steuerreform": "Steuer Reform",
@@ -26,6 +28,8 @@ COMPOUNDS = {
     "Schmerzensgeld": "Schmerz Geld",
     "Lehrerinnenzimmer": "Lehrerin Zimmer",
     "Aufgabenbereich": "Aufgabe Bereich",
+    "Schadenersatz": "Schaden Ersatz",
+    "Schadensersatz": "Schaden Ersatz",
     "Buchenholz": "Buche Holz",
     # dropped endings and changed stems
     "Schulhof": "Schule Hof",
@@ -39,6 +43,8 @@ COMPOUNDS = {
     "Waschmaschine": "Waschen Maschine",
     "Rotwein": "Rot Wein",
     "Elektromotor": "Elektro Motor",
+    "Messgerät": "Messen Gerät",
+    "Schutzimpfung": "Schutz Impfung",
     "Reiskuchen": "Reis Kuchen",
     # inflected heads
     "Schulhöfen": "Schule Höfen",
@@ -62,6 +68,9 @@ COMPOUNDS = {
     # ß
     "Straßenbahn": "Straße Bahn",
     "Hauptstraße": "Haupt Straße",
+    "Bußgeld": "Buße Geld",
+    "Reißverschluss": "Reißen Verschluss",
+    "Busfahrer": "Bus Fahrer",
     "Flussufer": "Fluss Ufer",
     "umweltfreundliche": "umwelt freundliche",
 }
@@ -95,10 +104,18 @@ def test_parts_are_written_as_the_token_is():
         "Manager Kartoffel Transport Minister Katastrophe Teenager Schokolade Standard",
         "Wolfgang Hoffmann Steinmeier Salzburg Darmstadt Heidelberger Griechenland Südkorea",
         "Freundschaft Bäckerei Verbraucher Abteilung Arbeitslosigkeit Gründung Vorsitzende",
+        "Beschimpfung Allgemeinheit Vollstreckung Notwendigkeit Sentimentalität Nachbehandlung",
         "teilnehmen stattgefunden frühstücken beinhalten spielende",
         "tatsächlich schrittweise erfolgreich populistischen bereits Dienstag Staats",
     ],
-    ids=["loanwords", "names", "derived nouns", "verbs", "other words"],
+    ids=[
+        "loanwords",
+        "names",
+        "derived nouns",
+        "derived nouns that end in a noun",
+        "verbs",
+        "other words",
+    ],
 )
 def test_other_words_stay_as_they_are(words):
     assert split.many(words.split()) == words.split()
@@ -114,6 +131,32 @@ def test_a_head_splits_as_it_does_alone(start, lemma, head):
 def test_a_modifier_before_a_hyphen_loses_its_link(tokenizer):
     pipeline = Pipeline(tokenizer=tokenizer, filters=[split, CaseFold()])
     assert pipeline.tokenize("Arbeits- und Sozialrecht") == ["arbeit", "und", "sozial", "recht"]
+
+
+def test_a_modifier_without_its_head_comes_out_as_it_does_with_it():
+    tokenize = Pipeline.for_language("de", compounds=True).tokenize
+    for start in ("Bundes", "Schul", "Kinder", "Straf", "Hochschul", "Miet", "Buß"):
+        assert tokenize(f"{start}- und Baurecht")[:-3] == tokenize(f"{start}recht")[:-1]
+    assert tokenize("Miet-, Erb-/Baurecht") == ["miete", "erbe", "bau", "recht"]
+    assert tokenize("des Bundes - Ein- und Ausfuhr") == "des bundes ein und ausfuhr".split()
+
+
+@given(st.lists(st.sampled_from(AROUND_HYPHENS), max_size=8).map("".join), st.booleans())
+def test_the_compiled_path_finds_every_hanging_hyphen(text, sentences):
+    frame = pd.DataFrame(
+        {"prediction": [f"Schul{text}", "und Schul"], "reference": ["Schule Bund und", "Schule"]}
+    )
+    options = {"language": "de", "compounds": True, "metrics": "rougeLsum" if sentences else None}
+    plain, compiled = (frame.rouge.score(compiled=way, **options) for way in (False, True))
+    pd.testing.assert_frame_equal(plain, compiled)
+
+
+@pytest.mark.parametrize("compounds", [False, True])
+def test_swiss_spelling_gets_the_same_lemmas(compounds):
+    tokenize = Pipeline.for_language("de", lemmatize=True, compounds=compounds).tokenize
+    text = "Maßnahmen Straßen große Füße Verstoß begrüßt Ausmaße Bußgelder Fußballspielern"
+    assert tokenize(text.replace("ß", "ss")) == tokenize(text)
+    assert tokenize("Massen Busse Flüsse") == ["masse", "bus", "fluss"]
 
 
 def test_hyphens():

@@ -7,15 +7,21 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cache, lru_cache
 
+import regex
+
 from rouge_lab.errors import RougeError
 from rouge_lab.text.compounds import grammar
 from rouge_lab.text.compounds.lexicon import Lexicon, read_simplemma
 from rouge_lab.text.compounds.parts import Parts
 from rouge_lab.text.compounds.search import LONGEST_COMPOUND, Search, Seen
 from rouge_lab.text.language.table import COMPOUNDS, resolve_language, supported
-from rouge_lab.text.steps.base import Filter
+from rouge_lab.text.steps.base import Filter, Normalizer
 
 _HYPHEN = re.compile("[-\u2010\u2011]")
+_OPEN_HYPHEN = re.compile(r"[-\u2010](?![^\s,/])")
+_CUT_SHORT = regex.compile(rf"(?<![\p{{L}}\p{{M}}])[\p{{L}}\p{{M}}]++(?={_OPEN_HYPHEN.pattern})")
+# Even in Swiss spelling, or the lemma of the Buße in Bussgeld would be Bus.
+_WITH_SHARP_S = {word.casefold(): word for word in grammar.MISLEADING_MODIFIERS.values()}
 _LOADING = threading.Lock()
 
 
@@ -106,6 +112,36 @@ class SplitCompounds(Filter):
         return [token, *parts] if self.keep_compound else parts
 
 
+@dataclass(frozen=True)
+class CompoundEllipsis(Normalizer):
+    """Give a German modifier whose head is left out the form that it gets in a compound.
+
+    `SplitCompounds` cannot, because the default tokenizer drops the hyphen that marks it. Put
+    this after the other normalizers.
+
+    Examples
+    --------
+    >>> CompoundEllipsis()("Bundes- und Landesrecht, Schul- und Sportamt")
+    'Bund- und Landesrecht, Schule- und Sportamt'
+    """
+
+    libraries = ("regex", "simplemma")
+
+    def __call__(self, text: str) -> str:
+        return _CUT_SHORT.sub(_free_form, text) if _OPEN_HYPHEN.search(text) else text
+
+
+def _free_form(match: re.Match[str]) -> str:
+    word = match[0]
+    if len(word) > LONGEST_COMPOUND:
+        return word
+    with _LOADING:
+        search = _search(SplitCompounds())
+    folded = _fold(word)
+    lemma = search.modifier_lemma(folded)
+    return word if lemma == folded else _written_like(word, [lemma], search)[0]
+
+
 @lru_cache(maxsize=8)
 def _search(step: SplitCompounds) -> Search:
     linking = tuple(sorted(grammar.LINKING if step.linking is None else step.linking))
@@ -139,7 +175,8 @@ def _split_hyphenated(token: str, search: Search, seen: Seen) -> list[str]:
     *pieces, last = filter(None, _HYPHEN.split(token))
     parts = [part for piece in pieces for part in _split_word(piece, search, seen)]
     if _HYPHEN.fullmatch(token[-1]) and len(last) <= LONGEST_COMPOUND:  # Schul- und Sportamt
-        return parts + _written_like(last, search.split_modifier(_fold(last), seen), search)
+        lemma = search.modifier_lemma(_fold(last))
+        return parts + _written_like(last, search.split(lemma, seen), search)
     return parts + _split_word(last, search, seen)
 
 
@@ -148,7 +185,7 @@ def _written_like(token: str, parts: list[str], search: Search) -> list[str]:
     if token.isupper():
         return [part.upper() for part in parts]
     lower = token.lower()
-    written = parts
+    written = [part if part in lower else _WITH_SHARP_S.get(part, part) for part in parts]
     if "ß" in token:
         sharp_s = search.lexicon.sharp_s
         written = [part if part in lower else sharp_s.get(part, part) for part in parts]

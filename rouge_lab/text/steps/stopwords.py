@@ -14,6 +14,8 @@ from rouge_lab.text.language.table import supported
 from rouge_lab.text.steps.base import Filter
 from rouge_lab.text.steps.casing import CaseFold, respell_all
 from rouge_lab.text.steps.normalizers import ArabicLetters, DropInvisible, StripVowelMarks
+from rouge_lab.text.steps.segmenters import SEGMENTERS
+from rouge_lab.text.steps.spelling import SPELLINGS, Spelling
 from rouge_lab.text.steps.tokenizers import Words
 
 # Where a token is a character, most one-character stop words are also pieces of content words
@@ -23,14 +25,21 @@ PARTICLES = {
     "th": ("ที่", "ก็", "นี้"),
     "zh": ("的", "了", "着", "之", "吗", "呢", "吧", "啊", "呀", "嘛", "这", "那", "是", "也"),
 }
+# spaCy's Korean list lacks the particles and endings, which only a segmenter sets free.
+_KOREAN_MORPHEMES = (
+    "이 은 는 을 를 의 에 에서 에게 로 으로 와 과 도 다 고 며 어 었 았 였 ᆫ ᆯ ᆫ다".split()
+)
+# In capitals these are names in any language, though "who", "un" or "eu" is a stop word.
+_ACRONYMS = ("AI", "EU", "IT", "UN", "US", "USA", "WHO")
 _POINTED = ("ar", "fa", "he", "ur")
 
 
 @dataclass(frozen=True)
 class StopWords(Filter):
-    """Drop the words of spaCy's stop list, whatever their case, but keep negations and numbers.
+    """Drop the words of spaCy's stop list, but keep those that carry a text's meaning.
 
-    Put it before lemmas and stems. `words` holds what is dropped.
+    Put it before lemmas and stems. `words` holds what is dropped, in any case. If it also runs
+    before `CaseFold`, as with ``stopwords=True``, names such as "WHO" and "US" stay.
 
     Parameters
     ----------
@@ -42,16 +51,19 @@ class StopWords(Filter):
         Tokens not to drop.
     keep_negations, keep_numbers : bool
         If False, those in spaCy's list are dropped too.
+    keep_content : bool
+        If False, so are opposites ("for", "against"), content words and names.
     segmented : bool
-        For Chinese, Japanese and Thai: the tokens are whole words, as from `IcuWords`. If False,
-        a token of one character is dropped only if it is one of a few particles.
+        For Chinese, Japanese, Korean and Thai: the tokens are those of `Segmenter`. If False, a
+        token of one character is dropped only if it is one of a few particles.
 
     Examples
     --------
     >>> import rouge_lab as rl
-    >>> stop = StopWords("en", add=["said"], keep=["against"])
-    >>> rl.Pipeline().add(stop).tokenize("She said the two were not against it")
-    ['two', 'not', 'against']
+    >>> stop = StopWords("en", add=["said"], keep=["she"])
+    >>> pipeline = rl.Pipeline(filters=[stop, CaseFold()])
+    >>> pipeline.tokenize("She said the two were not against the WHO")
+    ['she', 'two', 'not', 'against', 'who']
     """
 
     language: str | None
@@ -60,6 +72,7 @@ class StopWords(Filter):
     keep: Iterable[str] = ()
     keep_negations: bool = True
     keep_numbers: bool = True
+    keep_content: bool = True
     segmented: bool = False
 
     def __post_init__(self) -> None:
@@ -70,13 +83,13 @@ class StopWords(Filter):
         vars(self).update(add=_word_list(self.add, "add"), keep=_word_list(self.keep, "keep"))
         if both := set(self._keys(self.add)) & set(self._keys(self.keep)):
             raise RougeError(f"{min(both)!r} is in both add and keep. Take it out of one.")
-        if self.segmented and self.language not in PARTICLES:
-            raise RougeError(f"segmented=True applies only to {', '.join(PARTICLES)}.")
+        if self.segmented and self.language not in SEGMENTERS:
+            raise RougeError(f"segmented=True applies only to {', '.join(SEGMENTERS)}.")
 
     @cached_property
     def words(self) -> frozenset[str]:
         """The tokens that are dropped, case-folded."""
-        listed, kept = [], list(self.keep)
+        listed, kept = [], []
         if self.language is not None:
             listed = _listed(self.language, self.segmented)
             if self.keep_negations:
@@ -86,15 +99,36 @@ class StopWords(Filter):
             if self.keep_numbers:
                 kept += spared(self.language, "numbers")
                 kept += [word for word in listed if any(map(str.isdigit, word))]
-        return frozenset({*self._keys(listed)} - {*self._keys(kept)} | {*self._keys(self.add)})
+            if self.keep_content:
+                kept += spared(self.language, "content")
+        dropped = self._spellings(listed) - self._spellings(kept)
+        if self.segmented and self.language == "ko":
+            dropped.update(_KOREAN_MORPHEMES)
+        return frozenset(dropped - self._spellings(list(self.keep)) | {*self._keys(self.add)})
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        if self.language is None or not self.keep_content:
+            return frozenset()
+        added = self._keys(self.add)
+        names = (*_ACRONYMS, *spared(self.language, "names"))
+        return frozenset(name for name in names if self._key(name) not in added)
+
+    def _spellings(self, words: list[str]) -> set[str]:
+        """Add what `Spelling` makes of the words, which also puts Serbian in Latin letters."""
+        if self.language is not None and self.language in SPELLINGS:
+            words = words + respell_all(Spelling(self.language), words)
+        return set(self._keys(words))
 
     def __call__(self, token: str) -> str | None:
         return self.many([token])[0]
 
     def many(self, tokens: list[str]) -> Sequence[str | None]:
-        words = self.words
-        keys = self._keys(tokens)
-        return [None if key in words else token for key, token in zip(keys, tokens, strict=True)]
+        words, names = self.words, self._names
+        return [
+            None if key in words and token not in names else token
+            for key, token in zip(self._keys(tokens), tokens, strict=True)
+        ]
 
     def engines(self) -> tuple[str, ...]:
         return () if self.language is None else ("spacy",)
