@@ -47,7 +47,7 @@ def labelled_draws(scored, measure, target, draws, documents=None, **options):
 def all_mismatched(frame):
     """Score every output against every other document's reference."""
     references = frame.drop_duplicates("doc_id")[["doc_id", "reference"]]
-    pairs = frame[["doc_id", "system", "prediction"]].merge(
+    pairs = frame.filter(["doc_id", "system", "language", "prediction"]).merge(
         references.rename(columns={"doc_id": "other"}), how="cross"
     )
     return pairs.query("doc_id != other").rouge.score(metrics="rouge1")
