@@ -11,9 +11,11 @@ from rouge_lab.analysis.anchors import anchors
 from rouge_lab.analysis.audit.audit import audit
 from rouge_lab.analysis.calibration.chance import calibrate_chance
 from rouge_lab.analysis.calibration.labelled import calibrate
+from rouge_lab.analysis.choice import choose_score
 from rouge_lab.analysis.pipelines.comparison import compare_pipelines
 from rouge_lab.analysis.ranges import compare_to_ranges, equate
 from rouge_lab.analysis.runs import compare_runs
+from rouge_lab.analysis.stress.stress import stress
 from rouge_lab.analysis.summary import summary
 from rouge_lab.analysis.systems import compare_systems
 from rouge_lab.errors import suggests_options
@@ -23,6 +25,7 @@ from rouge_lab.plot.distribution import distribution
 from rouge_lab.plot.explorer import explore
 from rouge_lab.scoring.baselines import baseline
 from rouge_lab.scoring.frame import compare_scorers, score_frame
+from rouge_lab.scoring.support import support
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -74,6 +77,9 @@ class RougeAccessor(OnFrame):
     compare_to_ranges = method(compare_to_ranges)
     calibrate = method(calibrate)
     calibrate_chance = method(calibrate_chance)
+    stress = method(stress)
+    support = method(support)
+    choose_score = method(choose_score)
     anchors = method(anchors)
     equate = method(equate)
     explain = method(explain_row)

@@ -10,6 +10,7 @@ from rouge_lab.errors import RougeError
 METRIC_PATTERN = r"rouge(?:[1-9]|L|Lsum|W|SU?(?:0|[1-9][0-9]{0,5})?)"
 MEASURES = ("precision", "recall", "f")
 TOKEN_COLUMNS = ("prediction_tokens", "reference_tokens")
+SUPPORT_COLUMNS = ("support", "unsupported_numbers", "weakest_sentence")
 NOTE = "rouge_note"
 SIGNATURE = "rouge_signature"
 TEXT_COLUMNS = "rouge_columns"

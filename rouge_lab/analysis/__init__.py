@@ -4,9 +4,11 @@ from rouge_lab.analysis.agreement import Bias
 from rouge_lab.analysis.anchors import Anchors
 from rouge_lab.analysis.audit.result import Audit
 from rouge_lab.analysis.calibration.gate import Calibration
+from rouge_lab.analysis.choice import ScoreChoice
 from rouge_lab.analysis.pipelines.comparison import PipelineComparison
 from rouge_lab.analysis.ranges import reference_ranges
 from rouge_lab.analysis.runs import RunComparison
+from rouge_lab.analysis.stress.result import StressTest
 from rouge_lab.analysis.systems import SystemComparison
 
 __all__ = [
@@ -16,6 +18,8 @@ __all__ = [
     "Calibration",
     "PipelineComparison",
     "RunComparison",
+    "ScoreChoice",
+    "StressTest",
     "SystemComparison",
     "reference_ranges",
 ]

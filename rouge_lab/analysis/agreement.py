@@ -11,18 +11,20 @@ from rouge_lab.analysis.results import Result, Section, View
 from rouge_lab.analysis.sample.columns import (
     Names,
     chosen_scores,
+    mean_ratings,
     numbers,
     ratings_column,
-    score_matrix,
 )
-from rouge_lab.analysis.sample.groups import Groups, join_notes, text_codes
+from rouge_lab.analysis.sample.groups import Groups, join_notes
 from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.analysis.summary import mean_note
 from rouge_lab.arrays import Floats, Ints
+from rouge_lab.core.fragments import Copying
 from rouge_lab.display import Axes
 from rouge_lab.errors import plural, unknown
 from rouge_lab.scoring.columns import References, column, usual_column
 from rouge_lab.scoring.plan import ScoringPlan
+from rouge_lab.scoring.sources import by_source, passage_tokens
 from rouge_lab.scoring.texts import texts_in
 from rouge_lab.stats.correlation import (
     METHODS,
@@ -30,12 +32,12 @@ from rouge_lab.stats.correlation import (
     Estimate,
     Method,
     across_systems,
+    correlation,
+    each_document,
     pooled,
     within_documents,
 )
-from rouge_lab.stats.fragments import Copying, Source
-from rouge_lab.stats.resampling import Resampler, renumber
-from rouge_lab.text import Pipeline
+from rouge_lab.stats.resampling import Resampler, divide, renumber, sum_by
 
 Level: TypeAlias = Literal["system", "document", "pooled"]
 
@@ -62,7 +64,8 @@ def correlate(
     Parameters
     ----------
     human : str
-        The column of ratings. Rows without one are left out and counted.
+        The column of ratings. A cell may list each rater's, and their mean counts. Rows without
+        one are left out and counted.
     level : {"pooled", "system", "document"}
         "pooled" correlates over all rows. "system" correlates the systems' means: can the score
         rank systems? "document" correlates within each document and averages: can the score
@@ -89,7 +92,7 @@ def correlate(
     """
     resampler = Resampler(confidence, resamples, seed)
     chosen_scores(frame, score)
-    ratings = numbers(frame, human, "human")
+    ratings = mean_ratings(frame, human)
     sample = Sample.of(
         frame, score=score, by=by, doc_id=doc_id, reference=reference, ratings=ratings
     )
@@ -175,6 +178,19 @@ class Study:
             return across_systems(*data, self._systems, method, self._resampler)
         compute = pooled if self._level == "pooled" else within_documents
         return compute(*data, method, self._resampler)
+
+    def values(self, scores: Floats, method: Method) -> Floats:
+        """Correlate each column, with no interval."""
+        if self._points < _MIN_POINTS:
+            return np.full(scores.shape[1], np.nan)
+        if self._level == "pooled":
+            return correlation(scores.T, self._ratings, method)
+        if self._level == "document":
+            each = each_document(scores, self._ratings, self._documents, method)
+            return divide(np.nansum(each, axis=0), np.count_nonzero(~np.isnan(each), axis=0))
+        sums = sum_by(self._systems, np.column_stack([self._ratings, scores]), self._points)
+        means = (sums.T / np.bincount(self._systems)).round(12)
+        return correlation(means[1:], means[0], method)
 
     def note(self, result: Agreement, column: int) -> str:
         """Say why a column's correlation or interval is missing, or not to be trusted."""
@@ -301,7 +317,7 @@ def bias(
     features = _features(frame, prediction, source)
     human = ratings_column(frame, human)
     rated = [] if human is None else [human]
-    ratings = score_matrix(frame, rated)
+    ratings = np.array([mean_ratings(frame, name) for name in rated]).reshape(-1, len(frame)).T
     known = np.column_stack([ratings, features.to_numpy()])
     sample = Sample.of(frame, score=score, by=by, doc_id=doc_id, reference=reference, ratings=known)
     names, values = [*sample.names, *rated], np.column_stack([sample.scores, ratings])
@@ -337,25 +353,11 @@ def _features(frame: pd.DataFrame, prediction: Hashable, source: str | None) -> 
         return pd.DataFrame({"length": numbers(frame, "prediction_tokens", "")}, index=frame.index)
     plan = ScoringPlan.of(frame, {}, prediction)
     outputs = plan.texts.predictions.tolist()
-    sources = None if source is None else column(frame, source, "source")
-    names = ["length"] if sources is None else ["length", *Copying._fields]
-    found = np.empty((len(frame), len(names)))
-    rows = np.arange(len(frame))
-    source_of = np.zeros_like(rows) if sources is None else text_codes([sources], rows)
-    last, copied = None, Source([])
-    # Source by source, so that each is tokenized once and only one is held.
-    for row in np.lexsort([source_of, plan.scorer_of]).tolist():
-        pipeline = plan.scorer_at(row).pipeline
-        tokens = _tokens(pipeline, outputs[row])
-        found[row, 0] = len(tokens)
-        if sources is not None:
-            if (current := (plan.scorer_of[row], source_of[row])) != last:
-                last, copied = current, Source(_tokens(pipeline, sources.iloc[row]))
-            found[row, 1:] = copied.copying(tokens)
-    return pd.DataFrame(found, columns=names, index=frame.index)
-
-
-def _tokens(pipeline: Pipeline, cell: object) -> list[str]:
-    """Tokenize a cell. An empty token parts its passages, so that no run spans two."""
-    passages = [tokens for text in texts_in(cell) if (tokens := pipeline.tokenize(text))]
-    return [token for tokens in passages for token in ("", *tokens)][1:]
+    cells = [None] * len(frame) if source is None else column(frame, source, "source").tolist()
+    found = np.empty((len(frame), 1 + len(Copying._fields)))
+    for read, rows in by_source(plan, cells, plan.languages):
+        for row in rows.tolist():
+            tokens = passage_tokens(read.pipeline, texts_in(outputs[row]))
+            found[row] = len(tokens), *read.tokens.copying(tokens)
+    features = pd.DataFrame(found, columns=["length", *Copying._fields], index=frame.index)
+    return features[["length"]] if source is None else features

@@ -1,6 +1,5 @@
 """What scores mean in a domain: chance, simple baselines, a ceiling, and the systems between."""
 
-import re
 from collections.abc import Hashable, Iterable
 from typing import Any, Literal
 
@@ -31,6 +30,7 @@ from rouge_lab.stats.means import row_means
 from rouge_lab.stats.quantiles import pair_mean
 from rouge_lab.stats.resampling import TOLERANCE, Resampler, divide, sum_by
 from rouge_lab.text import Pipeline
+from rouge_lab.text.damage import opening
 
 _MEANING = (
     "chance: an output for another document; source: the whole source; lead: its opening; "
@@ -38,7 +38,6 @@ _MEANING = (
     "against the others."
 )
 _CHANCE_PAIRS = 5_000
-_REST_OF_WORD = re.compile(r"\S{0,20}(?!\S)")
 
 
 class Anchors(Result, pd.DataFrame):
@@ -311,7 +310,8 @@ class AnchorScores:
         }
         whole = extracts(sources, Budget())
         if lead_sentences is None:
-            leads = list(map(_opening, whole, self._output_lengths()[rows]))
+            lengths = self._output_lengths()[rows].tolist()
+            leads = [text and opening(text, n) for text, n in zip(whole, lengths, strict=True)]
         else:
             leads = extracts(sources, Budget(sentences=lead_sentences))
         return {
@@ -367,14 +367,6 @@ class AnchorScores:
         values = score_made_up(self._plan, self._sample.names, rows, outputs, references)
         sums = sum_by(rows, np.nan_to_num(values), count)
         return divide(sums, sum_by(rows, (~np.isnan(values)).astype(float), count))[self._first]
-
-
-def _opening(text: str | None, characters: int) -> str | None:
-    """Cut a text to a length, but finish a word that ends soon after."""
-    if text is None:
-        return None
-    rest = _REST_OF_WORD.match(text, characters)
-    return text[: rest.end() if rest else characters]
 
 
 def _goal(score: str) -> tuple[str, ...]:

@@ -12,12 +12,14 @@ from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.arrays import Floats, Ints
 from rouge_lab.errors import plural, warn
 from rouge_lab.schema import TOKEN_COLUMNS
-from rouge_lab.scoring.columns import column, usual_column
+from rouge_lab.scoring.columns import column, has_column, usual_column
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options, metrics_of
 from rouge_lab.scoring.plan import ScoringPlan, stale_rows
 from rouge_lab.scoring.texts import texts_in
 from rouge_lab.stats.resampling import Resampler
+
+_DRAWS = 30
 
 
 def with_metrics(options: Options, score: Names | None) -> Options:
@@ -68,6 +70,32 @@ def score_chance(
     kept = ~np.isnan(values).any(axis=1)
     scores, tokens = np.hsplit(values[kept], [len(sample.names)])
     return ChancePairs(scores, tokens, first[kept], second[kept])
+
+
+def other_outputs(plan: ScoringPlan, documents: Ints, resampler: Resampler) -> Ints:
+    """Draw for each row one that is for another document, or -1 if there is none.
+
+    It is of the row's language and, if there is such a one, of its domain and its system.
+    """
+    frame, everyone = plan.texts.frame, np.arange(len(documents))
+    outputs = text_codes([plan.texts.predictions], everyone)
+    references = text_codes(plan.texts.known_references, everyone)
+    # An order that the frame's does not affect.
+    rows = np.lexsort([outputs, documents])
+    language = pd.factorize(pd.Series(plan.languages), sort=True)[0]
+    named = [name for name in ("domain", "system") if has_column(frame, name)]
+    found, generator = np.full(len(rows), -1), resampler.generator(5)
+    for kept in range(len(named), -1, -1):
+        kinds = Groups.of(frame, named[:kept]).codes * (language.max() + 1) + language
+        for _, alike in pd.Series(rows).groupby(kinds[rows]):
+            own, offered = alike.to_numpy(), alike.to_numpy()[outputs[alike] >= 0]
+            for _ in range(_DRAWS if len(offered) else 0):
+                own = own[found[own] < 0]
+                drawn = generator.choice(offered, len(own))
+                same_reference = (references[drawn] == references[own]) & (references[own] >= 0)
+                apart = (documents[drawn] != documents[own]) & ~same_reference
+                found[own[apart]] = drawn[apart]
+    return found
 
 
 def _chance_pairs(

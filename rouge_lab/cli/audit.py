@@ -7,7 +7,7 @@ from typer import Option
 
 from rouge_lab.analysis.audit.audit import LANGUAGE_OPTIONS, audit_with
 from rouge_lab.cli.command import Format, FormatOption, emit, emit_json
-from rouge_lab.cli.inputs import Input, column_option
+from rouge_lab.cli.inputs import Input, SourceOption, column_option
 from rouge_lab.cli.scoring import Scoring, load_table
 from rouge_lab.scoring.options import options_among
 
@@ -24,9 +24,7 @@ def audit(
     system: Annotated[
         str | None, column_option("The name of each row's system.  [default: system]")
     ] = None,
-    source: Annotated[
-        str | None, column_option("The texts that were summarized.  [default: source]")
-    ] = None,
+    source: SourceOption = None,
     doc_id: Annotated[
         str | None,
         column_option("Which rows share a document.  [default: doc_id, or else the reference]"),

@@ -6,11 +6,12 @@ from typing import Annotated, Any
 from typer import Exit, Option
 
 from rouge_lab.analysis.calibration.batch import Verdicts
+from rouge_lab.analysis.calibration.needs import Needs
 from rouge_lab.analysis.calibration.rules import Rule
 from rouge_lab.analysis.sample.columns import numbers, require_same_scale
 from rouge_lab.cli.command import GATE_FAILED, Format, FormatOption, emit, emit_json
 from rouge_lab.cli.gating import Gating, signatures_in
-from rouge_lab.cli.inputs import Input, column_option
+from rouge_lab.cli.inputs import Input, SourceOption, column_option
 from rouge_lab.cli.scoring import Resampling, Scoring
 from rouge_lab.errors import RougeError
 from rouge_lab.tables.writer import output_suffix, write_table
@@ -22,7 +23,7 @@ _WHAT_TO_GIVE = (
 
 
 def check(
-    source: Input,
+    given: Input,
     gating: Gating,
     scoring: Scoring,
     resampling: Resampling,
@@ -36,6 +37,7 @@ def check(
     by: Annotated[
         list[str] | None, column_option("Each of these groups must pass.  [default: domain]")
     ] = None,
+    source: SourceOption = None,
     output: Annotated[
         str | None, Option(metavar="FILE", help="Write the scored rows with the column passed.")
     ] = None,
@@ -53,15 +55,17 @@ def check(
     """
     scores, least = score or [], _thresholds(gating, score or [], threshold or [])
     gating = replace(gating, rule=[*map(str, least), *(gating.rule or ())])
-    if gating.gate is None and gating.baseline is None:
+    if not gating.given:
         raise RougeError(_WHAT_TO_GIVE)
     if gating.baseline is None and resampling != Resampling():
         raise RougeError("--doc-id, --confidence, --resamples and --seed need --baseline.")
+    if source is not None and not Needs.of(gating.gate).support:
+        raise RougeError("--source is for a rule on support, such as 'unsupported_numbers <= 0'.")
     if output is not None:
         output_suffix(output)
-    source.protect(output, *gating.paths)
-    named = {"--by": by, "--doc-id": resampling.doc_id}
-    found = gating.verdicts(source, scoring, resampling, named, list(dict.fromkeys(scores)))
+    given.protect(output, *gating.paths)
+    named = {"--by": by, "--doc-id": resampling.doc_id, "--source": source}
+    found = gating.verdicts(given, scoring, resampling, named, list(dict.fromkeys(scores)))
     for name, _, value in least:
         require_same_scale(name, numbers(found.scored, name, "score"), value, "--threshold")
     if output is not None:

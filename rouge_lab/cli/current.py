@@ -1,21 +1,20 @@
 """Scores for a verdict: made from the texts that a file holds now, whatever scores it has."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 
+from rouge_lab.analysis.calibration.needs import signed_like
 from rouge_lab.analysis.sample.columns import in_percent, numbers
-from rouge_lab.analysis.sample.sample import languages_of, likeness
 from rouge_lab.cli.inputs import Input
 from rouge_lab.cli.scoring import with_scores
 from rouge_lab.errors import RougeError, plural, warn
 from rouge_lab.schema import SIGNATURE, TOKEN_COLUMNS, scores_among
-from rouge_lab.scoring.columns import TextColumns
+from rouge_lab.scoring.columns import TextColumns, column, usual_column
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options
-from rouge_lab.scoring.plan import has_scores, plan_for_scores, stale_rows
-from rouge_lab.text.language.table import find_language
+from rouge_lab.scoring.plan import ScoringPlan, has_scores, plan_for_scores, stale_rows
+from rouge_lab.scoring.support import support_columns
 
 _ANEW = "To score the texts anew, name them with --prediction and --reference."
 _AS_THEY_ARE = "To judge the file's scores as they are, pass --allow-other-settings."
@@ -39,9 +38,7 @@ def current_scores(
     texts = TextColumns.of(frame)
     if not anew and not (texts.has_predictions and texts.has_references):
         return frame
-    signed = frame
-    if like and SIGNATURE not in frame and not options.keys() - {"metrics", "max_tokens"}:
-        signed = frame.assign(**{SIGNATURE: _signature_of_each_row(like, frame)})
+    signed = signed_like(frame, like, options)
     if anew:
         return with_scores(signed, source, options, scores, anew=True)
     try:
@@ -80,18 +77,17 @@ def _other_references(stored: pd.DataFrame, fresh: pd.DataFrame) -> bool:
     return bool(changed.mean() > 0.5)
 
 
-def _signature_of_each_row(like: Sequence[str], frame: pd.DataFrame) -> Any:
-    by_language = {likeness(one).language: one for one in like}
-    if len(by_language) == 1:
-        return like[0]
-    if "language" in frame:
-        codes = map(find_language, frame["language"])
-        # A signature with no language serves every language that changes no step.
-        signatures = [by_language.get(code, by_language.get(None)) for code in codes]
-        if all(signatures):
-            return signatures
-    raise RougeError(
-        f"The calibration is for the languages {', '.join(languages_of(like))}. Give "
-        "each row one of them in a column 'language', or give the scoring options that it was "
-        "made with."
-    )
+def current_support(
+    frame: pd.DataFrame, given: Input, options: Options, source: str | None, wanted: Sequence[str]
+) -> pd.DataFrame:
+    """Measure support afresh. A file that has lost its texts keeps the `wanted` columns it has."""
+    plan = ScoringPlan.of(frame, options, given.prediction)
+    source = usual_column(frame, source, "source")
+    if source is not None and plan.texts.has_predictions:
+        return frame.assign(**support_columns(plan, column(frame, source, "source")))
+    if not set(wanted) <= set(frame.columns):
+        raise RougeError(
+            f"{wanted[0]} sets each output against its source. Name their columns with "
+            "--prediction and --source."
+        )
+    return frame

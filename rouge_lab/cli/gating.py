@@ -11,22 +11,23 @@ from typer import Option
 
 from rouge_lab.analysis.calibration.batch import MAX_LEFT_OUT, BatchVerdict, Verdicts
 from rouge_lab.analysis.calibration.gate import Calibration, columns_of, fits_of, judge
-from rouge_lab.analysis.calibration.rules import LENGTH_RATIO
+from rouge_lab.analysis.calibration.needs import Needs
 from rouge_lab.analysis.calibration.thresholds import Leniency
 from rouge_lab.analysis.runs import MAX_DROP, compare_runs
 from rouge_lab.analysis.sample.columns import one_score
 from rouge_lab.analysis.sample.sample import Sample
-from rouge_lab.cli.current import current_scores
+from rouge_lab.cli.current import current_scores, current_support
 from rouge_lab.cli.inputs import Input, require_columns
 from rouge_lab.cli.scoring import Resampling, Scoring, load_table
 from rouge_lab.errors import RougeError
 from rouge_lab.schema import SIGNATURE, TOKEN_COLUMNS, scores_among
+from rouge_lab.scoring.options import metrics_of
 from rouge_lab.scoring.plan import has_scores
 
 
 @dataclass(frozen=True)
-class Gating:
-    """A gate, how much of a file must pass it, and an old run that the file must keep up with."""
+class GateOptions:
+    """Calibrations and rules, and what they are to accept."""
 
     calibration: Annotated[
         list[str] | None,
@@ -36,6 +37,42 @@ class Gating:
         list[str] | None,
         Option(metavar="TEXT", help='Such as "length_ratio <= 2". Repeat for several.'),
     ] = None
+    unseen: Annotated[
+        str, Option(metavar="RULE", help="For a group with no threshold: raise, pooled or missing.")
+    ] = "raise"
+    allow_other_settings: Annotated[
+        bool, Option("--allow-other-settings", help="Accept scores that were made another way.")
+    ] = False
+    allow_unusable: Annotated[
+        bool, Option("--allow-unusable", help="Apply thresholds that are marked unusable.")
+    ] = False
+    allow_newer: Annotated[
+        bool, Option("--allow-newer", help="Read a calibration that a later release saved.")
+    ] = False
+
+    def __post_init__(self) -> None:
+        lenient = self.unseen != "raise" or self.allow_unusable or self.allow_newer
+        if lenient and not self.calibration:
+            raise RougeError("--unseen, --allow-unusable and --allow-newer need --calibration.")
+
+    @cached_property
+    def gate(self) -> Calibration | None:
+        """All calibrations and rules as one."""
+        parts = [Calibration.load(p, allow_newer=self.allow_newer) for p in self.calibration or ()]
+        if self.rule:
+            parts.append(Calibration.from_rules(*self.rule))
+        return reduce(and_, parts) if parts else None
+
+    @property
+    def leniency(self) -> Leniency:
+        """What the gate is to accept."""
+        return Leniency(self.unseen, self.allow_other_settings, self.allow_unusable)
+
+
+@dataclass(frozen=True)
+class Gating(GateOptions):
+    """A gate, how much of a file must pass it, and an old run that the file must keep up with."""
+
     min_pass_rate: Annotated[
         float | None,
         Option(
@@ -52,27 +89,13 @@ class Gating:
     max_drop: Annotated[
         float | None, Option(help="How far each group's mean may fall below it.  [default: 0.01]")
     ] = None
-    unseen: Annotated[
-        str, Option(metavar="RULE", help="For a group with no threshold: raise, pooled or missing.")
-    ] = "raise"
-    allow_other_settings: Annotated[
-        bool, Option("--allow-other-settings", help="Accept scores that were made another way.")
-    ] = False
-    allow_unusable: Annotated[
-        bool, Option("--allow-unusable", help="Apply thresholds that are marked unusable.")
-    ] = False
-    allow_newer: Annotated[
-        bool, Option("--allow-newer", help="Read a calibration that a later release saved.")
-    ] = False
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         shares = {"--min-pass-rate": self.min_pass_rate, "--max-left-out": self.max_left_out}
         for flag, share in shares.items():
             if share is not None and not 0 <= share <= 1:
                 raise RougeError(f"{flag} is a share from 0 to 1, not {share:g}.")
-        lenient = self.unseen != "raise" or self.allow_unusable or self.allow_newer
-        if lenient and not self.calibration:
-            raise RougeError("--unseen, --allow-unusable and --allow-newer need --calibration.")
         if self.max_drop is not None and self.baseline is None:
             raise RougeError("--max-drop needs --baseline, the run to compare with.")
 
@@ -81,15 +104,12 @@ class Gating:
         """The files that are read."""
         return [*(self.calibration or ()), *filter(None, [self.baseline])]
 
-    @cached_property
-    def gate(self) -> Calibration | None:
-        """All calibrations and rules as one."""
-        parts = [Calibration.load(p, allow_newer=self.allow_newer) for p in self.calibration or ()]
-        if self.rule:
-            parts.append(Calibration.from_rules(*self.rule))
-        if not parts and (self.min_pass_rate, self.max_left_out) != (None, None):
+    @property
+    def given(self) -> bool:
+        """Whether there is anything to judge by."""
+        if self.gate is None and (self.min_pass_rate, self.max_left_out) != (None, None):
             raise RougeError("--min-pass-rate and --max-left-out need --calibration or --rule.")
-        return reduce(and_, parts) if parts else None
+        return self.gate is not None or self.baseline is not None
 
     def verdicts(
         self,
@@ -107,21 +127,21 @@ class Gating:
         fits, judged = (fits_of(gate), columns_of(gate)) if gate else ([], [])
         fitted_by = [name for fit in fits for name in fit.by]
         frame = load_table(source, scoring, {**columns, "the calibration": fitted_by})
-        wanted = [name for name in (*scores, *judged) if _is_scored(name, frame)]
-        if (LENGTH_RATIO in judged and LENGTH_RATIO not in frame) or any(
-            fit.fitted.get("adjust") for fit in fits
-        ):
-            wanted += TOKEN_COLUMNS
-        others = [name for name in (*scores, *judged) if name not in (*wanted, LENGTH_RATIO)]
-        require_columns(source.name, frame.columns, "the verdict", others)
+        needs = Needs.of(gate, scores)
+        wanted = [*needs.scores, *(TOKEN_COLUMNS if needs.tokens else ())]
+        metrics_of(name for name in needs.others if _mistyped(name, frame))  # for its hint
+        require_columns(source.name, frame.columns, "the verdict", needs.others)
 
         like = gate.signatures if gate else ()
         old = self._baseline(source, scoring, columns) if self.baseline is not None else None
-        if wanted or scoring.options or (old and not scores):
+        if wanted or (scoring.options and not needs.support) or (old and not scores):
             like = like or (signatures_in(old[1]) if old else ())
             frame = current_scores(
                 frame, source, scoring.options, wanted, like, self.allow_other_settings
             )
+        if needs.support:
+            named = columns.get("--source")
+            frame = current_support(frame, source, scoring.options, named, needs.support)
         by = by or (("domain",) if "domain" in frame else ())
         batch = self._batch(gate, frame, by) if gate else None
         if old is None:
@@ -138,9 +158,8 @@ class Gating:
         ruled = scores_among(columns_of(gate))
         if ruled and not fits_of(gate) and not self.allow_other_settings:
             Sample.of(scored, score=ruled)  # Rules know no settings, but a pass rate pools rows.
-        leniency = Leniency(self.unseen, self.allow_other_settings, self.allow_unusable)
         return BatchVerdict(
-            judge(gate, scored, leniency),
+            judge(gate, scored, self.leniency),
             [*(fit.by for fit in fits_of(gate)), by],
             1.0 if self.min_pass_rate is None else self.min_pass_rate,
             MAX_LEFT_OUT if self.max_left_out is None else self.max_left_out,
@@ -163,7 +182,7 @@ class Gating:
         names: Sequence[str],
     ) -> pd.DataFrame:
         """Score the baseline as the new run was, unless only its scores were kept."""
-        wanted = [name for name in names if _is_scored(name, old)]
+        wanted = scores_among(names)
         if not wanted or (source.prediction_column not in old and has_scores(old, wanted)):
             return old
         return current_scores(
@@ -171,10 +190,8 @@ class Gating:
         )
 
 
-def _is_scored(name: str, frame: pd.DataFrame) -> bool:
-    """Tell whether scoring makes a column. One such as "rouge1" is passed on, for its hint."""
-    mistyped = name.casefold().startswith("rouge") and name not in frame
-    return bool(scores_among([name])) or name in TOKEN_COLUMNS or mistyped
+def _mistyped(name: str, frame: pd.DataFrame) -> bool:
+    return name.casefold().startswith("rouge") and name not in frame
 
 
 def signatures_in(frame: pd.DataFrame) -> tuple[str, ...]:

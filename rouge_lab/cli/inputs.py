@@ -25,6 +25,9 @@ def column_option(help: str) -> object:
 
 
 ByOption = Annotated[list[str] | None, column_option("Group the rows. Repeat for several.")]
+SourceOption = Annotated[
+    str | None, column_option("The texts that were summarized.  [default: source]")
+]
 
 
 @dataclass(frozen=True)

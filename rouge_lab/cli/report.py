@@ -12,7 +12,7 @@ from rouge_lab.analysis.sample.columns import as_names, one_score
 from rouge_lab.atomic import atomic_path
 from rouge_lab.cli.command import emit, in_flags, tell
 from rouge_lab.cli.gating import Gating
-from rouge_lab.cli.inputs import Input, column_option
+from rouge_lab.cli.inputs import Input, SourceOption, column_option
 from rouge_lab.cli.scoring import Resampling, Scoring, load_table, with_scores
 from rouge_lab.errors import RougeError
 from rouge_lab.report.page import Sections, collecting, page, reproducible
@@ -40,9 +40,7 @@ def report(
     system: Annotated[
         str | None, column_option("The name of each row's system.  [default: system]")
     ] = None,
-    source: Annotated[
-        str | None, column_option("The texts that were summarized.  [default: source]")
-    ] = None,
+    source: SourceOption = None,
 ) -> None:
     """Write one HTML page: distributions, ranking, anchors, best and worst rows, and methods.
 
@@ -57,7 +55,7 @@ def report(
     named = {"--by": by, "--system": system, "--source": source, "--doc-id": resampling.doc_id}
     with collecting() as heard:
         wanted, verdicts = [score] if score else [], None
-        if gating.gate is None and gating.baseline is None:
+        if not gating.given:
             if gating.allow_other_settings:
                 raise RougeError("--allow-other-settings needs a gate or a baseline.")
             frame = load_table(given, scoring, named)

@@ -15,7 +15,11 @@ from rouge_lab.scoring.plan import has_scores, plan_for_scores
 from rouge_lab.scoring.profiles import PROFILES, perl
 from rouge_lab.tables.names import Role
 
-_ROLES: dict[str, Role | None] = {"--label": Role.LABEL, "--language-column": Role.TEXT}
+_ROLES: dict[str, Role | None] = {
+    "--label": Role.LABEL,
+    "--language-column": Role.TEXT,
+    "--source": Role.TEXTS,
+}
 
 
 def _switch(name: str, help: str) -> object:

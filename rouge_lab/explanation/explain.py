@@ -11,14 +11,18 @@ from rouge_lab.checks import check_whole
 from rouge_lab.core.plain import Counts
 from rouge_lab.core.rules import Combine
 from rouge_lab.errors import RougeError, plural, suggests_options, unknown
-from rouge_lab.explanation.account import Account, account_for
+from rouge_lab.explanation.account import Account, MetricAccount, account_for
+from rouge_lab.explanation.backing import SupportAccount, account_for_support
 from rouge_lab.explanation.views import SHOWN_CHARACTERS, as_html, as_text
 from rouge_lab.schema import SIGNATURE, score_names
-from rouge_lab.scoring.columns import References, row_namer
-from rouge_lab.scoring.options import Options, options_among, scorer_for_pair
+from rouge_lab.scoring.columns import References, column, row_namer, usual_column
+from rouge_lab.scoring.options import options_among, scorer_for_pair
 from rouge_lab.scoring.plan import ScoringPlan, stale_rows
 from rouge_lab.scoring.scorer import Scorer, Scores
+from rouge_lab.scoring.sources import ReadSource, by_source
+from rouge_lab.scoring.texts import texts_in
 from rouge_lab.text import Pipeline
+from rouge_lab.text.pipeline import language_of
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -29,6 +33,13 @@ class Explanation:
     """
 
     _account: Account
+    _support: SupportAccount | None = None
+
+    @property
+    def _metrics(self) -> tuple[MetricAccount, ...]:
+        """Beside a source, scores against no reference are not worth showing."""
+        unscored = np.isnan(list(self.scores.values())).all()
+        return () if unscored and self._support else self._account.metrics
 
     @property
     def scores(self) -> Scores:
@@ -46,7 +57,7 @@ class Explanation:
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader should know, such as a one-sided negation or a missing text."""
-        return self._account.notes
+        return self._account.notes if self._metrics else ()
 
     def to_html(
         self, metric: str | None = None, *, max_characters: int | None = SHOWN_CHARACTERS
@@ -70,11 +81,11 @@ class Explanation:
         if metric is not None and metric not in list(self.scores):
             raise RougeError(f"{unknown('metric', metric, self.scores)} Ask for it with metrics=.")
         check_whole(max_characters, "max_characters", optional=True)
-        metrics = [one for one in self._account.metrics if metric in (None, one.metric.name)]
-        return as_html(self._account, metrics, max_characters)
+        metrics = [one for one in self._metrics if metric in (None, one.metric.name)]
+        return as_html(self.notes, metrics, self._support, max_characters)
 
     def __repr__(self) -> str:
-        return as_text(self._account)
+        return as_text(self.notes, self._metrics, self._support)
 
     def _repr_html_(self) -> str:
         return self.to_html()
@@ -85,6 +96,7 @@ def explain(
     *,
     prediction: str | None,
     reference: str | Sequence[str] | None,
+    source: str | Sequence[str] | None = None,
     metrics: str | Iterable[str] | None = None,
     language: str | None = None,
     stem: bool | None = None,
@@ -115,6 +127,9 @@ def explain(
         The text to judge.
     reference : str or sequence of str
         One reference or several.
+    source : str or sequence of str, optional
+        Also show the prediction's `support` by this text, or these passages. With one, the
+        reference may be None.
     metrics, language, stem, ...
         The scoring options, as in `rl.score`.
 
@@ -137,7 +152,11 @@ def explain(
     [matched]  {matched only after preprocessing}
     """
     chosen, english = scorer_for_pair(locals())
-    return Explanation(account_for(chosen, prediction, reference, english))
+    account = account_for(chosen, prediction, reference, english)
+    if source is None:
+        return Explanation(account)
+    read = ReadSource(texts_in(source), chosen.pipeline, language_of(chosen.pipeline) or "en")
+    return Explanation(account, account_for_support(prediction or "", read))
 
 
 def explain_row(
@@ -145,6 +164,7 @@ def explain_row(
     row: Hashable = None,
     *,
     position: int | None = None,
+    source: Hashable = None,
     prediction: Hashable = None,
     reference: References = None,
     metrics: str | Iterable[str] | None = None,
@@ -176,6 +196,9 @@ def explain_row(
         The row, as ``idxmin`` and ``idxmax`` name it.
     position : int, optional
         The row's position, counted from 0, instead of its label.
+    source : column name, optional
+        Also show the weakest sentence beside this source, and the numbers that it lacks. That is
+        the default, with the column "source", for a frame that has `support` or no references.
     prediction, reference, metrics, language, stem, ...
         As in `df.rouge.score`, so a scored frame is explained as it was scored. A note says so
         if the row holds other scores than those explained.
@@ -193,7 +216,20 @@ def explain_row(
     """
     options = options_among(locals())
     found = find_row(frame, row, position)
-    return Explanation(account_for_row(frame, found, prediction, reference, options))
+    one, name = frame.iloc[found : found + 1], row_namer(frame)(found)
+    plan = ScoringPlan.of(one, options, prediction, reference, lambda _: name)
+    if source is None and ("support" in frame.columns or not plan.texts.has_references):
+        source = usual_column(frame, None, "source")
+    if source is None:
+        return Explanation(_account_for_row(plan))
+    ((read, _),) = by_source(plan, column(one, source, "source").tolist(), plan.languages)
+    if not plan.texts.has_references:
+        plan = plan.for_texts(np.arange(1), plan.texts.predictions, [None])
+    account = _account_for_row(plan)
+    if not read.passages:
+        return Explanation(replace(account, notes=(*account.notes, "The source is missing.")))
+    output = " ".join(texts_in(plan.texts.predictions.iloc[0]))
+    return Explanation(account, account_for_support(output, read))
 
 
 def find_row(frame: pd.DataFrame, row: Hashable, position: int | None) -> int:
@@ -233,17 +269,9 @@ def find_row(frame: pd.DataFrame, row: Hashable, position: int | None) -> int:
     return int(found[0])
 
 
-def account_for_row(
-    frame: pd.DataFrame,
-    position: int,
-    prediction: Hashable,
-    reference: References,
-    options: Options,
-) -> Account:
-    """Score a row as `df.rouge.score` would, and account for the scores."""
-    row, name = frame.iloc[position : position + 1], row_namer(frame)(position)
-    plan = ScoringPlan.of(row, options, prediction, reference, lambda _: name)
-    texts = plan.texts.rows
+def _account_for_row(plan: ScoringPlan) -> Account:
+    """Score a plan's one row as `df.rouge.score` would, and account for the scores."""
+    row, texts = plan.texts.frame, plan.texts.rows
     (text,), references = texts.predictions.strings(), texts.references.strings()
     account = account_for(plan.scorer_at(0), text, references, plan.assumed_english)
     return replace(account, notes=(*_stale_note(row, account), *account.notes))

@@ -10,12 +10,16 @@ from unicodedata import bidirectional
 
 from rouge_lab.display import inert, metric_name, render
 from rouge_lab.errors import plural
-from rouge_lab.explanation.account import Account, Comparison, MetricAccount
+from rouge_lab.explanation.account import Comparison, MetricAccount
 from rouge_lab.explanation.arithmetic import Equation, unit, written
+from rouge_lab.explanation.backing import SupportAccount
+from rouge_lab.schema import SUPPORT_COLUMNS
+from rouge_lab.text.damage import opening
 
 SHOWN_CHARACTERS = 6000
 _SHOWN_REFERENCES = 12
 _SHOWN_ITEMS = 30
+_CONTEXT = 40
 _ALL_OPEN_CHARACTERS = 600
 # What the template sets apart in a text is each pattern's one group.
 _PATTERNS = {
@@ -49,6 +53,7 @@ class Stretch(NamedTuple):
     text: str
     mark: Mark
     negation: bool
+    unsupported: bool = False
 
 
 class Marked(NamedTuple):
@@ -103,7 +108,42 @@ def stretches_in(pairs: Iterable[ShownPair]) -> list[Stretch]:
     return [stretch for pair in pairs for text in pair.texts for stretch in text.stretches]
 
 
-def _marked_texts(account: MetricAccount, one: Comparison, most: int | None) -> list[Marked]:
+class ShownSupport(NamedTuple):
+    """What is shown of an output's support. `numbers` has each unsupported one in its context."""
+
+    measures: dict[str, str]
+    pair: ShownPair
+    numbers: list[Marked]
+
+
+def show_support(account: SupportAccount, most: int | None) -> ShownSupport:
+    """Mark the weakest sentence, the source's nearest sentences and the unsupported numbers."""
+    backing, metric = account.backing, account.weakest.metrics[0]
+    weakest, nearest = _marked_texts(metric, metric.comparisons[0], most, account.numbers)
+    texts = [weakest._replace(name="weakest sentence"), nearest._replace(name="nearest in source")]
+    if not nearest.stretches:
+        texts[1] = texts[1]._replace(remark="(no word in common)")
+    numbers = []
+    for one in backing.unsupported[:_SHOWN_ITEMS]:
+        before = opening(backing.text[: one.start][::-1], _CONTEXT)[::-1]
+        after = opening(backing.text[one.end :], _CONTEXT)
+        parts = before, backing.text[one.start : one.end], after
+        stretches = [
+            Stretch(inert(text.replace("\n", " ")), Mark.NONE, False, unsupported=place == 1)
+            for place, text in enumerate(parts)
+        ]
+        numbers.append(Marked("not in source", stretches, ""))
+    values = f"{backing.support:.4f}", str(len(backing.unsupported)), f"{backing.weakest:.4f}"
+    measures = dict(zip(SUPPORT_COLUMNS, values, strict=True))
+    return ShownSupport(measures, ShownPair(texts, []), numbers)
+
+
+def _marked_texts(
+    account: MetricAccount,
+    one: Comparison,
+    most: int | None,
+    numbers: Sequence[tuple[int, int]] = (),
+) -> list[Marked]:
     contiguous = account.metric.family not in ("S", "SU")
     passages = one.prediction, one.reference
     warned = len(one.prediction.negations) != len(one.reference.negations)
@@ -123,9 +163,10 @@ def _marked_texts(account: MetricAccount, one: Comparison, most: int | None) -> 
         negated = {i for span in passage.negations for i in range(*span)} if warned else set()
         size = len(marks) if most is None else min(most, len(marks))
         stretches, start = [], 0
-        for (mark, negation), group in groupby((marks[i], i in negated) for i in range(size)):
+        unbacked = {i for span in numbers for i in range(*span) if side == 0}
+        for look, group in groupby((marks[i], i in negated, i in unbacked) for i in range(size)):
             end = start + len(list(group))
-            stretches.append(Stretch(inert(reading.text[start:end]), mark, negation))
+            stretches.append(Stretch(inert(reading.text[start:end]), *look))
             start = end
         remark = ""
         if size < len(marks):
@@ -157,18 +198,27 @@ def _first(items: list[str]) -> list[str]:
     return shown
 
 
-def as_html(account: Account, metrics: Sequence[MetricAccount], most: int | None) -> str:
+def as_html(
+    notes: Sequence[str],
+    metrics: Sequence[MetricAccount],
+    support: SupportAccount | None,
+    most: int | None,
+) -> str:
     """Write the notes and a section for each metric. Long ones after the first start folded."""
     size = sum(
         len(one.prediction.reading.text) + len(one.reference.reading.text)
-        for one in metrics[0].comparisons
+        for metric in metrics[:1]
+        for one in metric.comparisons
     )
     shown = [show(metric, most) for metric in metrics]
-    stretches = stretches_in(pair for metric in shown for pair in metric.main + metric.others)
+    backed = support and show_support(support, most)
+    pairs = [pair for metric in shown for pair in metric.main + metric.others]
+    stretches = stretches_in([*pairs, backed.pair] if backed else pairs)
     used = {stretch.mark for stretch in stretches}
     return render(
         "templates/explanation.html",
-        notes=account.notes,
+        notes=notes,
+        support=backed,
         metrics=shown,
         all_open=size <= _ALL_OPEN_CHARACTERS and len(metrics) <= 3,
         key={mark: meaning for mark, meaning in MEANINGS.items() if mark in used},
@@ -186,31 +236,47 @@ _BRACKETS = {
 }
 
 
-def as_text(account: Account) -> str:
-    """Write the notes, then each metric's texts and arithmetic, then the key."""
-    first = account.metrics[0].comparisons
-    texts = first[0].prediction.reading.text, *(one.reference.reading.text for one in first)
-    taken = set().union(*texts)
+_UNSUPPORTED = "«»"
+
+
+def as_text(
+    notes: Sequence[str], metrics: Sequence[MetricAccount], support: SupportAccount | None
+) -> str:
+    """Write the notes, then each metric's texts and arithmetic, any support, and the key."""
+    shown = [show(metric, SHOWN_CHARACTERS) for metric in metrics]
+    backed = support and show_support(support, SHOWN_CHARACTERS)
+    pairs = [pair for metric in shown for pair in metric.main]
+    stretches = stretches_in([*pairs, backed.pair] if backed else pairs)
+    taken = set().union(*(stretch.text for stretch in stretches))
     brackets = {
         mark: next((pair for pair in pairs if taken.isdisjoint(pair)), pairs[-1])
         for mark, pairs in _BRACKETS.items()
     }
-    shown = [show(metric, SHOWN_CHARACTERS) for metric in account.metrics]
-    used = {stretch.mark for metric in shown for stretch in stretches_in(metric.main)}
-    blocks = ["\n".join(f"Note: {inert(note)}" for note in account.notes)]
+    blocks = ["\n".join(f"Note: {inert(note)}" for note in notes)]
     blocks += ["\n".join(_metric_lines(metric, brackets)) for metric in shown]
-    key = (MEANINGS[mark].join(pair) for mark, pair in brackets.items() if mark in used)
+    used = {stretch.mark for stretch in stretches}
+    key = [MEANINGS[mark].join(pair) for mark, pair in brackets.items() if mark in used]
+    if backed:
+        heading = "  ".join(f"{name} {value}" for name, value in backed.measures.items())
+        lines = _text_lines([*backed.pair.texts, *backed.numbers], brackets)
+        blocks.append("\n".join([heading, *lines]))
+    if backed and backed.numbers:
+        key.append("a number that the source lacks".join(_UNSUPPORTED))
     return "\n\n".join(filter(None, [*blocks, "  ".join(key)]))
+
+
+def _text_lines(texts: Sequence[Marked], brackets: dict[Mark, str]) -> Iterator[str]:
+    width = max(len(text.name) for text in texts) + 2
+    for text in texts:
+        lines = _bracketed(text, brackets).replace("\n", "\n  " + " " * width)
+        yield f"  {text.name + ':':{width}}{lines}"
 
 
 def _metric_lines(metric: ShownMetric, brackets: dict[Mark, str]) -> Iterator[str]:
     precision, recall, f = metric.score
     yield f"{metric.title}  P {precision}  R {recall}  F {f}"
     for pair in metric.main:
-        width = max(len(text.name) for text in pair.texts) + 2
-        for text in pair.texts:
-            lines = _bracketed(text, brackets).replace("\n", "\n  " + " " * width)
-            yield f"  {text.name + ':':{width}}{lines}"
+        yield from _text_lines(pair.texts, brackets)
         for heading, items in pair.listings:
             yield f"  {inert(heading)}: {', '.join(items)}"
     yield from (f"  {' = '.join(equation)}" for equation in metric.equations)
@@ -218,8 +284,10 @@ def _metric_lines(metric: ShownMetric, brackets: dict[Mark, str]) -> Iterator[st
 
 
 def _bracketed(marked: Marked, brackets: dict[Mark, str]) -> str:
-    text = "".join(
-        stretch.text.join(brackets[stretch.mark]) if stretch.mark else stretch.text
-        for stretch in marked.stretches
-    )
+    text = ""
+    for unsupported, stretches in groupby(marked.stretches, lambda one: one.unsupported):
+        run = "".join(
+            one.text.join(brackets[one.mark]) if one.mark else one.text for one in stretches
+        )
+        text += run.join(_UNSUPPORTED) if unsupported else run
     return " ".join(filter(None, [text, marked.remark]))

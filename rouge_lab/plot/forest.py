@@ -47,13 +47,17 @@ _RUN_VERDICTS = {"ok": Look(BLUE), "unclear": Look(GREY, 1), "regressed": Look(O
 
 
 class Row(NamedTuple):
-    """A name, one or more values, and an interval. `point` says how the values are drawn."""
+    """A name, one or more values, and an interval. `point` says how the values are drawn.
+
+    `beside` is a further value to compare with, and how to draw that.
+    """
 
     name: str
     value: Any
     low: float
     high: float
     point: dict[str, Any]
+    beside: tuple[float, dict[str, Any]] | None = None
 
 
 def forest(ax: Axes | None, sections: Sequence[tuple[str, Sequence[Row]]]) -> Canvas:
@@ -83,6 +87,8 @@ def forest(ax: Axes | None, sections: Sequence[tuple[str, Sequence[Row]]]) -> Ca
 def _draw_row(canvas: Canvas, row: Row, place: float) -> None:
     ax, values = canvas.ax, np.atleast_1d(row.value).astype(float)
     ax.axhline(place, color=canvas.ink, alpha=0.06, linewidth=0.6, zorder=0)
+    if row.beside is not None:
+        ax.plot(row.beside[0], place, clip_on=False, **row.beside[1])
     if np.isnan(values).all():
         where = {"transform": ax.get_yaxis_transform(), "va": "center"}
         ax.text(0.01, place, "no value", fontsize="small", style="italic", **where)  # type: ignore[arg-type]

@@ -5,7 +5,14 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.sample.columns import Names, chosen_scores, numbers, one_score, score_matrix
+from rouge_lab.analysis.sample.columns import (
+    Names,
+    chosen_scores,
+    mean_ratings,
+    numbers,
+    one_score,
+    score_matrix,
+)
 from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.arrays import Floats
 from rouge_lab.display import Axes, metric_name
@@ -149,7 +156,7 @@ def human(
     if level not in ("pooled", "system"):
         raise unknown("level", level, ("pooled", "system"))
     name = one_score(frame, score)
-    scores, ratings = numbers(frame, name, "score"), numbers(frame, human, "human")
+    scores, ratings = numbers(frame, name, "score"), mean_ratings(frame, human)
     split = Split(frame, by, [name], ratings)
     size = split.size("a score or rating")
     if level == "system" and split.n:

@@ -18,6 +18,7 @@ from rouge_lab.scoring.columns import (
     distinct_cells,
     has_column,
     row_namer,
+    usual_column,
 )
 from rouge_lab.scoring.options import (
     OUTSIDE_SIGNATURE,
@@ -32,6 +33,7 @@ from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.signature import Signature
 from rouge_lab.scoring.texts import Where
 from rouge_lab.text.language.table import LanguageError, find_language
+from rouge_lab.text.pipeline import language_of
 
 _FLOAT32_ERROR = 1e-6
 
@@ -51,6 +53,10 @@ class ScoringPlan:
     """Whether a step is English only because nothing names a language."""
     overrides: bool
     """Whether the call asked for text columns or settings, and so perhaps for other scores."""
+    language: str | None
+    """The language that the call named."""
+    language_cells: "pd.Series[Any] | None"
+    """Each row's language, if the frame has them."""
 
     @classmethod
     def of(
@@ -64,14 +70,14 @@ class ScoringPlan:
         """Plan for a frame. `where` names its rows in messages; by default by their labels."""
         where = where or row_namer(frame)
         signature_of, signatures = _signatures(frame, options, where)
-        language_of, languages, language_column = _languages(frame, options, where)
+        language_codes, languages, language_column = _languages(frame, options, where)
         if language_column is None and not any(signatures):
             require_language(options)
         remembers = SIGNATURE in frame.columns and "scorer" not in options
         if remembers and (metrics := metrics_among(column_names(frame))):
             options = {"metrics": metrics, **options}
 
-        scorer_of, kinds = pd.factorize(signature_of * len(languages) + language_of)
+        scorer_of, kinds = pd.factorize(signature_of * len(languages) + language_codes)
         scorers: list[Scorer] = []
         renumbered: list[int] = []
         for kind in kinds.tolist():
@@ -97,7 +103,29 @@ class ScoringPlan:
         english = assumes_english(options) and language_column is None
         named_texts = prediction is not None or reference is not None
         overrides = named_texts or not options.keys() <= set(OUTSIDE_SIGNATURE)
-        return cls(texts, scorers, np.array(renumbered, np.int64)[scorer_of], english, overrides)
+        scorer_of = np.array(renumbered, np.int64)[scorer_of]
+        name = usual_column(frame, options.get("language_column"), "language")
+        cells = (
+            None
+            if name is None or "language" in options
+            else column(frame, name, "language_column")
+        )
+        return cls(texts, scorers, scorer_of, english, overrides, options.get("language"), cells)
+
+    @property
+    def named_languages(self) -> list[str | None]:
+        """Each row's language, even where it changes no step. None where nothing names one."""
+        of_scorer = [language_of(scorer.pipeline) for scorer in self.scorers]
+        listed: list[str | None] = [find_language(self.language)] * len(self.scorer_of)
+        if self.language_cells is not None:
+            codes, cells = distinct_cells(self.language_cells)
+            listed = np.array(list(map(find_language, cells)), object)[codes].tolist()
+        return [of_scorer[code] or own for code, own in zip(self.scorer_of, listed, strict=True)]
+
+    @property
+    def languages(self) -> list[str]:
+        """Those languages, with English where none is named."""
+        return [language or "en" for language in self.named_languages]
 
     @property
     def metrics(self) -> tuple[str, ...]:
@@ -117,7 +145,8 @@ class ScoringPlan:
         else:
             columns = [pd.Series(references, dtype=object)]
         texts = TextColumns.made_up(predictions, columns, lambda n: self.texts.where(int(rows[n])))
-        return replace(self, texts=texts, scorer_of=self.scorer_of[rows])
+        cells = None if self.language_cells is None else self.language_cells.iloc[rows]
+        return replace(self, texts=texts, scorer_of=self.scorer_of[rows], language_cells=cells)
 
 
 def _signatures(

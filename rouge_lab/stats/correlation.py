@@ -83,10 +83,8 @@ def pooled(x: Floats, y: Floats, documents: Ints, method: Method, by: Resampler)
     )
 
 
-def within_documents(
-    x: Floats, y: Floats, documents: Ints, method: Method, by: Resampler
-) -> Agreement:
-    """Correlate within each document, and average over the documents where that is defined."""
+def each_document(x: Floats, y: Floats, documents: Ints, method: Method) -> Floats:
+    """Return documents x columns of correlations, with NaN where there is none."""
     codes, count = renumber(documents)
     order = np.argsort(codes, kind="stable")
     sizes = np.bincount(codes)
@@ -97,6 +95,14 @@ def within_documents(
         for batch in batches(len(alike), size * x.shape[1]):
             rows = order[starts[alike[batch], None] + np.arange(size)]
             each[alike[batch]] = correlation(x.T[:, rows], y[rows], method).T
+    return each
+
+
+def within_documents(
+    x: Floats, y: Floats, documents: Ints, method: Method, by: Resampler
+) -> Agreement:
+    """Correlate within each document, and average over the documents where that is defined."""
+    each = each_document(x, y, documents, method)
     means, change = document_means(each, by), document_means(each - each[:, :1], by)
     return Agreement(
         Estimate(means.mean, np.maximum(means.low, -1), np.minimum(means.high, 1)),

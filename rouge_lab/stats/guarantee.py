@@ -3,7 +3,7 @@
 import numpy as np
 
 from rouge_lab.arrays import Floats, Ints
-from rouge_lab.stats.resampling import divide, renumber, student_quantile
+from rouge_lab.stats.resampling import Resampler, divide, renumber, student_quantile
 
 # What is chosen to suit a sample is partly lucky: the lowest threshold with a precision, the best
 # of several scores, a curve. Each such choice widens the margin by this factor, set by resampling.
@@ -40,6 +40,20 @@ def intraclass_correlation(values: Floats, documents: Ints) -> float:
 def design_effect(rows: Floats, squared_sizes: Floats, correlation: float) -> Floats:
     """Return how many rows are worth one independent row, by Kish's formula."""
     return 1 + (divide(squared_sizes, rows) - 1) * correlation
+
+
+def share_interval(hits: Floats, documents: Ints, by: Resampler) -> tuple[float, float]:
+    """Return Wilson's interval of a share of rows that come in documents.
+
+    Unlike a bootstrap's, it is not empty where every row is a hit, or none.
+    """
+    sizes = np.bincount(renumber(documents)[0]).astype(float)
+    alike = intraclass_correlation(hits, documents)
+    rows = len(hits) / design_effect(sizes.sum(), sizes @ sizes, alike)
+    share, weight = hits.mean(), by.student(len(sizes)) ** 2 / rows
+    spread = np.sqrt(weight * share * (1 - share) + weight**2 / 4)
+    low, high = (share + weight / 2 + np.array([-spread, spread])) / (1 + weight)
+    return float(np.clip(low, 0, share)), float(np.clip(high, share, 1))
 
 
 def pair_design_effect(hits: Floats, first: Ints, second: Ints) -> float:

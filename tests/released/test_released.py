@@ -174,6 +174,6 @@ def test_the_released_examples_still_run(path, tmp_path, request):
         lenient = (
             "import warnings, rouge_lab\nwarnings.simplefilter('ignore', rouge_lab.RougeWarning)"
         )
-        # The changelog's step for the old floor. The guaranteed one passes too few rows of the sample.
+        # The changelog's step for the old floor. The new one passes too few of the sample's rows.
     script = script.replace("--output floor.json", "--no-guarantee --output floor.json")
     run(f"{lenient}\n{script}", tmp_path, request)

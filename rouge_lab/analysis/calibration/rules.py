@@ -9,7 +9,7 @@ import pandas as pd
 
 from rouge_lab.analysis.sample.columns import at_least, at_most, numbers, require_same_scale
 from rouge_lab.errors import RougeError, did_you_mean
-from rouge_lab.schema import TOKEN_COLUMNS, ScoreName
+from rouge_lab.schema import SUPPORT_COLUMNS, TOKEN_COLUMNS, ScoreName
 from rouge_lab.scoring.columns import column_names, has_column
 from rouge_lab.stats.resampling import divide
 
@@ -40,12 +40,15 @@ class Rule(NamedTuple):
     def judge(self, frame: pd.DataFrame) -> "pd.arrays.BooleanArray":
         """Tell which rows keep the rule, with NA where they have no value."""
         name = self.column
-        if name == LENGTH_RATIO and not has_column(frame, name):
+        counted = all(has_column(frame, own) for own in TOKEN_COLUMNS)
+        if name == LENGTH_RATIO and (counted or not has_column(frame, name)):
             frame = pd.DataFrame({name: divide(*token_counts(frame, f"The rule {str(self)!r}"))})
         if not has_column(frame, name):
             fix = did_you_mean(name, [*column_names(frame), LENGTH_RATIO])
             if score := ScoreName.parse(name):
                 fix = f" Score the frame first, with {score.metric!r} among the metrics."
+            elif name in SUPPORT_COLUMNS:
+                fix = " Add it with df.rouge.support()."
             raise RougeError(f"The rule {str(self)!r} needs a column {name!r}.{fix}")
         values = numbers(frame, name, "rule")
         if name.casefold().startswith("rouge"):

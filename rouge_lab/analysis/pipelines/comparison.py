@@ -16,6 +16,7 @@ from rouge_lab.analysis.sample.columns import (
     Names,
     as_names,
     chosen_scores,
+    mean_ratings,
     ratings_column,
 )
 from rouge_lab.analysis.sample.groups import Groups
@@ -234,9 +235,27 @@ def compare_pipelines(
     rated_systems = systems_for(frame, level, system or "system")
     if human is None and level != "pooled":
         raise RougeError("level= is about agreement with people. Pass human= their ratings.")
-    ratings = None if human is None else (level, numbers(frame, human, "human"), rated_systems)
+    ratings = None if human is None else (level, mean_ratings(frame, human), rated_systems)
     systems = None if system is None else Groups.of(frame, system, "system")
 
+    variants = score_variants(frame, named, score, groups, prediction, reference, doc_id)
+    effects = Effects(variants, systems, ratings, top, resampler)
+    signatures = {name: one.sample.signatures.known for name, one in variants.items()}
+    return PipelineComparison(
+        effects.shifts(), next(iter(named)), groups.names, confidence, signatures, effects
+    )
+
+
+def score_variants(
+    frame: pd.DataFrame,
+    named: Mapping[str, Options],
+    score: Names | None,
+    groups: Groups,
+    prediction: Hashable,
+    reference: References,
+    doc_id: str | None,
+) -> dict[str, Variant]:
+    """Score a frame with each of the `named` options."""
     plans: list[ScoringPlan] = []
     for options in named.values():
         own = with_metrics(options, score)
@@ -248,13 +267,7 @@ def compare_pipelines(
     names = chosen_scores(frames[0], score)
     samples = [Sample(scored, chosen_scores(scored, names), groups, doc_id) for scored in frames]
     warn_once(samples)
-
-    variants = dict(zip(named, map(Variant, plans, samples), strict=True))
-    effects = Effects(variants, systems, ratings, top, resampler)
-    signatures = {name: one.sample.signatures.known for name, one in variants.items()}
-    return PipelineComparison(
-        effects.shifts(), next(iter(named)), groups.names, confidence, signatures, effects
-    )
+    return dict(zip(named, map(Variant, plans, samples), strict=True))
 
 
 def variant_options(

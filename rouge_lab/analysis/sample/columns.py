@@ -12,6 +12,7 @@ from rouge_lab.errors import RougeError, did_you_mean
 from rouge_lab.schema import scores_among
 from rouge_lab.scoring.columns import column, column_names, row_namer
 from rouge_lab.stats.quantiles import passes
+from rouge_lab.stats.resampling import divide
 
 Names: TypeAlias = str | Sequence[str]
 
@@ -31,7 +32,7 @@ def ratings_column(frame: pd.DataFrame, human: str | None) -> str | None:
     """Return the column of ratings that was named, or else "human" if that holds any number."""
     if human is not None or "human" not in frame.columns:
         return human
-    return "human" if _as_numbers(column(frame, "human", "human")).notna().any() else None
+    return "human" if _as_numbers(_each_rating(frame, "human", "human")).notna().any() else None
 
 
 def chosen_scores(frame: pd.DataFrame, score: Names | None) -> list[str]:
@@ -64,7 +65,41 @@ def one_score(frame: pd.DataFrame, score: str | None) -> str:
 
 def numbers(frame: pd.DataFrame, name: str, option: str) -> Floats:
     """Return a column as floats, with NaN for whatever is missing."""
-    cells = column(frame, name, option)
+    return _floats(column(frame, name, option), name)
+
+
+def raters(frame: pd.DataFrame, name: str, option: str) -> Floats:
+    """Return rows x raters. A cell holds one rating, or lists each rater's."""
+    cells = _each_rating(frame, name, option)
+    rows = cells.index.to_numpy()
+    places = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    found = np.full((len(frame), places.max(initial=0) + 1), np.nan)
+    found[rows, places] = _floats(cells.set_axis(frame.index[rows]), name)
+    return found
+
+
+def mean_ratings(frame: pd.DataFrame, name: str, option: str = "human") -> Floats:
+    """Return each row's rating, or the mean of its raters'."""
+    each = raters(frame, name, option)
+    return divide(np.nansum(each, axis=1), np.count_nonzero(~np.isnan(each), axis=1))
+
+
+def _each_rating(frame: pd.DataFrame, name: str, option: str) -> pd.Series:
+    """Return the ratings under their rows' positions. In a CSV file, a list is text: "[4, 5]"."""
+    cells = column(frame, name, option).reset_index(drop=True)
+    if pd.api.types.is_numeric_dtype(cells.dtype):
+        return cells
+    return pd.Series(list(map(_listed, cells.tolist())), dtype=object).explode()
+
+
+def _listed(cell: object) -> object:
+    if isinstance(cell, str) and cell.strip()[:1] == "[" and cell.strip()[-1:] == "]":
+        items = cell.strip()[1:-1].replace(",", " ").split()
+        return [None if item in ("null", "None", "nan") else item for item in items]
+    return cell
+
+
+def _floats(cells: pd.Series, name: str) -> Floats:
     series = _as_numbers(cells)
     if series is not cells:
         blank = cells.isna() | cells.astype(str).str.strip().eq("")
@@ -124,9 +159,10 @@ def require_same_scale(name: str, scores: Floats, threshold: Floats | float, of:
 
 def labels(frame: pd.DataFrame, name: str, cut: float | None) -> Floats:
     """Return 1 for a good row, 0 for a bad one and NaN for one without a label."""
-    values = numbers(frame, name, "label")
+    values = mean_ratings(frame, name, "label")
     if cut is not None:
-        return np.where(np.isnan(values), np.nan, at_least(frame, name, finite(cut, "cut")))
+        good = passes(values + _rounding(frame, name, values), finite(cut, "cut"))
+        return np.where(np.isnan(values), np.nan, good)
     if (rated := ~np.isnan(values) & (values != 0) & (values != 1)).any():
         raise RougeError(
             f"Column {name!r} holds ratings, such as {values[rated][0]:g}, not True and False. "

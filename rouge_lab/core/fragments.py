@@ -1,8 +1,12 @@
 """How much of one token sequence is copied from another."""
 
-from collections.abc import Hashable, Sequence
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
 from typing import NamedTuple
+
+_ORDERS = (1, 2, 3)
 
 
 class Copying(NamedTuple):
@@ -24,9 +28,28 @@ class Source:
         self._letters = {token: chr(n) for n, token in enumerate(dict.fromkeys(tokens), 1)}
         self._text = "".join(map(self._letters.__getitem__, tokens))
 
+    def _spelt(self, tokens: Sequence[Hashable]) -> str:
+        return "".join([self._letters.get(token, "\0") for token in tokens])
+
+    @cached_property
+    def _counts(self) -> list[Counter[tuple[str, ...]]]:
+        return [Counter(_ngrams(self._text, order)) for order in _ORDERS]
+
+    def support(self, sentences: Sequence[Sequence[Hashable]]) -> float:
+        """Return the mean of the clipped precisions of single tokens, pairs and triples.
+
+        None spans two of the output's sentences, so their order does not matter.
+        """
+        spelt, precisions = list(map(self._spelt, sentences)), []
+        for order, available in zip(_ORDERS, self._counts, strict=True):
+            if used := Counter(chain.from_iterable(_ngrams(text, order) for text in spelt)):
+                hits = sum(min(count, available.get(gram, 0)) for gram, count in used.items())
+                precisions.append(hits / used.total())
+        return sum(precisions) / len(precisions) if precisions else 0.0
+
     def copying(self, tokens: Sequence[Hashable]) -> Copying:
         """Cut an output greedily into the longest runs found in the source, and measure them."""
-        text, nan = "".join(self._letters.get(token, "\0") for token in tokens), float("nan")
+        text, nan = self._spelt(tokens), float("nan")
         if not text or not self._text:
             return Copying(nan, nan, nan, nan)
         runs, start = [], 0
@@ -46,3 +69,7 @@ class Source:
             sum(token not in self._letters for token in set(tokens)) / len(set(tokens)),
             sum(bigrams) / len(bigrams) if bigrams else nan,
         )
+
+
+def _ngrams(text: str, order: int) -> Iterator[tuple[str, ...]]:
+    return zip(*(text[start:] for start in range(order)), strict=False)

@@ -1,0 +1,1 @@
+"""Stress tests: damage the outputs that pass a gate, and count how many still pass."""

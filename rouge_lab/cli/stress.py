@@ -1,0 +1,60 @@
+"""``rouge-lab stress``."""
+
+from typing import Annotated
+
+from typer import Option
+
+from rouge_lab.analysis.calibration.gate import fits_of
+from rouge_lab.analysis.calibration.needs import Needs
+from rouge_lab.analysis.stress.stress import run
+from rouge_lab.analysis.stress.trial import Trial
+from rouge_lab.cli.command import Format, FormatOption, emit, emit_json
+from rouge_lab.cli.gating import GateOptions
+from rouge_lab.cli.inputs import Input, SourceOption, column_option
+from rouge_lab.cli.scoring import Resampling, Scoring, load_table
+from rouge_lab.errors import RougeError
+from rouge_lab.stats.resampling import Resampler
+
+
+def stress(
+    given: Input,
+    gating: GateOptions,
+    scoring: Scoring,
+    resampling: Resampling,
+    by: Annotated[
+        list[str] | None, column_option("Group the rows.  [default: the calibration's groups]")
+    ] = None,
+    damage: Annotated[
+        list[str] | None,
+        Option(metavar="KIND", help="Such as numbers_changed. Repeat for several.  [default: all]"),
+    ] = None,
+    examples: Annotated[
+        int, Option(metavar="N", help="How many damaged texts of each kind the JSON lists.")
+    ] = 2,
+    source: SourceOption = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Damage the outputs that pass a gate, and show how many still pass.
+
+    Example:
+      rouge-lab stress results.csv --calibration floor.json --rule "unsupported_numbers <= 0"
+    """
+    gate, options = gating.gate, scoring.options
+    if gate is None:
+        raise RougeError("Give the gate as --calibration FILE, as --rule, or both.")
+    if resampling.resamples is not None:
+        raise RougeError("These intervals need no resampling. Leave out --resamples.")
+    named = {"--by": by, "--doc-id": resampling.doc_id, "--source": source}
+    fitted_by = [name for fit in fits_of(gate) for name in fit.by]
+    frame = load_table(given, scoring, {**named, "the calibration": fitted_by})
+    if (needs := Needs.of(gate)).scores or needs.tokens:
+        given.require_texts(list(frame.columns))
+    trial = Trial.of(frame, gate, options, given.text_options, source, {}, gating.leniency)
+    resampler = Resampler(resampling.confidence, seed=resampling.seed)
+    found = run(trial, by, damage, examples, resampling.doc_id, resampler)
+    if format is Format.json:
+        fields = ("confidence", "table", "undamaged", "examples", "notes")
+        signature = "\n".join(found.signatures) or None
+        emit_json({"signature": signature} | {name: getattr(found, name) for name in fields})
+    else:
+        emit(repr(found).replace("See .examples for", "--format json also has"))

@@ -1,0 +1,95 @@
+"""``df.rouge.support``: how far each row's source backs its output."""
+
+from collections.abc import Hashable
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.errors import plural, warn
+from rouge_lab.schema import SUPPORT_COLUMNS
+from rouge_lab.scoring.columns import cell_namer, column
+from rouge_lab.scoring.options import options_among
+from rouge_lab.scoring.plan import ScoringPlan
+from rouge_lab.scoring.sources import by_source
+from rouge_lab.scoring.texts import Texts, read_references
+from rouge_lab.screen import progress_bar
+from rouge_lab.text import Pipeline
+
+
+def support(
+    frame: pd.DataFrame,
+    *,
+    source: Hashable = "source",
+    prediction: Hashable = None,
+    language: str | None = None,
+    language_column: Hashable = None,
+    stem: bool | None = None,
+    lemmatize: bool | None = None,
+    compounds: bool | None = None,
+    stopwords: bool | None = None,
+    spelling: bool | None = None,
+    numbers: bool | None = None,
+    segment: bool | None = None,
+    clean: bool | None = None,
+    casefold: bool | None = None,
+    skip_missing: bool | None = None,
+    pipeline: Pipeline | None = None,
+) -> pd.DataFrame:
+    """Measure how far each row's source backs its output. No reference is needed.
+
+    This compares wording, so it favours copying: a true paraphrase has little support, and a
+    false claim made of the source's phrases has much.
+
+    Parameters
+    ----------
+    source : column name
+        The texts that were summarized. For RAG, the retrieved context: a cell may hold a list of
+        passages.
+    prediction, language, stem, ...
+        As in `df.rouge.score`, so a scored frame keeps its columns and settings. The language also
+        says how numbers are written.
+
+    Returns
+    -------
+    DataFrame
+        The frame plus three columns, which rules can name. `support`, from 0 to 1, is the mean
+        share of the output's tokens, pairs and triples of tokens that the source has.
+        `unsupported_numbers` counts the numbers and dates that the source lacks, however either
+        writes them. `weakest_sentence` is the support of the sentence that has least. All are
+        missing where the source is.
+
+    Examples
+    --------
+    >>> import pandas as pd, rouge_lab
+    >>> df = pd.DataFrame({"prediction": ["It cost $5 million.", "It cost six million."]})
+    >>> df["source"] = "The bridge is open. It cost 5,000,000 dollars."
+    >>> df.rouge.support()["unsupported_numbers"].tolist()
+    [0, 1]
+    """
+    plan = ScoringPlan.of(frame, options_among(locals()), prediction)
+    found = support_columns(plan, column(frame, source, "source"))
+    if len(lacking := np.flatnonzero(np.isnan(found["support"]))):
+        warn(
+            f"Column {source!r} is empty in {plural(len(lacking), 'row')} (first: "
+            f"{plan.texts.where(int(lacking[0]))}), so their support is missing."
+        )
+    return frame.assign(**found)
+
+
+def support_columns(plan: ScoringPlan, sources: "pd.Series[Any]") -> dict[str, Any]:
+    """Return the three columns for a plan's predictions."""
+    predictions, where = plan.texts.predictions, plan.texts.where
+    outputs = Texts.of(predictions, cell_namer(predictions.name, where)).strings()
+    read_references(sources, cell_namer(sources.name, where))  # refuses what is not text
+    found = np.full((len(outputs), len(SUPPORT_COLUMNS)), np.nan)
+    with progress_bar("Support", len(outputs)) as advance:
+        for source, rows in by_source(plan, sources.tolist(), plan.languages):
+            backing = cache(source.backing)
+            for row in rows.tolist() if source.passages else ():
+                own = backing(outputs[row] or "")
+                found[row] = own.support, len(own.unsupported), own.weakest
+            advance(len(rows))
+    values = found[:, 0], pd.array(found[:, 1], dtype="Int64"), found[:, 2]
+    return dict(zip(SUPPORT_COLUMNS, values, strict=True))

@@ -1,0 +1,67 @@
+"""A language's words for numbers and months."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any, Literal, NamedTuple
+
+Kind = Literal["figure", "word", "scale", "joiner", "month"]
+
+
+class Numeral(NamedTuple):
+    """What a word stands for, and whether it is mostly something else."""
+
+    kind: Kind
+    value: float
+    doubtful: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Numerals:
+    """The lists of ``numerals.toml`` for one language. They are empty for one that it lacks."""
+
+    words: dict[str, Numeral]
+    ranges: frozenset[str]
+    of: frozenset[str]
+    glued: bool
+
+    @cached_property
+    def _piece(self) -> re.Pattern[str]:
+        pieces = [word for word, numeral in self.words.items() if numeral.kind != "month"]
+        return re.compile("|".join(sorted(pieces, key=len, reverse=True)))
+
+    def read(self, word: str) -> list[Numeral]:
+        """Return a word's numeral, those that it is glued from, or none."""
+        word = word.replace("İ", "i").lower()
+        if word in self.words:
+            return [self.words[word]]
+        if not self.glued or not self._piece.match(word):
+            return []
+        pieces = self._piece.findall(word)
+        found = [self.words[piece]._replace(doubtful=False) for piece in pieces]
+        whole = "".join(pieces) == word and "joiner" not in (found[0].kind, found[-1].kind)
+        return found if whole else []
+
+
+@cache
+def numerals(language: str) -> Numerals:
+    """Return the lists for a language's code."""
+    lists = _lists().get(language, {})
+    doubtful = lists.get("doubtful", "").split()
+    words = dict.fromkeys(lists.get("joiners", "").split(), Numeral("joiner", 0))
+    for month, forms in enumerate(lists.get("months", "").split(), 1):
+        words |= dict.fromkeys(forms.split("/"), Numeral("month", month))
+    kinds: tuple[Kind, ...] = ("word", "scale")
+    for kind in kinds:
+        for entry in lists.get(f"{kind}s", "").split():
+            forms, _, value = entry.partition("=")
+            words |= {one: Numeral(kind, float(value), one in doubtful) for one in forms.split("/")}
+    ranges, of = (frozenset(lists.get(name, "").split()) for name in ("ranges", "of"))
+    return Numerals(words, ranges, of, lists.get("glued", False))
+
+
+@cache
+def _lists() -> dict[str, dict[str, Any]]:
+    return tomllib.loads(files(__package__).joinpath("numerals.toml").read_text("utf-8"))
