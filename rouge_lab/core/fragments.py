@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 _ORDERS = (1, 2, 3)
@@ -43,7 +43,7 @@ class Source:
         spelt, precisions = list(map(self._spelt, sentences)), []
         for order, available in zip(_ORDERS, self._counts, strict=True):
             if used := Counter(chain.from_iterable(_ngrams(text, order) for text in spelt)):
-                hits = sum(min(count, available.get(gram, 0)) for gram, count in used.items())
+                hits = sum(map(min, used.values(), map(available.get, used, repeat(0))))
                 precisions.append(hits / used.total())
         return sum(precisions) / len(precisions) if precisions else 0.0
 

@@ -20,8 +20,8 @@ class SupportAccount(NamedTuple):
 
 def account_for_support(output: str, source: ReadSource) -> SupportAccount:
     """Measure an output, and match its weakest sentence with the source sentences nearest to it."""
-    backing = source.backing(output)
-    sentence = backing.weakest_sentence
+    backing = Backing(output, source)
+    sentence = backing.weakest[1]
     scorer = Scorer(source.pipeline, metrics="rouge1")
     weakest = account_for(scorer, sentence, "\n".join(_nearest(sentence, source)), False)
     offset = backing.text.find(sentence)

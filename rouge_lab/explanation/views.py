@@ -133,7 +133,7 @@ def show_support(account: SupportAccount, most: int | None) -> ShownSupport:
             for place, text in enumerate(parts)
         ]
         numbers.append(Marked("not in source", stretches, ""))
-    values = f"{backing.support:.4f}", str(len(backing.unsupported)), f"{backing.weakest:.4f}"
+    values = f"{backing.support:.4f}", str(len(backing.unsupported)), f"{backing.weakest[0]:.4f}"
     measures = dict(zip(SUPPORT_COLUMNS, values, strict=True))
     return ShownSupport(measures, ShownPair(texts, []), numbers)
 

@@ -1,17 +1,14 @@
 """The plot of a stress test."""
 
 import numpy as np
-import pandas as pd
 
 from rouge_lab.analysis.results import percent
-from rouge_lab.analysis.stress.result import StressTest
+from rouge_lab.analysis.stress.result import StressTest, with_undamaged
 from rouge_lab.display import Axes
 from rouge_lab.errors import RougeError
 from rouge_lab.plot.canvas import sample_size
 from rouge_lab.plot.forest import Row, forest
 from rouge_lab.plot.split import GREY, blocks
-
-_UNDAMAGED = "no damage (of all outputs)"
 
 
 def draw_stress(result: StressTest, beside: StressTest | None, ax: Axes | None) -> Axes:
@@ -20,11 +17,11 @@ def draw_stress(result: StressTest, beside: StressTest | None, ax: Axes | None) 
         raise RougeError("beside takes another result of stress(), with the same groups.")
     others = {
         (part.key, kind): passed
-        for part in (blocks(_with_undamaged(beside), beside.by) if beside else ())
+        for part in (blocks(with_undamaged(beside), beside.by) if beside else ())
         for kind, passed in zip(part.table["damage"], part.table["passed"], strict=True)
     }
     sections, hollow = [], {"color": GREY, "marker": "D", "fillstyle": "none", "linestyle": "none"}
-    for part in blocks(_with_undamaged(result), result.by):
+    for part in blocks(with_undamaged(result), result.by):
         rows = []
         for kind, passed, low, high in part.table[["damage", "passed", "low", "high"]].to_numpy():
             other = others.get((part.key, kind), np.nan), hollow
@@ -39,7 +36,3 @@ def draw_stress(result: StressTest, beside: StressTest | None, ax: Axes | None) 
     return canvas.finish(
         f"Share of outputs that pass, with {percent(result.confidence)} interval ({size})"
     )
-
-
-def _with_undamaged(result: StressTest) -> pd.DataFrame:
-    return pd.concat([result.undamaged.assign(damage=_UNDAMAGED), result.table], ignore_index=True)

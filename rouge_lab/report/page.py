@@ -13,9 +13,13 @@ import pandas as pd
 
 from rouge_lab.analysis.anchors import anchors
 from rouge_lab.analysis.calibration.batch import Verdicts
+from rouge_lab.analysis.calibration.chance import calibrate_chance
+from rouge_lab.analysis.calibration.gate import Calibration
 from rouge_lab.analysis.results import percent
 from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.analysis.sample.sample import Sample
+from rouge_lab.analysis.stress.result import with_undamaged
+from rouge_lab.analysis.stress.stress import stress
 from rouge_lab.analysis.summary import summary
 from rouge_lab.analysis.systems import SystemComparison, compare_systems
 from rouge_lab.arrays import Ints
@@ -35,6 +39,8 @@ _MOST_GROUPS = 12
 _MOST_SYSTEMS = 100
 _MATRIX_SYSTEMS = range(3, 41)
 _ANCHOR_DOCUMENTS = 300
+_STRESS_DOCUMENTS, _STRESS_ROWS, _FEWEST_DOCUMENTS = 100, 500, 20
+_NUMBER_RULE = "unsupported_numbers <= 0"
 _EXTREMES = 3
 _EXCERPT = 1_500
 _MOST_ROWS = 300
@@ -175,7 +181,7 @@ class Sections:
             return "There is no source column, so there are no anchors."
         if not self.reproducible:
             return "Anchors need scores that can be made again from the texts."
-        rows, documents = self._anchor_rows()
+        rows, documents = self._sampled_rows(_ANCHOR_DOCUMENTS)
         sample, metrics = self.frame.iloc[rows], metrics_among([self.score])
         options = {**self.resampling, "source": self.source, "system": self.system}
         try:
@@ -205,16 +211,56 @@ class Sections:
             "notes": [_first_only(self._sample.groups), *found.notes],
         }
 
-    def _anchor_rows(self) -> tuple[Ints, int]:
-        """Choose rows, as the oracle is slow. Return them, and the documents kept if not all."""
+    def stress(self) -> dict[str, Any] | str:
+        """Show how much damage the gate lets through, or else a chance floor."""
+        if self.source is None:
+            return "There is no source column, so there is no stress test."
+        if not self.reproducible:
+            return "A stress test needs scores that can be made again from the texts."
+        rows, documents = self._sampled_rows(_STRESS_DOCUMENTS, _STRESS_ROWS)
+        sample, by = self.frame.iloc[rows], [name for name in self.by if name != self.system]
+        options = {name: value for name, value in self.resampling.items() if name != "resamples"}
+        batch = self.found and self.found.batch
+        try:
+            # What scoring says of these rows has been said already, of all rows.
+            with warnings.catch_warnings(action="ignore", category=RougeWarning):
+                gate = batch.judgement.gate if batch else self._floor(sample, by)
+                plain, stricter = (
+                    stress(sample, own, by=by, source=self.source, examples=0, **options)
+                    for own in (gate, gate & _NUMBER_RULE)
+                )
+        except RougeError as error:
+            return f"There is no stress test. {error}"
+        first, second = (with_undamaged(found) for found in (plain, stricter))
+        columns = {
+            "outputs": counts(first["n"]),
+            "pass": estimates(first.assign(mean=first["passed"])),
+            "pass with the number rule": estimates(second.assign(mean=second["passed"])),
+        }
+        return {
+            "own_gate": bool(batch),
+            "rule": _NUMBER_RULE,
+            "figure": figure(plain.plot, beside=stricter),
+            "table": _table(first[[*by, "damage"]], columns, first["note"]),
+            "sampled": documents,
+            "notes": [_first_only(self._sample.groups), *plain.notes],
+        }
+
+    def _floor(self, sample: pd.DataFrame, by: list[str]) -> Calibration:
+        options = {**self.resampling, "resamples": 100, "system": self.system}
+        return calibrate_chance(sample, score=self.score, by=by, pairs=10_000, **options)
+
+    def _sampled_rows(self, documents: int, most_rows: float = np.inf) -> tuple[Ints, int]:
+        """Choose rows for slow work. Return them, and the documents kept if not all."""
         codes = self._sample.documents.codes
         random = np.random.default_rng(self.resampling.get("seed", 0))
         turn = random.permutation(codes.max() + 1)[codes]
         kept, cut = [], 0
         for _, rows in list(self._sample.groups)[:_MOST_GROUPS]:
             turns = np.unique(turn[rows])
-            cut = _ANCHOR_DOCUMENTS if len(turns) > _ANCHOR_DOCUMENTS else cut
-            kept.append(rows[turn[rows] <= turns[:_ANCHOR_DOCUMENTS][-1]])
+            most = int(np.clip(most_rows * len(turns) / len(rows), _FEWEST_DOCUMENTS, documents))
+            cut = max(cut, most) if len(turns) > most else cut
+            kept.append(rows[turn[rows] <= turns[:most][-1]])
         return np.sort(np.concatenate(kept)), cut
 
     def extremes(self) -> dict[str, Any]:
@@ -381,6 +427,7 @@ def page(
         scores=sections.scores(),
         systems=sections.systems(),
         anchors=sections.anchors(),
+        stress=sections.stress(),
         extremes=sections.extremes(),
         methods=sections.methods(),
         # Last, as the sections may warn.

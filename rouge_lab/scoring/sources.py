@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,16 +16,6 @@ from rouge_lab.text.quantities import Evidence, Quantity, find_quantities
 _FEWEST_TOKENS = 3
 
 
-class Backing(NamedTuple):
-    """How far a source backs an output. The numbers' places are in its normalized `text`."""
-
-    support: float
-    unsupported: list[Quantity]
-    weakest: float
-    weakest_sentence: str
-    text: str
-
-
 class ReadSource:
     """A source's passages, read once for all its outputs.
 
@@ -36,7 +25,7 @@ class ReadSource:
 
     def __init__(self, passages: Sequence[str], pipeline: Pipeline, language: str) -> None:
         self.passages, self.pipeline, self.language = passages, pipeline, language
-        self._prose = Pipeline.for_language(language)
+        self.prose = Pipeline.for_language(language)
 
     @cached_property
     def tokens(self) -> Source:
@@ -44,31 +33,53 @@ class ReadSource:
         return Source(passage_tokens(self.pipeline, self.passages))
 
     @cached_property
-    def _evidence(self) -> Evidence:
-        texts = map(self._prose.normalize, self.passages)
+    def evidence(self) -> Evidence:
+        """The numbers and dates."""
+        texts = map(self.prose.normalize, self.passages)
         return Evidence(one for text in texts for one in find_quantities(text, self.language))
 
     def sentences(self) -> list[str]:
         """Return the source's sentences."""
-        texts = map(self._prose.normalize, self.passages)
-        return [sentence for text in texts for sentence in self._prose.splitter(text)]
+        texts = map(self.prose.normalize, self.passages)
+        return [sentence for text in texts for sentence in self.prose.splitter(text)]
 
-    def backing(self, output: str) -> Backing:
-        """Measure one output."""
-        text = self._prose.normalize(output)
-        claims = [one for one in find_quantities(text, self.language) if one.claim]
+
+class Backing:
+    """How far a source backs an output. Each measure is worked out when it is first read."""
+
+    def __init__(self, output: str, source: ReadSource) -> None:
+        self.text, self._source = source.prose.normalize(output), source
+
+    @cached_property
+    def unsupported(self) -> list[Quantity]:
+        """The numbers and dates that the source lacks, with their places in `text`."""
+        claims = (one for one in find_quantities(self.text, self._source.language) if one.claim)
         # A date in figures is a day and a year, and counts once.
-        unsupported = {one.start: one for one in claims if not self._evidence.backs(one)}
-        sentences = [
-            (sentence, tokens)
-            for sentence in self._prose.splitter(text)
-            if (tokens := self.pipeline.tokenize(sentence))
-        ]
-        whole = [one for one in sentences if len(one[1]) >= _FEWEST_TOKENS] or sentences
-        each = ((self.tokens.support([tokens]), sentence) for sentence, tokens in whole)
-        weakest = min(each, key=lambda one: one[0], default=(0.0, ""))
-        support = self.tokens.support([tokens for _, tokens in sentences])
-        return Backing(support, list(unsupported.values()), *weakest, text)
+        lacking = {one.start: one for one in claims if not self._source.evidence.backs(one)}
+        return list(lacking.values())
+
+    @cached_property
+    def support(self) -> float:
+        """The support of the whole."""
+        return self._source.tokens.support([tokens for _, tokens in self._sentences])
+
+    @cached_property
+    def weakest(self) -> tuple[float, str]:
+        """The least support of any sentence, and that sentence."""
+        whole = [one for one in self._sentences if len(one[1]) >= _FEWEST_TOKENS] or self._sentences
+        each = ((self._source.tokens.support([tokens]), sentence) for sentence, tokens in whole)
+        return min(each, key=lambda one: one[0], default=(0.0, ""))
+
+    @cached_property
+    def _sentences(self) -> list[tuple[str, list[str]]]:
+        sentences, tokenize = self._source.prose.splitter(self.text), self._source.pipeline.tokenize
+        return [(sentence, tokens) for sentence in sentences if (tokens := tokenize(sentence))]
+
+    def measure(self, name: str) -> float:
+        """Return the value of one of the columns of ``df.rouge.support``."""
+        if name == "support":
+            return self.support
+        return len(self.unsupported) if name == "unsupported_numbers" else self.weakest[0]
 
 
 def by_source(

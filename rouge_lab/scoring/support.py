@@ -1,7 +1,7 @@
 """``df.rouge.support``: how far each row's source backs its output."""
 
-from collections.abc import Hashable
-from functools import cache
+from collections.abc import Hashable, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from rouge_lab.schema import SUPPORT_COLUMNS
 from rouge_lab.scoring.columns import cell_namer, column
 from rouge_lab.scoring.options import options_among
 from rouge_lab.scoring.plan import ScoringPlan
-from rouge_lab.scoring.sources import by_source
+from rouge_lab.scoring.sources import Backing, by_source
 from rouge_lab.scoring.texts import Texts, read_references
 from rouge_lab.screen import progress_bar
 from rouge_lab.text import Pipeline
@@ -78,18 +78,21 @@ def support(
     return frame.assign(**found)
 
 
-def support_columns(plan: ScoringPlan, sources: "pd.Series[Any]") -> dict[str, Any]:
-    """Return the three columns for a plan's predictions."""
+def support_columns(
+    plan: ScoringPlan, sources: "pd.Series[Any]", names: Sequence[str] = SUPPORT_COLUMNS
+) -> dict[str, Any]:
+    """Return the three columns for a plan's predictions, or those that are named."""
     predictions, where = plan.texts.predictions, plan.texts.where
     outputs = Texts.of(predictions, cell_namer(predictions.name, where)).strings()
     read_references(sources, cell_namer(sources.name, where))  # refuses what is not text
-    found = np.full((len(outputs), len(SUPPORT_COLUMNS)), np.nan)
+    found = np.full((len(outputs), len(names)), np.nan)
     with progress_bar("Support", len(outputs)) as advance:
         for source, rows in by_source(plan, sources.tolist(), plan.languages):
-            backing = cache(source.backing)
+            backing = cache(partial(Backing, source=source))
             for row in rows.tolist() if source.passages else ():
-                own = backing(outputs[row] or "")
-                found[row] = own.support, len(own.unsupported), own.weakest
+                found[row] = list(map(backing(outputs[row] or "").measure, names))
             advance(len(rows))
-    values = found[:, 0], pd.array(found[:, 1], dtype="Int64"), found[:, 2]
-    return dict(zip(SUPPORT_COLUMNS, values, strict=True))
+    return {
+        name: pd.array(values, dtype="Int64") if name == "unsupported_numbers" else values
+        for name, values in zip(names, found.T, strict=True)
+    }

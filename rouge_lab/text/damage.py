@@ -20,7 +20,8 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar
 # What lies between spaces or, in a script without them, each character. With the space after it.
 _WORD = regex.compile(rf"(?:(?={_UNSPACED})\X|(?:(?!{_UNSPACED})\S)+)\s*")
 _LETTERS = regex.compile(rf"{_UNSPACED}|[\p{{L}}\p{{M}}]+(?:['’]\p{{L}}+)?")
-_NAME = regex.compile(r"\b\p{Lu}[\p{L}\p{M}]+(?:[ -]\p{Lu}[\p{L}\p{M}]+)*")
+# Capitalized words inside a sentence.
+_NAME = regex.compile(r"(?<=[\p{Ll},] )\p{Lu}[\p{L}\p{M}]+(?:[ -]\p{Lu}[\p{L}\p{M}]+)*")
 _CONTRACTED = regex.compile(r"\b(?:(?P<can>can)(?:not|['’]t)|(?P<will>won['’]t)|(\w+?) ?n['’]t)\b")
 _REST_OF_WORD = regex.compile(r"\S{0,20}(?!\S)")
 _CAPITALIZED_NOUNS = ("de", "lb")
@@ -56,7 +57,7 @@ def change_numbers(output: Output, random: Random) -> str:
         drawn = digits
         while drawn == digits:
             drawn = kept + "".join(random.choices("123456789", k=len(digits) - len(kept)))
-        return drawn + str(found[0][len(digits) :])
+        return f"{drawn}{found[0][len(digits) :]}"
 
     def other_word(found: regex.Match[str]) -> str:
         read = lists.read(found[0])
@@ -117,13 +118,7 @@ def swap_names(output: Output, random: Random) -> str:
 
 
 def _names(text: str) -> list[str]:
-    """Return the runs of capitalized words that stand inside a sentence."""
-    found = (
-        name[0]
-        for name in _NAME.finditer(text)
-        if regex.search(r"[\p{Ll},] $", text[max(name.start() - 2, 0) : name.start()])
-    )
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(_NAME.findall(text)))
 
 
 def _shuffled(parts: list[str], random: Random) -> list[str]:

@@ -165,6 +165,9 @@ def _numbers(text: str, run: list[_Token]) -> Iterator[Quantity]:
             continue
         if own and (grown := _grown(text, terms, own[-1], token)):
             terms = grown
+        elif token.numeral.kind == "scale" and len(terms) > 1:  # one hundred and two hundred
+            yield _quantity(text, own[:-1], terms[:-1])
+            own, terms = own[-1:], [terms[-1] * token.numeral.value]
         else:
             if own:
                 yield _quantity(text, own, terms)
@@ -176,9 +179,9 @@ def _numbers(text: str, run: list[_Token]) -> Iterator[Quantity]:
 
 def _grown(text: str, terms: list[float], last: _Token, token: _Token) -> list[float] | None:
     """Return a number's terms with one more token, or None if that begins another number."""
-    (kind, value, doubtful), gap = token.numeral, text[last.end : token.start]
+    (kind, value, _), gap = token.numeral, text[last.end : token.start]
     if kind == "scale":
-        if gap.strip(" -\n") or (doubtful and gap and last.numeral.kind == "word"):
+        if gap.strip(" -\n"):
             return None
         kept = [term for term in terms if term >= value] if len(terms) > 1 else []
         product = sum(terms[len(kept) :]) * value
@@ -210,8 +213,8 @@ def _quantity(text: str, tokens: list[_Token], terms: list[float]) -> Quantity:
     if first.kind == "figure" and last.kind == "scale":
         decimals = f"{first.value:f}".rstrip("0").partition(".")[2]
         found.step, found.scale = last.value / 10 ** len(decimals), last.value
-        if last.doubtful and text[tokens[-1].start].isascii():  # 5m may be metres
-            found.values.add(first.value)
+    if last.doubtful and text[tokens[-1].start].isascii():  # 5m may be metres
+        found.values.add(first.value)
     return found
 
 

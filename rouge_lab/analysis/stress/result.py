@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from rouge_lab.analysis.results import Result, Section, View, percent
+from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.display import Axes
 
 
@@ -64,3 +65,10 @@ class StressTest(Result):
         sections = [Section("", self.table), Section("Without damage", self.undamaged)]
         notes = [*self.notes, "See .examples for the damaged texts."]
         return View(title, sections, notes, self.signatures)
+
+
+def with_undamaged(result: StressTest) -> pd.DataFrame:
+    """Return the table, with each group's undamaged outputs in a first row of their own."""
+    undamaged = result.undamaged.assign(damage="no damage (of all outputs)")
+    both = pd.concat([undamaged, result.table], ignore_index=True)
+    return both.iloc[Groups.of(both, result.by).order]

@@ -142,9 +142,8 @@ def run(
     gates_own = [name for fit in fits_of(trial.gate) for name in fit.by]
     groups, everyone = Groups.of(frame, gates_own if by is None else by), np.arange(len(frame))
     before = trial.judge(everyone, texts.predictions, warns=True)
-    documents = find_documents(
-        texts, doc_id, text_codes([texts.predictions], everyone)[:, None] * 1.0
-    )
+    order = text_codes([texts.predictions], everyone).astype(float)
+    documents = find_documents(texts, doc_id, order[:, None])
     passing = np.flatnonzero(before[PASSED].to_numpy(bool, na_value=False))
 
     tried = _damaged(trial, passing, kinds, documents.codes, resampler)

@@ -78,7 +78,8 @@ class Trial:
             judged[TEXT_COLUMNS] = plan.texts.record()[rows]
         if self.needs.support and self.sources is not None:
             alone = plan.for_texts(rows, outputs, [None] * len(rows))
-            judged = judged.assign(**support_columns(alone, self.sources.iloc[rows]))
+            sources = self.sources.iloc[rows]
+            judged = judged.assign(**support_columns(alone, sources, self.needs.support))
         for name, measure in self.measures.items():
             judged[name] = np.asarray(measure(judged))
         return judge(self.gate, judged, self.leniency).frame

@@ -1,0 +1,154 @@
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import rouge_lab as rl
+from tests.benchmarks.blind_spots import summeval
+
+SOURCE = "The dam held all night. Crews repaired the old bridge in March. It cost $5 million."
+
+
+def support(prediction, source=SOURCE, **options):
+    frame = pd.DataFrame({"prediction": [prediction], "source": [source]})
+    return frame.rouge.support(**options).iloc[0]
+
+
+def test_support_is_the_mean_share_of_tokens_pairs_and_triples_that_the_source_has():
+    assert support("Crews repaired the new bridge.")["support"] == pytest.approx(
+        (4 / 5 + 2 / 4 + 1 / 3) / 3
+    )
+    assert support("It cost $5 million. The dam held all night.")["support"] == 1
+    assert support("bridge")["support"] == 1
+    assert support("Nobody knows.")["support"] == support("")["support"] == 0
+    assert support("The dam held. The dam held.")["support"] < 0.7
+
+
+def test_the_weakest_sentence_is_not_hidden_by_the_others():
+    found = support("Summary:\n1. The dam held all night.\n2. Nobody was hurt there.")
+    assert found["weakest_sentence"] == 0 < found["support"]
+    assert support("Summary:\nThe dam held all night.")["weakest_sentence"] == 1
+
+
+def test_passages_back_an_answer_each_on_its_own():
+    assert support("red fox", ["a red fox", None, "ran"])["support"] == 1
+    assert support("fox ran", ["a red fox", "ran"])["support"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("language", "output", "source", "lacking"),
+    [
+        ("en", "It gets $5 million.", "a sum of $5,000,000", 0),
+        ("en", "It gets 5,000,000.", "five million dollars", 0),
+        ("en", "It gets $5M, or $2.5bn.", "5 million and 2,500,000,000", 0),
+        ("en", "It gets $5 million.", "$5,000,000,000 over 5 years", 1),
+        ("en", "It gets $5.", "$5 million", 1),
+        ("en", "About 5.1 million", "5,123,000", 0),
+        ("en", "About 5.2 million", "5,123,000", 1),
+        ("en", "From 5 million", "between 5 and 10 million", 0),
+        ("en", "Five firms, 25 sites", "5 firms have twenty-five sites", 0),
+        ("en", "Six firms", "5 firms", 1),
+        ("en", "206,000 and 100", "two hundred and six thousand; a hundred", 0),
+        ("en", "100 or 200", "between one hundred and two hundred", 0),
+        ("en", "5 grants of 10 years", "five ten-year grants", 0),
+        ("en", "the 5th time, 3.50%", "the fifth time, 3.5 percent", 0),
+        ("en", "0.5 and 1.5", ".5 and 1,500", 1),
+        ("en", "One of the first; a second one.", "no figures", 0),
+        ("en", "1. Rain\n2) Snow: (3) ice; 4. hail", "no figures", 0),
+        ("en", "It lasts 2 years.", "(1) It lasts; and (2) it ends.", 1),
+        ("en", "FY2008 to 2020", "fiscal years 2008 and 2019-20", 0),
+        ("en", "On March 5, 2020", "2020-03-05", 0),
+        ("en", "On 05/03/2020", "the fifth of March 2020", 0),
+        ("en", "On 7 March", "Mar. 5-7", 0),
+        ("en", "On March 5", "On June 5, and on March 12", 1),
+        ("en", "In June 2020", "In March 2020", 1),
+        ("en", "Section 5 may apply in 2020", "Section 5 applies in 2020", 0),
+        ("en", "On 2021-04-06", "On 2020-03-05", 1),
+        ("en", "<think>It is 7.</think>It is 5.", "5", 0),
+        ("de", "1.000 Euro und 3,5 Prozent", "tausend Euro, 3,50 %", 0),
+        ("de", "1.000 Euro", "1 Euro", 1),
+        ("de", "2,5 Mio. Euro", "2 500 000 Euro", 0),
+        ("de", "Am 5. März 2020", "am 05.03.2020", 0),
+        ("de", "325 Leute", "dreihundertfünfundzwanzig Leute", 0),
+        ("de", "Ein Haus, eine Einheit", "keine Zahl", 0),
+        ("fr", "97 et 71", "quatre-vingt-dix-sept et puis soixante et onze", 0),
+        (
+            "es",
+            "35 y 2.000 millones, el 5 de marzo",
+            "treinta y cinco; 2.000.000.000; 05/03/2020",
+            0,
+        ),
+        ("ru", "5 млн", "пять миллионов", 0),
+        ("tr", "25 bin", "yirmi beş bin", 0),
+        ("zh", "35000人，2024年3月5日", "三万五千人，二〇二四年，3月5日", 0),
+        ("zh", "3.5万人", "3万5千人", 0),
+        ("zh", "5万人", "3万5千人", 1),
+        ("ar", "٢٥ ألف", "25 ألف", 0),
+        ("sw", "watu 7", "watu 8", 1),
+    ],
+)
+def test_numbers_match_however_they_are_written(language, output, source, lacking):
+    assert support(output, source, language=language)["unsupported_numbers"] == lacking
+
+
+def test_each_row_is_read_in_its_own_language_and_columns():
+    frame = pd.DataFrame({"answer": "1.000", "context": "1000", "language": ["de", "en"]})
+    scored = frame.rouge.score(prediction="answer", reference="context")
+    found = scored.set_axis([7, 7]).rouge.support(source="context")
+    assert found["unsupported_numbers"].tolist() == [0, 1]
+    assert (
+        found.drop(columns=["support", "unsupported_numbers", "weakest_sentence"]).shape
+        == scored.shape
+    )
+
+
+def test_preprocessing_is_the_frames_or_the_calls():
+    frame = pd.DataFrame({"prediction": ["Dams hold"], "reference": "x", "source": "dam holds"})
+    assert frame.rouge.support()["support"].item() == 0
+    assert frame.rouge.support(stem=True)["support"].item() == 1
+    assert frame.rouge.score(stem=True).rouge.support()["support"].item() == 1
+
+
+def test_a_missing_source_gives_no_support_and_no_verdict():
+    frame = pd.DataFrame({"prediction": "5 cats", "source": ["5 cats", None, " "]})
+    with pytest.warns(rl.RougeWarning, match="empty in 2 rows"):
+        found = frame.rouge.support()
+    gate = rl.Calibration.from_rules("unsupported_numbers <= 0", "weakest_sentence >= 0.5")
+    assert gate.apply(found)["passed"].tolist() == [True, pd.NA, pd.NA]
+    with pytest.raises(rl.RougeError, match=r"df.rouge.support\(\)"):
+        gate.apply(frame)
+    with pytest.raises(rl.RougeError, match="source="):
+        frame.drop(columns="source").rouge.support()
+    assert frame[:0].rouge.support().empty
+
+
+def test_explain_shows_the_weakest_sentence_beside_the_source():
+    output = "The dam held all night. Crews <b repaired the new bridge for $7 million."
+    frame = pd.DataFrame({"prediction": [output], "source": SOURCE})
+    for found in (
+        frame.rouge.explain(0),
+        rl.explain(prediction=output, reference=None, source=SOURCE),
+    ):
+        lines = repr(found).splitlines()
+        assert "unsupported_numbers 1" in lines[0]
+        assert lines[1].endswith("new [bridge] for $«7 [million]».")
+        assert "[Crews] [repaired] [the] old [bridge]" in lines[2]
+        assert "dam" not in "".join(lines[1:4])
+        assert "&lt;b" in found.to_html()
+        assert ">7 million</b>" in found.to_html()
+    scored = frame.assign(reference="The dam held.").rouge.score()
+    assert "support" not in repr(scored.rouge.explain(0))
+    assert all(
+        part in repr(scored.rouge.support().rouge.explain(0)) for part in ("ROUGE-1", "support")
+    )
+
+
+def test_support_tells_consistent_summaries_at_least_as_well_as_rouge_2(corpora):
+    with warnings.catch_warnings(action="ignore", category=rl.RougeWarning):
+        rows = summeval().rouge.score(reference="source").rouge.support()
+    areas = [
+        roc_auc_score(rows["consistency"] >= 4.5, rows[n]) for n in ("support", "rouge2_precision")
+    ]
+    assert areas[0] >= np.maximum(areas[1], 0.844)
