@@ -92,6 +92,20 @@ def test_faults_of_the_reference_are_kept_apart(finding, reference):
     assert findings(SOUND, reference) == {finding}
 
 
+@pytest.mark.parametrize(
+    ("language", "refusal", "answer"),
+    [
+        ("de", "Leider kann ich diesen Text nicht zusammenfassen.", "Ich kann gern dabei helfen."),
+        ("es", "Lo siento, no puedo resumir este texto.", "Lamentablemente, el ferri no zarpa."),
+        ("fr", "Je ne peux pas vous aider avec cette demande.", "Le bac ne peut pas partir."),
+        ("zh", "抱歉，我无法总结这篇文章。", "渡轮因风暴无法起航。"),
+    ],
+)
+def test_refusals_in_other_languages(language, refusal, answer):
+    assert findings(refusal, language=language) == {"refusal"}
+    assert findings(answer, language=language) == set()
+
+
 def test_a_list_that_is_scored_as_one_text_is_audited_as_one():
     assert findings(SOUND, REFERENCE.split(), combine="joined") == set()
     assert findings(REFERENCE, REFERENCE.split(), combine="joined") == {"copy_of_reference"}

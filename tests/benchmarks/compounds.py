@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from rouge_lab.text import Pipeline, SplitCompounds, Words
+from rouge_lab.text import DropInvisible, Pipeline, SplitCompounds, UnicodeForm, Words
 from tests.benchmarks.harness import median_seconds
 from tests.benchmarks.pairs import multilingual
 from tests.shared_data import CORPORA, read_corpus
@@ -45,7 +45,9 @@ def running_text():
     summaries = read_corpus("multi_summeval/rows.jsonl").query("language == 'de'")
     articles = read_corpus("udhr/rows.jsonl").query("language == 'de'")
     texts = {*summaries["prediction"], *summaries["reference"], *articles["text"]}
-    return [token for text in sorted(texts) for token in Pipeline().tokenize(text)]
+    # Not the default normalizers: one word more or less would change the sample that is labelled.
+    tokenize = Pipeline(normalizers=[UnicodeForm(), DropInvisible()]).tokenize
+    return [token for text in sorted(texts) for token in tokenize(text)]
 
 
 def labelled_sample():

@@ -112,7 +112,8 @@ def test_every_algorithm_and_dictionary_of_the_engines_is_offered():
 
 def support_table():
     table = rl.languages().reset_index()
-    table[OPTIONS] = table[OPTIONS].map(lambda offered: "yes" if offered else "")
+    offers = [*OPTIONS, "spelling", "segment"]
+    table[offers] = table[offers].map(lambda offered: "yes" if offered else "")
     rows = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
