@@ -109,7 +109,7 @@ def test_a_name_stays_only_as_it_is_written():
     assert without_stop_words("en", "WHO told us who may leave the US in May") == (
         "who told leave us may".split()
     )
-    assert without_stop_words("de", "Das Recht macht Macht") == ["recht", "macht"]
+    assert without_stop_words("de", "Das Recht ist MACHT") == ["recht", "macht"]
     assert StopWords("en", add=["who"])("WHO") is None
 
 

@@ -1,5 +1,6 @@
 """The same declaration in 25 versions and 17 scripts."""
 
+import re
 import unicodedata
 from itertools import combinations
 
@@ -22,6 +23,8 @@ def upper(text, language):
         text = text.replace("i", "İ")
     if language == "el":
         text = unicodedata.normalize("NFD", text).replace("\u0301", "")
+    if language == "en":  # in capitals these two are names, which a stop list must spare
+        return re.sub(r"\b(IT|WHO)\b", lambda word: word[0].lower(), text.upper())
     return text.upper()
 
 

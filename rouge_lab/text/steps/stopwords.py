@@ -29,8 +29,6 @@ PARTICLES = {
 _KOREAN_MORPHEMES = (
     "이 은 는 을 를 의 에 에서 에게 로 으로 와 과 도 다 고 며 어 었 았 였 ᆫ ᆯ ᆫ다".split()
 )
-# In capitals these are names in any language, though "who", "un" or "eu" is a stop word.
-_ACRONYMS = ("AI", "EU", "IT", "UN", "US", "USA", "WHO")
 _POINTED = ("ar", "fa", "he", "ur")
 
 
@@ -111,7 +109,7 @@ class StopWords(Filter):
         if self.language is None or not self.keep_content:
             return frozenset()
         added = self._keys(self.add)
-        names = (*_ACRONYMS, *spared(self.language, "names"))
+        names = spared(self.language, "names")
         return frozenset(name for name in names if self._key(name) not in added)
 
     def _spellings(self, words: list[str]) -> set[str]:
