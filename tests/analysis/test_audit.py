@@ -157,6 +157,12 @@ def test_the_language_comes_from_the_call_the_column_the_signature_or_the_texts(
     assert wrong(frame.assign(reference=SPANISH).rouge.score(stem=True)) == [True, False]
 
 
+def test_half_a_surrogate_pair_does_no_harm():
+    outputs = pd.Series([f"\ud83d {SPANISH}"], dtype=object)
+    rows = pd.DataFrame({"prediction": outputs, "reference": REFERENCE}).rouge.audit().rows
+    assert rows["wrong_language"].all()
+
+
 def test_what_was_not_checked_is_said():
     frame = pd.DataFrame({"prediction": [SOUND, "Ferry."], "reference": [REFERENCE, None]})
     notes = " ".join(frame.rouge.audit(language="haw").notes)

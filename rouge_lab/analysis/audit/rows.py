@@ -16,6 +16,7 @@ from rouge_lab.screen import progress_bar
 from rouge_lab.text import Pipeline
 from rouge_lab.text.flaws import DAMAGE, flaw_columns, is_token_list
 from rouge_lab.text.language.table import language_name
+from rouge_lab.text.scanning.vocabulary import to_utf8
 from rouge_lab.text.steps.cleanup import cleaned
 from rouge_lab.text.steps.debris import DEBRIS, without_debris
 
@@ -110,7 +111,7 @@ class Rows:
             "reference_empty": not any(one.tokens for one in references),
             "ending": outputs.ending(prediction.text),
             "reference_ended": all(outputs.ending(one.text) == "ended" for one in references),
-            "text": prediction.text,
+            "text": to_utf8(prediction.text),  # pandas cannot hold half a surrogate pair as text
             "long": long,
             "language": language,
             "identified": bool(prediction.languages),
