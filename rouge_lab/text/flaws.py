@@ -19,8 +19,7 @@ _MOJIBAKE = re.compile(
     | Â(?<![A-Z]Â)[\xa0-\xbf] | Ã(?<![A-Z]Ã){_TAIL} | Ã{_NO_PUNCTUATION}{_TAIL}
     | [ÄÅÈ](?<=[a-z].){_TAIL} | [ÄÅÈ]{_NO_PUNCTUATION}(?![šžŠŽ]){_TAIL}[a-z] | á[º»]{_TAIL}
     | [Î-ÛÃ]{_TAIL}[Î-ÛÃ]{_TAIL} | [à-í]{_TAIL}{{2}}[à-ï]{_TAIL}{{2}}  # other scripts
-    | ‚Ä[ôúùìîò¶] | √(?<=[a-z]√)[©®§∂º°≥±≠†ü]  # read as Mac Roman
-    | \ufffd(?:(?<=\w.)|\w|\ufffd)  # a decoder gave up""",
+    | ‚Ä[ôúùìîò¶] | √(?<=[a-z]√)[©®§∂º°≥±≠†ü]  # read as Mac Roman""",
     re.VERBOSE,
 )
 _ODD_START = re.compile(r"[\[\d]|tensor\(|array\(|\s*(?:\S\s+){7}")
@@ -29,12 +28,16 @@ _WORD_GAP = re.compile(r"\S(?: {2,}| [▁|_] )\S")
 _ID = r"-?(?:0|[1-9]\d{0,5})"
 _IDS = re.compile(rf"(?:tensor\(|array\()?\[*\s*{_ID}(?:,?\s+{_ID}){{3,}}+\s*(?:\].{{0,40}})?\s*")
 _LAST_SPACED_SCRIPT = "\u0dff"
+_LOST_SHARE = 0.005
 _TOKENS_IN_A_WORD = 4
 
 
 def is_mojibake(text: str) -> bool:
     """Tell whether a text was decoded with the wrong encoding, as in "cafÃ©" and "itâ€™s"."""
-    return not text.isascii() and _MOJIBAKE.search(text) is not None
+    if text.isascii():
+        return False
+    # A decoder that gives up writes U+FFFD. One in a long text is a slip, and changes little.
+    return text.count("\ufffd") > _LOST_SHARE * len(text) or _MOJIBAKE.search(text) is not None
 
 
 def is_letter_by_letter(text: str) -> bool:

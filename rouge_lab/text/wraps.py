@@ -14,7 +14,7 @@ _RAGGED = 0.85
 """Markup that was removed after wrapping leaves lines this much shorter than the width."""
 _UNSPACED = "\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff"
 _ENDED = re.compile(r"""[.!?:;…。।؟۔]["'’”»«“)\]」』*_ ]*\Z""")
-_CONNECTIVE = re.compile(r"(?:,|\b(?:an?|and|at|by|for|from|in|of|on|or|the|to|with))\Z")
+_CONNECTIVE = re.compile(r"\b(?:an?|and|at|by|for|from|in|of|on|or|the|to|with)\Z")
 _CAPITAL = re.compile(r"\. [A-Z][a-z]")
 _FIRST_WORD = re.compile(rf"[{_UNSPACED}]|\S+")
 _CAN_WRAP = re.compile(rf"\S \S|[{_UNSPACED}]")
@@ -69,7 +69,7 @@ def _fills_lines(unended: list[Break], width: int, cased: bool, text: str) -> bo
     if any(_CONNECTIVE.search(line[-6:]) for line, _ in full) and (cased or _has_end(text)):
         return True
     if cased:
-        return any(_starts_small(following) for _, following in full) or (
+        return any(_starts_small(after) or line[-1] == "," for line, after in full) or (
             len(full) > len(short) + 1 and _has_inner_stop(full)
         )
     # Without capitals only the even lengths tell, and those need more lines.

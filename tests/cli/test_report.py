@@ -69,7 +69,7 @@ def test_two_columns_and_one_row_are_enough(report):
 
 def test_every_warning_is_on_the_page_once_and_on_standard_error(run, tmp_path):
     frame = PAIRS.assign(
-        source="The cat sleeps. Dogs bark.", prediction=["a <n> b", None, "a", "b"]
+        source="The cat sleeps. Dogs bark.", prediction=[r"a \n b", None, "a", "b"]
     )
     rl.write_table(frame, "rows.csv")
     told = run("report rows.csv -o report.html --metrics rouge1").stderr
@@ -80,13 +80,13 @@ def test_every_warning_is_on_the_page_once_and_on_standard_error(run, tmp_path):
 
 
 def test_a_scored_file_keeps_its_settings_and_gets_its_warnings_back(report):
-    with pytest.warns(rl.RougeWarning, match="<n>"):
-        scored = PAIRS.replace("dogs bark", "dog <n> barks").rouge.score(
+    with pytest.warns(rl.RougeWarning, match="literal"):
+        scored = PAIRS.replace("dogs bark", r"dog \n barks").rouge.score(
             stem=True, metrics="rouge1"
         )
     said = report(scored)
     assert "Snowball stemming (en)" in said["methods"]
-    assert "<n>" in said["warnings"]
+    assert "literal" in said["warnings"]
     assert f"{scored['rouge1_f'].mean():.4f}" in said["scores"]
 
 

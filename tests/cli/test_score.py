@@ -108,8 +108,22 @@ def test_a_header_alone_has_no_means(run_json, suffix):
 
 def test_markers_have_a_fix_on_the_command_line(run, run_json):
     rows = "prediction,reference\na<n>b,a b\n"
-    assert "<n> is scored as text. Pass --markers.\n" in run("score -", stdin=rows).stderr
-    assert run_json("score - --markers --stem", stdin=rows)["scores"]["rouge2_f"] == 1
+    told = run("score - --scorer rouge-score", stdin=rows).stderr
+    assert "<n> is scored as text. Pass --markers" in told
+    for options in ("--markers --scorer rouge-score", "--markers --stem", ""):
+        assert run_json(f"score - {options}", stdin=rows)["scores"]["rouge2_f"] == 1
+    assert run_json("score - --markers", stdin=rows)["signature"] == rl.Scorer().signature
+
+
+def test_the_text_options_have_flags_and_their_warnings_name_them(run, run_json):
+    rows = "prediction,reference\nSummary: The Colour\\nrose 3.5,The color rose 5.3\n"
+    assert "Pass --clean" in run("score -", stdin=rows).stderr
+    recall = {"": 0.8, "--spelling": 1, "--numbers": 0.5, "--spelling --no-casefold": 0.8}
+    for flags, expected in recall.items():
+        scores = run_json(f"score - --clean {flags}", stdin=rows)["scores"]
+        assert scores["rouge1_recall"] == expected
+    rows = "prediction,reference,language\n东京,京都,zh\n"
+    assert run_json("score - --segment", stdin=rows)["scores"]["rouge1_f"] == 0
 
 
 @pytest.mark.parametrize("output", FORMATS)

@@ -189,7 +189,11 @@ def test_missing_text_is_noted():
 
 def test_text_stays_text():
     text = r"<script>x</script> $a$ \(b\) {{c}} &amp; [d]"
-    explained = rl.explain(prediction=text, reference="a \x1b[2J\r\x9b\u202e\ud800")
+    explained = rl.explain(
+        prediction=text,
+        reference="a \x1b[2J\r\x9b\u202e\ud800",
+        pipeline=rl.Pipeline(normalizers=[]),
+    )
     html, shown = explained.to_html(), repr(explained)
     assert visible(cells(html)[0]) == text
     assert not re.search(r"<script|\{\{|(?<!<span>)[$\\]", html)

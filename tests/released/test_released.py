@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 import rouge_lab as rl
 from rouge_lab.cli.app import app
+from rouge_lab.scoring.signature import Signature
 from tests.pages import PAGES, run, script_of
 from tests.released.write import TABLES, cells
 from tests.shared_data import read_records
@@ -45,11 +46,10 @@ def assert_same_scores(found, stored):
     names = stored.filter(regex=f"{SCORES}|_tokens$").columns
     np.testing.assert_allclose(found[names], stored[names], rtol=0, atol=1e-15)
     assert cells(found)["rouge_note"] == cells(stored)["rouge_note"]
-    ours, theirs = (
-        [signature.split(" | engines:")[0] for signature in frame["rouge_signature"]]
-        for frame in (found, stored)
-    )
-    assert ours == theirs
+    ours = [signature.split(" | engines:")[0] for signature in found["rouge_signature"]]
+    theirs = [str(Signature.parse(signature).migrated) for signature in stored["rouge_signature"]]
+    assert ours == [signature.split(" | engines:")[0] for signature in theirs]
+    assert all(signature.startswith("rouge-lab:2 |") for signature in ours)
 
 
 @each_table

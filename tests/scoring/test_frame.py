@@ -240,7 +240,9 @@ def test_a_normalizer_that_removes_a_passage_draws_no_warning():
 
 
 ADVICE = [
-    ("one <n> two", {}, "SentenceMarkers"),
+    ("one <n> two", {"pipeline": rl.Pipeline(normalizers=[])}, "DropDebris"),
+    (r"one.\nTwo", {}, "clean=True"),
+    (r"one.\nTwo", {"scorer": "perl"}, r"str\.replace"),
     ("one two </t>", {"scorer": "rouge-score"}, r"str\.replace"),
     ("кошка спит 5", {"scorer": "rouge-score"}, "throws away 100%"),
     ("cats " * 500 + "кошка " * 500, {"scorer": "perl"}, "tokenizer .* throws away"),
@@ -266,8 +268,9 @@ def test_a_single_pair_draws_the_same_warning(text, options, message):
     assert len(caught) == 1
 
 
-def test_the_suggested_fix_ends_the_marker_warning():
-    pipeline = rl.Pipeline().add(rl.text.SentenceMarkers())
+@pytest.mark.parametrize("step", [rl.text.DropDebris(), rl.text.SentenceMarkers()])
+def test_the_suggested_fix_ends_the_marker_warning(step):
+    pipeline = rl.Pipeline(normalizers=[step])
     assert pairs(["a <n> b"], ["a b"]).rouge.score(pipeline=pipeline)["rouge2_f"].item() == 1
 
 

@@ -1,6 +1,7 @@
 """Debris, clutter, hard wraps and damaged text, on both paths. All texts are model-written."""
 
 import textwrap
+import time
 import warnings
 
 import pandas as pd
@@ -25,7 +26,9 @@ def scored(predictions, references, **options):
 
 def row(prediction, reference, **options):
     """Score a pair as the last of several rows, so that it starts anywhere in the bytes."""
-    return scored(["so it is"] * 3 + [prediction], ["so"] * 3 + [reference], **options).iloc[-1]
+    return scored(
+        ["boats sail on"] * 3 + [prediction], ["boats"] * 3 + [reference], **options
+    ).iloc[-1]
 
 
 DEBRIS = {
@@ -356,7 +359,7 @@ def test_a_utf8_file_read_as_cp1252_draws_the_warning(tmp_path):
 @both_paths
 def test_a_reference_of_tokens_draws_a_warning_whose_fix_works(compiled):
     tokens = ["The", "ferry", "stopped", "."]
-    with pytest.warns(rl.RougeWarning, match='row 3.*list of tokens.*combine="joined"'):
+    with pytest.warns(rl.RougeWarning, match=r'row 3.*list of tokens.*combine="joined"'):
         row(FERRY, tokens, compiled=compiled)
     joined = row("stopped ferry The", tokens, combine="joined", compiled=compiled)
     assert joined[SCORES].tolist() == pytest.approx([1, 0, 1 / 3])
@@ -390,7 +393,7 @@ def test_joined_makes_one_text_of_any_list(compiled):
     assert found["reference_tokens"].tolist() == [16, 0, 1]
     assert found["rougeLsum_precision"].fillna(-1).tolist() == [1, -1, 1]
     assert found.rouge.explain(0).counts["rouge1"] == ((4, 4, 16),)
-    with pytest.raises(rl.RougeError, match='row 0, holds a list.*combine="joined"'):
+    with pytest.raises(rl.RougeError, match=r'row 0, holds a list.*combine="joined"'):
         frame.rouge.score()
 
 
@@ -420,6 +423,8 @@ def test_both_paths_give_the_same_scores_notes_and_warnings(texts):
 @pytest.mark.parametrize(
     "unit", ["<think>", "<!--", "<a b", "&amp;", "<style>", "1. ", "](/", "a\n"]
 )
-def test_a_looping_output_is_read_in_linear_time(unit):
+def test_a_looping_output_is_read_without_delay(unit):
     pipeline = rl.Pipeline.for_language("en", clean=True)
+    start = time.process_time()
     assert pipeline.tokenize_sentences(f"Go {unit * 50_000} on")[0][0] == "go"
+    assert time.process_time() - start < 10  # a quadratic search takes minutes

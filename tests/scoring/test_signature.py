@@ -8,6 +8,9 @@ import rouge_lab as rl
 from rouge_lab.scoring.signature import Signature
 
 SCORERS = [
+    rl.Scorer(rl.Pipeline.for_language("fa", stem=True, clean=True, numbers=True)),
+    rl.Scorer(rl.Pipeline.for_language("de", casefold=False), combine="joined"),
+    rl.Scorer(rl.Pipeline.for_language("de").replace(tokenizer=rl.text.Whitespace())),
     rl.Scorer(),
     rl.Scorer(beta=0.5),
     rl.Scorer(weight=2),
@@ -26,8 +29,8 @@ SCORERS = [
     rl.profiles.pltrdy(),
     rl.profiles.pltrdy("0.3.2"),
 ]
-VERSION_1 = (
-    "rouge-lab:1 | program:perl | limit:100 words | normalize: | split:Lines() | "
+PERL = (
+    "rouge-lab:2 | program:perl | limit:100 words | normalize: | split:Lines() | "
     "tokenize:AsciiWords(unicode_case=False) | filter:PublishedPorter(variant='perl',wordnet=True)"
     " | ngrams:clipped | references:pooled | beta:1 | weight:1.2"
 )
@@ -48,12 +51,12 @@ def test_every_choice_shows_and_nothing_else():
 
 
 def test_stored_signatures_keep_their_meaning():
-    assert rl.profiles.perl("-m -l 100").signature == VERSION_1
-    assert rl.score(prediction="went", reference="go", scorer=VERSION_1)["rouge1"].f == 1
+    assert rl.profiles.perl("-m -l 100").signature == PERL
+    assert rl.score(prediction="went", reference="go", scorer=PERL)["rouge1"].f == 1
     assert rl.Scorer().signature.startswith(
-        "rouge-lab:1 | normalize:UnicodeForm(),DropInvisible() | split:Punctuation() | "
-        "tokenize:Words() | filter:CaseFold() | ngrams:clipped | references:best_f | beta:1 | "
-        "weight:1.2 | engines:regex="
+        "rouge-lab:2 | normalize:DropDebris(),UnicodeForm(),UnifyLetters(),DropInvisible() | "
+        "split:Punctuation() | tokenize:Words() | filter:CaseFold() | ngrams:clipped | "
+        "references:best_f | beta:1 | weight:1.2 | engines:regex="
     )
 
 
@@ -76,8 +79,8 @@ def test_another_engine_version_only_warns():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("rouge-lab:1", "rouge-lab:2", "Upgrade"),
-        ("rouge-lab:1", "bleu", "not a signature"),
+        ("rouge-lab:2", "rouge-lab:3", "Upgrade"),
+        ("rouge-lab:2", "bleu", "not a signature"),
         (" | weight:1.2", "", "lacks weight"),
         ("beta:1", "beta:one", "damaged"),
         ("beta:1", "beta:1 | gamma:2", "unknown field"),
@@ -88,7 +91,7 @@ def test_another_engine_version_only_warns():
 )
 def test_a_bad_signature_is_refused(old, new, message):
     with pytest.raises(rl.RougeError, match=message):
-        rl.Scorer.from_signature(VERSION_1.replace(old, new))
+        rl.Scorer.from_signature(PERL.replace(old, new))
 
 
 def test_differences_leave_out_what_other_steps_imply():

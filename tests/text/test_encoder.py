@@ -22,6 +22,8 @@ def halves(token):
 
 PIPELINES = {
     "default": rl.Pipeline(),
+    "persian": rl.Pipeline.for_language("fa", stem=True),
+    "clean": rl.Pipeline.for_language("en", clean=True),
     "lines": rl.Pipeline(splitter=rl.text.Lines(), filters=[halves]),
     "nfd": rl.Pipeline(normalizers=[rl.text.UnicodeForm("NFD")], filters=[]),
     "whitespace": rl.Pipeline(tokenizer=rl.text.Whitespace(), splitter=rl.text.Lines()),
@@ -56,6 +58,22 @@ awkward = st.sampled_from(
         *"aB7 .!?,\n\r\t\v\x1c\0_<=\"')é\u0301\u0338\u00ad\u200b\u200d\ufe0f",
         *"\u3099ﾞｶか雨。！，’”™…\u2028\xa0\x85ᄒ\u1161😀𠀋\ud800।",
         *["น้ำ", "Dr.", "U.S.", "mrs", ". ", "x" * 15, "я" * 9, "y" * 61],
+        *[
+            "<n>",
+            "<unk>",
+            "&amp;",
+            "@@ ",
+            "▁",
+            "-lrb-",
+            "<b>",
+            "</b>",
+            "[SEP]",
+            "\x1b[0m",
+            "²",
+            "½",
+        ],
+        *["м", "מ", "ל", "l·l", "ʼ", "`", "\u200c", "ب", "Art.", "am 3.", " Mai", "z.", "B.", "“"],
+        *["The county pays for the new landings of the\n", "ferry and the state audits them."],
     ]
 )
 text = st.lists(awkward | awkward | st.characters(), max_size=40).map("".join)

@@ -61,10 +61,11 @@ def test_a_misspelt_name_gets_a_suggestion():
         rl.Pipeline.for_language("germn")
 
 
-def test_language_alone_changes_only_case_rules():
+def test_language_alone_changes_only_the_rules_for_case_and_letters():
     for code in [*rl.languages().index, "yo"]:
         pipeline = rl.Pipeline.for_language(code)
-        assert pipeline.steps == rl.Pipeline(filters=[CaseFold(code)]).steps
+        own = {rl.text.UnifyLetters(): rl.text.UnifyLetters(code), CaseFold(): CaseFold(code)}
+        assert pipeline.steps == tuple(own.get(step, step) for step in rl.Pipeline().steps)
         assert pipeline.tokenizer == Words()
 
 
@@ -102,7 +103,7 @@ def test_a_shortcut_is_true_or_false(value):
 def test_the_table_tells_which_options_work(option):
     for code, offered in rl.languages()[option].items():
         pipeline = rl.Pipeline.for_language(code, skip_missing=True, **{option: True})
-        assert len(pipeline.filters) == 1 + offered
+        assert len(set(pipeline.filters) - {rl.text.DropJoiner()}) == 1 + offered
 
 
 def test_every_algorithm_and_dictionary_of_the_engines_is_offered():

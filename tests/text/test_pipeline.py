@@ -16,7 +16,11 @@ EXAMPLES = [
     steps.CaseFold("Turkish"),
     steps.Characters(),
     steps.Cistem(),
+    steps.CleanUp(),
+    steps.DropDebris(),
     steps.DropInvisible(),
+    steps.DropInvisible(keep_joiner=True),
+    steps.DropJoiner(),
     steps.IcuWords("th"),
     steps.Legislative(),
     steps.Lemmas("en"),
@@ -38,6 +42,7 @@ EXAMPLES = [
     steps.StripVowelMarks(),
     steps.TransliterateUmlauts(),
     steps.UnicodeForm("NFD"),
+    steps.UnifyLetters("Persian"),
     steps.Unwrap(join_hyphens=True),
     steps.Whitespace(),
     steps.Words(),
@@ -66,12 +71,12 @@ def test_a_pipeline_pickles_with_its_recipe():
     assert (copy, copy.recipe) == (pipeline, ("tr", ("stem", "stopwords")))
 
 
-def test_a_changed_copy_is_no_longer_the_languages_pipeline():
+def test_a_changed_copy_keeps_its_language_but_not_its_shortcuts():
     german = rl.Pipeline.for_language("de", stem=True)
     changed = german.replace(splitter=steps.Lines())
-    assert changed == dataclasses.replace(german, splitter=steps.Lines())
+    assert changed.steps == dataclasses.replace(german, splitter=steps.Lines()).steps
     assert (changed.filters, changed.splitter) == (german.filters, steps.Lines())
-    assert (changed.recipe, german.splitter) == (None, steps.Punctuation())
+    assert (changed.recipe, german.splitter) == (("de", ("edited",)), steps.Punctuation())
 
 
 def test_an_added_step_goes_as_late_as_it_may():
@@ -126,7 +131,7 @@ def test_a_trace_has_a_row_for_each_step_and_ends_in_the_scored_tokens():
     text = "The ﬁve cats. Running!"
     table = pd.DataFrame(pipeline.trace(text).rows)
     assert list(table["step"]) == ["input", *(step.describe() for step in pipeline.steps)]
-    assert table["output"][3] == ("The five cats.", "Running!")
+    assert table["output"][5] == ("The five cats.", "Running!")
     assert list(table["output"].iloc[-1]) == pipeline.tokenize(text) == ["five", "cat", "run"]
 
 
@@ -140,7 +145,7 @@ def test_text_stays_text_in_a_notebook():
 
     tags, shown = set(), []
     text = "<img src=x> &amp;"
-    pipeline = rl.Pipeline(tokenizer=steps.Regex(r"<img>|\S+"))
+    pipeline = rl.Pipeline(normalizers=[], tokenizer=steps.Regex(r"<img>|\S+"))
     Page().feed(pipeline.trace(text)._repr_html_())
     assert "img" not in tags
     assert {text, "<img", "&amp;"} <= set(shown)

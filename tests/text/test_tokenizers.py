@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import spacy
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from rouge_score.tokenize import tokenize as rouge_score_tokens
 
@@ -21,6 +21,7 @@ from rouge_lab.text import (
     Whitespace,
     Words,
 )
+from rouge_lab.text.flaws import debris_in
 from rouge_lab.text.steps.rebuild import rebuild_steps
 
 
@@ -46,7 +47,8 @@ def test_tokenizers(tokenizer, text, tokens):
 
 
 @given(st.text(st.characters(max_codepoint=127)))
-def test_on_ascii_the_default_tokens_are_rouge_scores(text):
+def test_on_ascii_without_debris_the_default_tokens_are_rouge_scores(text):
+    assume(not debris_in(text))
     assert rl.Pipeline().tokenize(text) == rouge_score_tokens(text, None)
 
 

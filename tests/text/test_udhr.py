@@ -51,4 +51,6 @@ def test_no_letter_is_lost(udhr, language, tokenizer):
 
     pipeline = rl.Pipeline(tokenizer=tokenizer(), filters=[])
     text = "\n".join(udhr[language])
-    assert letters("".join(pipeline.tokenize(text))) == letters(text)
+    # The Bengali text writes khanda ta in the old way, as ta with two marks.
+    expected = letters(text.replace("ত\u09cd\u200d", "ৎ"))
+    assert letters("".join(pipeline.tokenize(text))) == expected

@@ -18,6 +18,7 @@ from rouge_lab.analysis.sample.columns import (
     chosen_scores,
     ratings_column,
 )
+from rouge_lab.analysis.sample.columns import numbers as as_numbers  # numbers= is an option
 from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.analysis.sample.sample import Sample, warn_once
 from rouge_lab.checks import check_whole
@@ -234,7 +235,7 @@ def compare_pipelines(
     rated_systems = systems_for(frame, level, system or "system")
     if human is None and level != "pooled":
         raise RougeError("level= is about agreement with people. Pass human= their ratings.")
-    ratings = None if human is None else (level, numbers(frame, human, "human"), rated_systems)
+    ratings = None if human is None else (level, as_numbers(frame, human, "human"), rated_systems)
     systems = None if system is None else Groups.of(frame, system, "system")
 
     plans: list[ScoringPlan] = []

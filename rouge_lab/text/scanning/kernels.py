@@ -279,12 +279,12 @@ def _odd_characters(data: Bytes, at: int, symbols: np.uint64) -> np.uint64:
     after |= _equal(data, at + 2, 0xE2)
     odd = _equal(data, at, 0xC3) & after | _equal(data, at, 0xC4) & _equal(data, at + 1, 0xA0)
     odd |= symbols & (_equal(data, at + 1, 0x96) | _equal(data, at + 2, 0x9A))  # ▁, ‚ and √
-    return odd | _equal(data, at, 0xEF) & _equal(data, at + 1, 0xBF)  # type: ignore[no-any-return]
+    return odd | _equal(data, at, 0xEF) & _equal(data, at + 1, 0xBF)
 
 
 @kernel
 def _sign_at(data: Bytes, at: int, bracketed: Ints) -> int:
-    byte, following = data[at], data[at + 1]
+    byte, following = int(data[at]), int(data[at + 1])
     if byte == 91:  # "["
         opening = np.int64(load_word(data, at) & u64(0xFFFFFFFF)) | 0x20202020
         sign = 0
@@ -299,7 +299,7 @@ def _sign_at(data: Bytes, at: int, bracketed: Ints) -> int:
     if byte in (35, 64):  # "##" and "@@"
         return DEBRIS * (following == byte)
     if byte == 45:  # "-lrb-"
-        return DEBRIS * (data[at + 3] | 32 == 98)
+        return DEBRIS * (int(data[at + 3]) | 32 == 98)
     if byte == 60:  # "<"
         return DEBRIS * (following != 32)
     return DEBRIS if byte in (27, 0xC4) or (byte == 0xE2 and following == 0x96) else DAMAGE
@@ -308,7 +308,7 @@ def _sign_at(data: Bytes, at: int, bracketed: Ints) -> int:
 @inlined
 def _before_gap(data: Bytes, at: int) -> np.uint64:
     """Mark the bytes that a space follows, or what NFKC may make one of."""
-    return _equal(data, at + 1, 32) | _equal(data, at + 1, 0xC2) | _equal(data, at + 1, 0xE2)  # type: ignore[no-any-return]
+    return _equal(data, at + 1, 32) | _equal(data, at + 1, 0xC2) | _equal(data, at + 1, 0xE2)
 
 
 @kernel

@@ -21,7 +21,7 @@ from rouge_lab.text.steps.tokenizers import IDEOGRAPH
 _ALNUM = np.array([[48, 57], [65, 90], [97, 122], [128, 255]], np.uint8)
 _NOT_SPACE = np.array([[0, 8], [11, 27], [33, 255]], np.uint8)
 _FIRST_LOOKED_UP = 0x2000
-_BRACKETED = np.frombuffer("".join(BRACKETED).encode(), "<u4").astype(np.int64) | 0x20202020
+_BRACKETED = np.frombuffer(BRACKETED.encode(), "<u4").astype(np.int64) | 0x20202020
 
 
 class Survey(NamedTuple):
@@ -57,6 +57,7 @@ def _word_classes() -> Bytes:
         for character in run.group():
             if no_word.fullmatch(drop(normalize(character))):  # not ㎏, which turns into kg
                 classes[ord(character)] = kernels.SEPARATES
+    classes[[ord("⁺"), ord("⁻")]] = kernels.JOINS  # they tell the ² of "Ca²⁺" from a footnote
     return classes
 
 

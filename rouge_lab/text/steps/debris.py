@@ -8,6 +8,7 @@ from html.entities import html5, name2codepoint
 
 from rouge_lab.text.steps.base import Normalizer
 from rouge_lab.text.steps.normalizers import BLOCK_TAG, HTML, INLINE_TAG, visible_html
+from rouge_lab.text.steps.tokenizers import is_word
 
 UNKNOWN = "ʬ"
 """The token for ``<unk>``. It is one letter that no language writes, so every step keeps it."""
@@ -39,9 +40,8 @@ _SPECIAL_TOKEN = re.compile(
     re.VERBOSE,
 )
 _ENDS_SENTENCE = re.compile("end|eo[st]|sep", re.IGNORECASE)
-BRACKETED = ("[bos", "[cls", "[eos", "[mas", "[pad", "[sep", "[ins", "[/in", "[thi", "[/th")
-BRACKETED += ("[unk", "[unu", "[x_s")
-"""How the debris in square brackets begins, in lower case, for the compiled search."""
+BRACKETED = "[bos[cls[eos[mas[pad[sep[ins[/in[thi[/th[unk[unu[x_s"
+"""The first four characters of each debris in square brackets, for the compiled search."""
 
 _CONTINUED_PIECE = re.compile(r"@@(?<=[^\s@]@@)(?: (?=\S)|$)| ##(?<=[^\s#] ##)(?=[^\W_])", re.M)
 _WORD_START = re.compile("▁(?![▁-█])")  # not in a bar chart
@@ -139,7 +139,7 @@ def _from_byte_pieces(text: str) -> str | None:
     """Maltese has the letter Ġ too, but not in every other word."""
     pieces = text.split()
     marks = text.lstrip()[1:].count("Ġ")
-    if marks < 2 or 2 * marks < len(pieces) - 1:
+    if marks < 2 or marks < (sum(map(is_word, pieces)) - 1) / (2 if marks < 5 else 3):
         return None
     try:
         return bytes(_BYTE_OF[letter] for letter in "".join(pieces)).decode()

@@ -1,6 +1,7 @@
 """One word in two encodings: the same letters to a reader, and other characters to a computer."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from rouge_lab.text.language.table import resolve_language
@@ -37,8 +38,8 @@ _GERSHAYIM = re.compile(rf"[״”](?<={HEBREW}.)(?={HEBREW})")
 _MAY_VARY = re.compile("[’‘ʼ`”\u05f3-\u0eff]")
 _SCRIPTS = re.compile("[\u0400-\u0eff]")
 
-_PERSIAN_FORMS = {"ي": "ی", "ى": "ی", "ك": "ک"}
-LETTER_RULES = {
+_PERSIAN_FORMS: dict[str, str | int | None] = {"ي": "ی", "ى": "ی", "ك": "ک"}
+LETTER_RULES: Mapping[str, Mapping[int, str | int | None]] = {
     "ar": str.maketrans({"ی": "ي", "ک": "ك"}),
     "fa": str.maketrans({**_PERSIAN_FORMS, "ۀ": "ه\u0654"}),
     "ro": str.maketrans("şţŞŢ", "șțȘȚ"),

@@ -44,8 +44,8 @@ _DECOMPOSED_ARABIC = regex.compile(r"\p{Arabic}\p{M}*[\u0653-\u0655]")
 _BULLET = re.compile(r"[-*+•‣◦▪]\s")
 # Not html.parser: it takes "if a<b and c>d" for a tag, and differs between Python's releases.
 HTML = re.compile(
-    r"""<!--.*?--> | <!doctype[^<>]*> | <\?xml[^<>]*>
-    | <(?P<hidden>script|style)\b[^<>]*>.*?</(?P=hidden)\s*>
+    r"""<!--(?:(?!<!--).)*?--> | <!doctype[^<>]*> | <\?xml[^<>]*>
+    | <(?P<hidden>script|style)\b[^<>]*>(?:(?!<(?P=hidden)).)*?</(?P=hidden)\s*>
     | </?(?P<tag>[a-z][a-z\d:-]*+)
       (?: \s+(?:[\w:-]++\s++)*[\w:-]++\s*=(?:"[^"]*+"|'[^']*+'|[^<>])*+
         | (?:\s+(?:allowfullscreen|checked|controls|disabled|hidden|nowrap|open|selected))*\s*/?
