@@ -70,6 +70,7 @@ def _instruction(signature: Any) -> Callable[[Callable[..., Any]], Any]:
         typers = {
             1: lambda context, a: (signature, generate),
             2: lambda context, a, b: (signature, generate),
+            3: lambda context, a, b, c: (signature, generate),
             4: lambda context, a, b, c, d: (signature, generate),
         }
         return intrinsic(typers[len(signature.args)])
@@ -106,9 +107,7 @@ def load_word(builder: Any, data: Any, position: Any) -> Any:
     return _load(builder, data, position, _WORD)
 
 
-@_instruction(types.uint64(types.uint8[::1], types.int64, types.uint8, types.uint8))
-def bytes_between(builder: Any, data: Any, position: Any, low: Any, high: Any) -> Any:
-    """Compare 64 bytes at once: bit i is set if low <= data[position + i] <= high."""
+def _compare_bytes(builder: Any, data: Any, position: Any, low: Any, high: Any) -> Any:
     vector = ir.VectorType(_BYTE, 64)
 
     def repeated(byte: Any) -> Any:
@@ -118,6 +117,18 @@ def bytes_between(builder: Any, data: Any, position: Any, low: Any, high: Any) -
     offset = builder.sub(_load(builder, data, position, vector), repeated(low))
     inside = builder.icmp_unsigned("<=", offset, repeated(builder.sub(high, low)))
     return builder.bitcast(inside, _WORD)
+
+
+@_instruction(types.uint64(types.uint8[::1], types.int64, types.uint8, types.uint8))
+def bytes_between(builder: Any, data: Any, position: Any, low: Any, high: Any) -> Any:
+    """Compare 64 bytes at once: bit i is set if low <= data[position + i] <= high."""
+    return _compare_bytes(builder, data, position, low, high)
+
+
+@_instruction(types.uint64(types.uint8[::1], types.int64, types.uint8))
+def bytes_equal(builder: Any, data: Any, position: Any, byte: Any) -> Any:
+    """Compare 64 bytes at once: bit i is set if data[position + i] == byte."""
+    return _compare_bytes(builder, data, position, byte, byte)
 
 
 @_instruction(types.void(types.uint64[::1], types.uint64))

@@ -5,7 +5,7 @@ from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntFlag, auto
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -71,6 +71,16 @@ class Note(IntFlag):
     UNKNOWN_WORDS_MATCH_NOTHING = auto()
 
 
+_DEBRIS_NOTES = {
+    "sentence_markers": Note.SENTENCE_MARKERS_REMOVED.value,
+    "special_tokens": Note.SPECIAL_TOKENS_REMOVED.value,
+    "reasoning": Note.REASONING_REMOVED.value,
+    "subword_marks": Note.SUBWORD_MARKS_REMOVED.value,
+    "treebank_escapes": Note.TREEBANK_ESCAPES_REMOVED.value,
+    "html": Note.HTML_REMOVED.value,
+    "terminal_colours": Note.TERMINAL_COLOURS_REMOVED.value,
+    "unknown_words": Note.UNKNOWN_WORDS_MATCH_NOTHING.value,
+}
 _NO_RIGHT_SCORE = {
     Note.MOJIBAKE: (
         "mojibake: text that was decoded with the wrong encoding, as in 'cafÃ©'. Its words cannot "
@@ -107,6 +117,7 @@ _MISSING_TEXT = {
 }
 
 
+@cache
 def note_text(flags: int) -> str | None:
     """Word a row's notes."""
     return "; ".join(str(note.name).lower().replace("_", " ") for note in Note(flags)) or None
@@ -126,13 +137,20 @@ def text_notes(pipeline: Pipeline, text: str) -> int:
     """Return the notes that one text earns its row."""
     if looks_ordinary(text):
         return 0
+    debris = debris_in(text) if drops_debris(pipeline) else []
+    return damage_notes(pipeline, text) | debris_notes(debris)
+
+
+def damage_notes(pipeline: Pipeline, text: str) -> int:
+    """Return the notes for a text that has no right score."""
     notes = sum(Note[kind.upper()].value for kind in damage_in(text))
-    if type(pipeline.tokenizer) is Characters:
-        notes &= ~Note.LETTER_BY_LETTER.value
-    for kind in debris_in(text) if drops_debris(pipeline) else ():
-        name = "unknown_words_match_nothing" if kind == "unknown_words" else f"{kind}_removed"
-        notes |= Note[name.upper()].value
-    return notes
+    spelling_is_harmless = notes and type(pipeline.tokenizer) is Characters
+    return notes & ~Note.LETTER_BY_LETTER.value if spelling_is_harmless else notes
+
+
+def debris_notes(kinds: Iterable[str]) -> int:
+    """Return the notes for some kinds of debris."""
+    return sum(map(_DEBRIS_NOTES.__getitem__, kinds))
 
 
 def rows_of_tokens(rows: TextRows) -> list[int]:
@@ -222,10 +240,12 @@ def suspects(
 ) -> list[int]:
     """Pick the few texts of a compiled job's chunk that may need advice.
 
-    These are the ones with a sign of damage, the first with a marker that stays, those richest in
-    letters outside ASCII, and the very first.
+    These are those with an escape or a printed list, the first with a marker that stays, those
+    richest in letters outside ASCII, and the very first.
     """
-    picked = np.flatnonzero(survey.damage).tolist()
+    signed = np.flatnonzero(survey.damage)
+    read = zip(signed.tolist(), texts.strings(signed), strict=True)
+    picked = [number for number, text in read if "\\n" in text or text.startswith(("['", '["'))]
     if not drops_debris(pipeline):
         marked = np.flatnonzero(survey.debris).tolist()
         picked += islice((text for text in marked if _MARKER.search(texts.string(text))), 1)
@@ -238,10 +258,12 @@ def suspects(
     return sorted(set(picked))
 
 
-def is_ordinary(scorer: Settings, text: str) -> bool:
-    """Tell at a glance that a text needs no note and no advice."""
+def is_ordinary(scorer: Settings, text: str, other: str = "") -> bool:
+    """Tell at a glance that one text or two need no note and no advice."""
     tokenizer = scorer.pipeline.tokenizer
-    return looks_ordinary(text) and (tokenizer.keeps_letters or type(tokenizer) is AsciiWords)
+    return looks_ordinary(text, other) and (
+        tokenizer.keeps_letters or type(tokenizer) is AsciiWords
+    )
 
 
 def advise(

@@ -211,10 +211,10 @@ def score(
     # People call this in loops, so it remembers its options, in the order of OPTIONS.
     listed: Any = tuple(metrics) if type(metrics) is list else metrics
     values = (
-        *(listed, max_tokens, language, None, compounds, stopwords, lemmatize, stem, spelling),
-        *(segment, numbers, clean, casefold, skip_missing),
-        *(pipeline, scorer, beta, weight, distinct, combine),
-    )
+        listed, max_tokens, language, None, compounds, stopwords, lemmatize, stem, spelling,
+        segment, numbers, clean, casefold, skip_missing, pipeline, scorer, beta, weight, distinct,
+        combine,
+    )  # fmt: skip
     own = pipeline or scorer
     try:
         chosen, english = _resolved(None if own is None or type(own) is str else id(own), *values)

@@ -169,7 +169,7 @@ def score_pair(
 ) -> Scores:
     """Score one row, and warn as for a frame, except of the `quiet` notes."""
     if isinstance(prediction, str) and isinstance(reference, str):
-        if is_ordinary(scorer, prediction) and is_ordinary(scorer, reference):
+        if is_ordinary(scorer, prediction, reference):
             scores = _score_directly(scorer, prediction, reference, tokenize_plain_text)
         else:
             scores = _score_with_care(scorer, prediction, reference, assumed_english)

@@ -22,7 +22,8 @@ _MOJIBAKE = re.compile(
     | ‚Ä[ôúùìîò¶] | √(?<=[a-z]√)[©®§∂º°≥±≠†ü]  # read as Mac Roman""",
     re.VERBOSE,
 )
-_ODD_START = re.compile(r"[\[\d]|tensor\(|array\(|\s*(?:\S\s+){7}")
+_LEAD = re.compile("[Â-ð‚√]")
+_ODD_START = re.compile(r"[\[\s]|-?\d+,?\s+-?\d|\S\s+\S\s+\S\s|tensor\(|array\(")
 _SPACED_OUT = re.compile(r"\s*(?:\S\s+){7}")
 _WORD_GAP = re.compile(r"\S(?: {2,}| [▁|_] )\S")
 _ID = r"-?(?:0|[1-9]\d{0,5})"
@@ -37,7 +38,10 @@ def is_mojibake(text: str) -> bool:
     if text.isascii():
         return False
     # A decoder that gives up writes U+FFFD. One in a long text is a slip, and changes little.
-    return text.count("\ufffd") > _LOST_SHARE * len(text) or _MOJIBAKE.search(text) is not None
+    if "\ufffd" in text and text.count("\ufffd") > _LOST_SHARE * len(text):
+        return True
+    lead = _LEAD.search(text)
+    return lead is not None and _MOJIBAKE.search(text, lead.start()) is not None
 
 
 def is_letter_by_letter(text: str) -> bool:
@@ -76,9 +80,12 @@ DAMAGE: dict[str, Callable[[str], bool]] = {
 FLAWS = (*DEBRIS, *CLUTTER, "hard_wraps", *DAMAGE)
 
 
-def looks_ordinary(text: str) -> bool:
-    """Tell at a glance that a text has no debris, no damage and no escaped line break."""
-    return text.isascii() and not (may_hold_debris(text) or "\\" in text or _ODD_START.match(text))
+def looks_ordinary(text: str, other: str = "") -> bool:
+    """Tell at a glance that one text or two are ASCII with no debris, damage or escape."""
+    both = text + other
+    if not both.isascii() or may_hold_debris(both) or "\\" in both:
+        return False
+    return not (_ODD_START.match(text) or _ODD_START.match(other))
 
 
 def debris_in(text: str) -> list[str]:

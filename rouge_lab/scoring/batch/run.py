@@ -17,6 +17,8 @@ from rouge_lab.scoring.findings import (
     Advice,
     Note,
     advise,
+    damage_notes,
+    debris_notes,
     first_advice,
     may_lose_letters,
     rows_of_tokens,
@@ -26,7 +28,6 @@ from rouge_lab.scoring.findings import (
 from rouge_lab.scoring.settings import Settings
 from rouge_lab.scoring.texts import TextRows
 from rouge_lab.screen import progress_bar
-from rouge_lab.text.pipeline import drops_debris
 from rouge_lab.text.scanning.encoder import Encoder, front_of
 from rouge_lab.text.scanning.vocabulary import Encoded, Utf8Texts
 from rouge_lab.text.truncation import Limit
@@ -111,13 +112,18 @@ class Counting:
 
     def _note(self, texts: Utf8Texts, survey: "Survey | None", first: int, last: int) -> None:
         pipeline = self.tallies[0].scorer.pipeline
-        picked: Sequence[int] = range(len(texts.starts) - 1)
-        if survey is not None:
-            picked = np.flatnonzero(survey.damage | survey.debris & drops_debris(pipeline)).tolist()
-        for text in picked:
-            if notes := text_notes(pipeline, texts.string(text)):
-                for tally in self.tallies:
-                    tally.text_notes[self._row_of(text, first, last)] |= notes
+        notes = np.zeros(len(texts.starts) - 1, np.int64)
+        if survey is None:
+            notes[:] = [text_notes(pipeline, text) for text in texts.strings()]
+        else:
+            notes[list(survey.swept)] = [debris_notes(kinds) for _, kinds in survey.swept.values()]
+            signed = np.flatnonzero(survey.damage)
+            damage = [damage_notes(pipeline, text) for text in texts.strings(signed)]
+            notes[signed] |= np.array(damage, np.int64)
+        firsts = self.rows.starts[first:last] - self.rows.starts[first]
+        by_row = notes[: last - first] | np.bitwise_or.reduceat(notes[last - first :], firsts)
+        for tally in self.tallies:
+            tally.text_notes[first:last] = by_row
 
     def _advise(self, texts: Utf8Texts, survey: "Survey | None", first: int, last: int) -> None:
         tally, pipeline = self.tallies[0], self.tallies[0].scorer.pipeline

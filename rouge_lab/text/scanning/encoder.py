@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rouge_lab.arrays import Flags, starts_of
-from rouge_lab.text.compounds import CompoundEllipsis
 from rouge_lab.text.pipeline import (
     Pipeline,
     after_debris,
@@ -30,7 +29,7 @@ from rouge_lab.text.scanning.vocabulary import (
     Utf8Texts,
 )
 from rouge_lab.text.steps.base import Filter
-from rouge_lab.text.steps.debris import UNKNOWN, DropDebris
+from rouge_lab.text.steps.debris import UNKNOWN
 from rouge_lab.text.steps.splitters import Lines, without_false_ends
 from rouge_lab.text.steps.tokenizers import AsciiWords, Whitespace, Words
 
@@ -81,7 +80,7 @@ class Encoder:
         """Look over the texts' bytes, on the compiled path."""
         from rouge_lab.text.scanning.scanner import survey
 
-        return survey(texts, sentences=self._punctuates)
+        return survey(texts, sentences=self._punctuates, sweep=self._drops_debris)
 
     def encode(self, texts: Utf8Texts, survey: "Survey | None" = None) -> Iterator[Encoded]:
         """Yield the texts' ids under each pipeline. Pass their `survey` if it is at hand."""
@@ -95,23 +94,24 @@ class Encoder:
 
     def _word_by_word(self, texts: Utf8Texts, survey: "Survey") -> Utf8Texts:
         """Rewrite the few texts in which a word cannot be read without its context."""
-        suspect = survey.false_ends | survey.debris if self._drops_debris else survey.false_ends
+        changed = {number: text for number, (text, kinds) in survey.swept.items() if kinds}
+        suspect = survey.false_ends.copy()
+        if self._punctuates:  # Debris may have stood between a stop and its context.
+            suspect[list(changed)] = True
         if self._reads_hyphens:
-            suspect = suspect | _may_have_hanging_hyphen(texts)
-        changed = {}
-        for number in np.flatnonzero(suspect).tolist():
-            text = written = texts.string(number)
-            if self._drops_debris and survey.debris[number]:
-                text = DropDebris()(text)
-            if self._reads_hyphens and _HANGING_HYPHEN.search(text):
-                text = CompoundEllipsis()(_by_characters(self._front, text))
+            suspect |= survey.debris | _may_have_hanging_hyphen(texts)
+        numbers = np.flatnonzero(suspect)
+        for number, written in zip(numbers.tolist(), texts.strings(numbers), strict=True):
+            text = changed.get(number, written)
+            if self._reads_hyphens:
+                text = self._front.normalize(written)
             if self._punctuates:
-                normal = _by_characters(self._front, text)
+                normal = text if text.isascii() else _by_characters(self._front, text)
                 if (blanked := without_false_ends(normal)) != normal:
                     text = blanked
             if text != written:
                 changed[number] = text
-        return texts.replaced(changed)
+        return texts.replaced(dict(sorted(changed.items())))
 
     def _unknown(self, strings: Numbering) -> int:
         return strings.find(UNKNOWN) if self._drops_debris else 0

@@ -5,6 +5,7 @@ import numpy as np
 from rouge_lab.arrays import Bits, Bytes, Ids, Ints
 from rouge_lab.jit import (
     bytes_between,
+    bytes_equal,
     count_ones,
     inlined,
     kernel,
@@ -28,17 +29,6 @@ _LONG = np.uint64(0xFEFEFEFEFEFEFEFE)  # no UTF-8 text holds the bytes FE and FF
 _UNUSED_BYTES = np.array([[0] * n + [0xFF] * (16 - n) for n in range(17)], np.uint8).view(np.uint64)
 
 
-@inlined
-def _within(data: Bytes, at: int, low: int, high: int) -> np.uint64:
-    """Set bit i if the byte at ``at + i`` lies from `low` to `high`."""
-    return bytes_between(data, at, np.uint8(low), np.uint8(high))  # type: ignore[no-any-return]
-
-
-@inlined
-def _equal(data: Bytes, at: int, byte: int) -> np.uint64:
-    return bytes_between(data, at, np.uint8(byte), np.uint8(byte))  # type: ignore[no-any-return]
-
-
 @kernel
 def mark_pieces(
     data: Bytes, starts: Ints, ranges: Bytes, classes: Bytes, lines: bool, edges: Bits, firsts: Ints
@@ -58,9 +48,13 @@ def mark_pieces(
         inside = _ZERO
         for k in range(len(ranges)):
             inside |= bytes_between(data, base, ranges[k, 0], ranges[k, 1])
-        letters = _within(data, base + 1, 0xD0, 0xD7)
+        letters = bytes_between(data, base + 1, 0xD0, 0xD7)
         if letters:
-            marks = _equal(data, base, 34) | _equal(data, base, 39) | _equal(data, base, 96)
+            marks = (
+                bytes_equal(data, base, 34)
+                | bytes_equal(data, base, 39)
+                | bytes_equal(data, base, 96)
+            )
             inside |= letters & marks
         line = bytes_between(data, base, np.uint8(10), np.uint8(10)) if lines else _ZERO
         cuts = line | line << _ONE | last_line
@@ -232,54 +226,53 @@ def survey(
     """Mark each text that may need reading in Python, and count its letters outside ASCII.
 
     A sign too many only costs time. One too few gives a wrong score, or keeps back a warning.
+    The usual block calls no helper, since passing an array on costs more than the search.
     """
     for text in range(len(signs)):
         first, end = starts[text], starts[text + 1]
-        found = DAMAGE if end > first and _starts_oddly(data, first) else 0
-        letters = 0
+        found = letters = 0
+        # Damaged texts open with lone characters, with numbers, or with "[", "array(", "tensor(".
+        filled = bytes_between(data, first, 33, 255)
+        second_letters = filled & filled << _ONE & ~bytes_between(data, first, 0x80, 0xBF)
+        words = second_letters & u64(0xFFF) and bytes_between(data, first, 65, 255) & u64(0x7F)
+        if not words or data[first] == 91 or bytes_equal(data, first, 40) & u64(0x60):
+            found = DAMAGE
         for at in range(first, end, 64):
             within = ~_ZERO >> u64(max(at + 64 - end, 0))
-            rare = _within(data, at, 0x5B, 0x5C) | _equal(data, at, 60) | _equal(data, at, 64)
-            rare |= _equal(data, at, 35) | _equal(data, at, 38) | _equal(data, at, 27)
-            rare |= _equal(data, at, 45) & _equal(data, at + 4, 45)
-            leads = _within(data, at, 0xC3, 0xFF) & within
+            # The characters [ \ < @ # & and escape, and the hyphens of -lrb-.
+            rare = (
+                bytes_between(data, at, 91, 92)
+                | bytes_equal(data, at, 60)
+                | bytes_equal(data, at, 64)
+            )
+            rare |= (
+                bytes_equal(data, at, 35) | bytes_equal(data, at, 38) | bytes_equal(data, at, 27)
+            )
+            rare |= bytes_equal(data, at, 45) & bytes_equal(data, at + 4, 45)
+            leads = bytes_between(data, at, 0xC3, 0xFF) & within
             if leads:
-                symbols = _equal(data, at, 0xE2)  # quotes and dashes
+                symbols = bytes_equal(data, at, 0xE2)  # quotes and dashes
                 letters += count_ones(leads & ~symbols)
-                rare |= _odd_characters(data, at, symbols)
+                # Mojibake is an accented letter before a symbol, or has ‚ √ or U+FFFD. Then ▁, Ġ.
+                after = bytes_equal(data, at + 2, 0xC2) | bytes_between(data, at + 2, 0xC5, 0xCB)
+                rare |= bytes_equal(data, at, 0xC3) & (after | bytes_equal(data, at + 2, 0xE2))
+                rare |= symbols & (
+                    bytes_equal(data, at + 2, 0x9A) | bytes_equal(data, at + 1, 0x96)
+                )
+                rare |= bytes_equal(data, at, 0xEF) & bytes_equal(data, at + 1, 0xBF)
+                rare |= bytes_equal(data, at, 0xC4) & bytes_equal(data, at + 1, 0xA0)
             rare &= within
             while rare:
                 found |= _sign_at(data, at + lowest_one(rare), bracketed)
                 rare &= rare - _ONE
-            if sentences and not found & FALSE_END:
-                ends = _equal(data, at, 10) | _equal(data, at, 46) & _before_gap(data, at)
-                ends &= within
-                while ends:
-                    if _may_be_false_end(data, first, at + lowest_one(ends)):
-                        found |= FALSE_END
+            if sentences:
+                stops = bytes_equal(data, at, 46)
+                gaps = bytes_equal(data, at + 1, 32) | bytes_between(data, at + 1, 0xC2, 0xE2)
+                ends = (bytes_equal(data, at, 10) & ~(stops << _ONE) | stops & gaps) & within
+                while ends and not found & FALSE_END:
+                    found |= FALSE_END * _may_be_false_end(data, first, at + lowest_one(ends))
                     ends &= ends - _ONE
         signs[text], foreign[text] = found, letters
-
-
-@inlined
-def _starts_oddly(data: Bytes, at: int) -> bool:
-    """Tell whether a text opens with a bracket, with numbers, or with lone characters."""
-    if data[at] == 91 or data[at + 5] == 40 or data[at + 6] == 40:  # "[", "array(", "tensor("
-        return True
-    if not _within(data, at, 65, 255) & u64(0x7F):
-        return True
-    filled = _within(data, at, 33, 255)
-    return not filled & ~_within(data, at, 0x80, 0xBF) & filled << _ONE & u64(0xFFF)
-
-
-@inlined
-def _odd_characters(data: Bytes, at: int, symbols: np.uint64) -> np.uint64:
-    """Mark ▁, Ġ, and what mojibake begins with."""
-    after = _equal(data, at + 2, 0xC2) | _within(data, at + 2, 0xC5, 0xCB)
-    after |= _equal(data, at + 2, 0xE2)
-    odd = _equal(data, at, 0xC3) & after | _equal(data, at, 0xC4) & _equal(data, at + 1, 0xA0)
-    odd |= symbols & (_equal(data, at + 1, 0x96) | _equal(data, at + 2, 0x9A))  # ▁, ‚ and √
-    return odd | _equal(data, at, 0xEF) & _equal(data, at + 1, 0xBF)
 
 
 @kernel
@@ -294,7 +287,7 @@ def _sign_at(data: Bytes, at: int, bracketed: Ints) -> int:
     if byte == 92:  # a backslash
         return DAMAGE * (following == 110)
     if byte == 38:  # "&", with a ";" before the next space
-        stops, spaces = _equal(data, at, 59), _equal(data, at, 32)
+        stops, spaces = bytes_equal(data, at, 59), bytes_equal(data, at, 32)
         return DEBRIS * (lowest_one(stops) < lowest_one(spaces) or not spaces)
     if byte in (35, 64):  # "##" and "@@"
         return DEBRIS * (following == byte)
@@ -305,28 +298,29 @@ def _sign_at(data: Bytes, at: int, bracketed: Ints) -> int:
     return DEBRIS if byte in (27, 0xC4) or (byte == 0xE2 and following == 0x96) else DAMAGE
 
 
-@inlined
-def _before_gap(data: Bytes, at: int) -> np.uint64:
-    """Mark the bytes that a space follows, or what NFKC may make one of."""
-    return _equal(data, at + 1, 32) | _equal(data, at + 1, 0xC2) | _equal(data, at + 1, 0xE2)
-
-
 @kernel
 def _may_be_false_end(data: Bytes, first: int, at: int) -> bool:
     """Look for what `wraps.unwrapped` and `german.INNER_STOP` need, at a line feed or a stop."""
     if data[at] == 10:
         while at > first and data[at - 1] in (13, 32, 34, 39, 41):  # space, quotes, ")"
             at -= 1
+        last = load_word(data, at - 3) & u64(0xFFFFFF) if at - 3 >= first else _ZERO
+        if last == u64(0x8280E3):  # 。
+            return False
+        if last == u64(0x9D80E2):  # ”
+            at -= 3
         return at > first and data[at - 1] not in (10, 33, 46, 58, 59, 63)  # not after ! . : ; ?
     size = 0
     while at - size > first and size < 4 and _is_alphanumeric(data[at - size - 1]):
         size += 1
-    if size == 0 or size == 4:
+    if size in (0, 4) or (data[at + 1] == 0xE2 and 0x90 <= data[at + 3] <= 0x9F):  # dash or quote
         return False
-    if size == 1 or data[at - 1] <= 57 or data[at + 1] != 32:  # an initial, or an ordinal
+    if data[at - 1] <= 57 or data[at + 1] != 32:  # an ordinal, or a space that NFKC will make
         return True
     if 48 <= data[at + 2] <= 57 or data[at + 2] >= 0xC2:  # before a number or "§"
         return True
+    if size == 1:
+        return bool(data[at + 3] == 46)  # z. B.
     return size == 3 and (data[at - 3] == 77 or data[at - 1] == 119)  # Mio, Mrd, usw
 
 

@@ -14,7 +14,7 @@ import regex
 from rouge_lab.arrays import Bytes, Flags, Ids, Ints
 from rouge_lab.text.scanning import kernels
 from rouge_lab.text.scanning.vocabulary import Encoded, Expansion, Utf8Texts, from_utf8
-from rouge_lab.text.steps.debris import BRACKETED
+from rouge_lab.text.steps.debris import BRACKETED, without_debris
 from rouge_lab.text.steps.normalizers import DropInvisible, UnicodeForm
 from rouge_lab.text.steps.tokenizers import IDEOGRAPH
 
@@ -31,16 +31,20 @@ class Survey(NamedTuple):
     damage: Flags
     false_ends: Flags
     foreign_letters: Ints
+    swept: dict[int, tuple[str, list[str]]]
+    """The texts with a sign of debris, as `without_debris` returns them, if that was asked for."""
 
 
-def survey(texts: Utf8Texts, *, sentences: bool) -> Survey:
+def survey(texts: Utf8Texts, *, sentences: bool, sweep: bool) -> Survey:
     """Find the few texts that Python must read. False ends are sought only for `sentences`."""
     count = len(texts.starts) - 1
     signs, letters = np.empty(count, np.uint8), np.empty(count, np.int64)
     kernels.survey(*texts, _BRACKETED, sentences, signs, letters)
     kinds = (kernels.DEBRIS, kernels.DAMAGE, kernels.FALSE_END)
     debris, damage, false_ends = (signs & kind > 0 for kind in kinds)
-    return Survey(debris, damage, false_ends, letters)
+    marked = np.flatnonzero(debris & sweep)
+    swept = dict(zip(marked.tolist(), map(without_debris, texts.strings(marked)), strict=True))
+    return Survey(debris, damage, false_ends, letters, swept)
 
 
 @cache

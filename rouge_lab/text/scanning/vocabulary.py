@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from itertools import count, islice, pairwise
+from itertools import chain, count, islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -49,19 +49,24 @@ class Utf8Texts(NamedTuple):
         """Return the texts with those of some numbers replaced. The numbers must ascend."""
         if not new:
             return self
-        data, sizes = memoryview(self.data), np.diff(self.starts)  # type: ignore[arg-type]
-        parts: list[Any] = []
-        done = 0
-        for number, text in new.items():
-            parts += [data[done : self.starts[number]], to_utf8(text)]
-            done, sizes[number] = self.starts[number + 1], len(parts[-1])
+        data, sizes, numbers = self.data.data, np.diff(self.starts), np.array(list(new))
+        encoded = list(map(to_utf8, new.values()))
+        sizes[numbers] = list(map(len, encoded))
+        kept = zip(
+            [0, *self.starts[numbers + 1].tolist()], self.starts[numbers].tolist(), strict=False
+        )
+        parts = chain.from_iterable(zip((data[a:b] for a, b in kept), encoded, strict=True))
+        done = self.starts[numbers[-1] + 1]
         joined = bytearray().join([*parts, data[done:]])
         return Utf8Texts(np.frombuffer(joined, np.uint8), starts_of(sizes))
 
-    def strings(self) -> list[str]:
-        """Unpack every text."""
-        data = self.data.tobytes()
-        return [from_utf8(data[start:end]) for start, end in pairwise(self.starts.tolist())]
+    def strings(self, numbers: Ints | slice = slice(None)) -> list[str]:
+        """Unpack some texts, or all."""
+        data = self.data.data
+        spans = zip(
+            self.starts[:-1][numbers].tolist(), self.starts[1:][numbers].tolist(), strict=True
+        )
+        return [str(data[start:end], "utf-8", "surrogatepass") for start, end in spans]
 
 
 class Encoded(NamedTuple):

@@ -4,11 +4,15 @@ import html
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from html.entities import html5, name2codepoint
+from typing import TypeAlias
 
 from rouge_lab.text.steps.base import Normalizer
 from rouge_lab.text.steps.normalizers import BLOCK_TAG, HTML, INLINE_TAG, visible_html
 from rouge_lab.text.steps.tokenizers import is_word
+
+Removal: TypeAlias = Callable[[str], str]
 
 UNKNOWN = "ʬ"
 """The token for ``<unk>``. It is one letter that no language writes, so every step keeps it."""
@@ -18,6 +22,7 @@ UNKNOWN_IN_REFERENCE = "<unk in a reference>"
 # A blank line, because a splitter may take a single line break for a hard wrap.
 _BREAK = "\n\n"
 
+_SIGN = re.compile(r"<(?:<|[^\s<>&@#]{1,44}>)?|\[[\w/]{3,12}\]|-[lrLR]\w[bB]-|@@|##|&|▁|Ġ|\x1b")
 _COLOURS = re.compile(r"\x1b(?:\[[0-?]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)")
 _THOUGHT = "think|thinking|thought|thoughts|reasoning|reflection|scratchpad|seed:think"
 _REASONING_EDGE = re.compile(
@@ -28,7 +33,7 @@ _REASONING_EDGE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _UNKNOWN = re.compile(r"<(?:unk|UNK|\|unk\||oov|OOV)>|\[(?:unk|UNK)\]")
-MARKER = re.compile(r"<(?:/?[nqst]|[SX]_SEP)>|\[(?:X_SEP|x_sep)\]")
+_MARKER = re.compile(r"<(?:/?[nqst]|[SX]_SEP)>|\[(?:X_SEP|x_sep)\]")
 _ROLE = "(?:assistant|model|system|user)"
 _SPECIAL_TOKEN = re.compile(
     rf"""<\|start_header_id\|>\w+<\|end_header_id\|>
@@ -97,11 +102,19 @@ def may_hold_debris(text: str) -> bool:
 def without_debris(text: str) -> tuple[str, list[str]]:
     """Return what `DropDebris` makes of a text, and the kinds of debris that it held."""
     kinds = []
-    for kind, signs, remove in _REMOVALS:
-        if any(map(text.__contains__, signs)) and (rest := remove(text)) != text:
+    for kind, remove in _removals_for(frozenset(_SIGN.findall(text))):
+        if (rest := remove(text)) != text:
             text = rest
-            kinds.append(kind)
-    return (text.strip(), list(dict.fromkeys(kinds))) if kinds else (text, kinds)
+            if kind not in kinds:
+                kinds.append(kind)
+    return text.strip() if kinds else text, kinds
+
+
+@lru_cache(maxsize=1024)
+def _removals_for(signs: frozenset[str]) -> list[tuple[str, Removal]]:
+    """Pick the removals that are worth a pass over the text. One model's outputs need the same."""
+    listed = " ".join(signs)
+    return [(kind, remove) for kind, sign, remove in _REMOVALS if re.search(sign, listed)]
 
 
 def _without_reasoning(text: str) -> str:
@@ -116,7 +129,7 @@ def _without_reasoning(text: str) -> str:
         elif not done:  # Many chat templates put the opening tag in the prompt.
             done = edge.end()
     # A block that opens the text and never closes was cut off before the answer.
-    if opened is not None and not _SPECIAL_TOKEN.sub("", MARKER.sub("", text[:opened])).strip():
+    if opened is not None and not _SPECIAL_TOKEN.sub("", _MARKER.sub("", text[:opened])).strip():
         return ""
     return _BREAK.join([*kept, text[done:]])
 
@@ -178,17 +191,21 @@ def _character(entity: re.Match[str]) -> str:
     return entity[0].replace("&amp;", "&")
 
 
-# In running order: each kind, the characters without which it cannot occur, and its removal.
-_REMOVALS: tuple[tuple[str, str, Callable[[str], str]], ...] = (
-    ("terminal_colours", "\x1b", lambda text: _COLOURS.sub("", text)),
-    ("reasoning", "<[", _without_reasoning),
-    ("special_tokens", "<[", _without_special_tokens),
-    ("sentence_markers", "<[", lambda text: MARKER.sub(_BREAK, text)),
-    ("subword_marks", "@#▁Ġ<", _with_whole_words),
-    ("unknown_words", "<[", lambda text: _UNKNOWN.sub(f" {UNKNOWN} ", text)),
-    ("treebank_escapes", "-", lambda t: _ESCAPED_BRACKET.sub(lambda m: _BRACKETS[m[1].lower()], t)),
-    ("html", "<", _without_tags),
-    ("html", "&", lambda text: _ENTITY.sub(_character, text)),
+def _with_brackets(text: str) -> str:
+    return _ESCAPED_BRACKET.sub(lambda escape: _BRACKETS[escape[1].lower()], text)
+
+
+# In running order: each kind, the pattern of the `_SIGN` that it needs, and its removal.
+_REMOVALS: tuple[tuple[str, str | re.Pattern[str], Removal], ...] = (
+    ("terminal_colours", "\x1b", partial(_COLOURS.sub, "")),
+    ("reasoning", "(?i)think|thought|reason|reflect|scratch|channel", _without_reasoning),
+    ("special_tokens", f"(?x)<< | <[|｜] | {_SPECIAL_TOKEN.pattern}", _without_special_tokens),
+    ("sentence_markers", _MARKER, partial(_MARKER.sub, _BREAK)),
+    ("subword_marks", "@@|##|▁|Ġ|</w>", _with_whole_words),
+    ("unknown_words", _UNKNOWN, partial(_UNKNOWN.sub, f" {UNKNOWN} ")),
+    ("treebank_escapes", _ESCAPED_BRACKET, _with_brackets),
+    ("html", "<(?!/?[nqst]>|unk>|pad>)", _without_tags),
+    ("html", "&", partial(_ENTITY.sub, _character)),
 )
 DEBRIS = tuple(dict.fromkeys(kind for kind, _, _ in _REMOVALS))
 """The kinds of debris."""

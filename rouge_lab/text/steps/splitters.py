@@ -89,7 +89,7 @@ class Punctuation(Splitter):
         ends = [
             end.end()
             for end in _SENTENCE_END.finditer(text)
-            if end[0] != "." or not INNER_STOP.match(text, end.start())
+            if not text.startswith(". ", end.start()) or not INNER_STOP.match(text, end.start())
         ]
         spans = zip([0, *ends], [*ends, len(text)], strict=True)
         return [sentence for start, end in spans if (sentence := text[start:end].strip())]
@@ -100,7 +100,8 @@ def without_false_ends(text: str) -> str:
 
     In what is left, each word alone shows whether a sentence ends with it.
     """
-    return str(INNER_STOP.sub(" ", unwrapped(text)))
+    text = unwrapped(text)
+    return str(INNER_STOP.sub(" ", text)) if ". " in text else text
 
 
 @dataclass(frozen=True)
