@@ -183,3 +183,10 @@ def test_another_number_of_references_is_refused(rated, tmp_path, method):
     assert lenient["passed"].notna().all()
     for fitted, counts in ((one, [2] + [1] * 19), (eleven, [10]), (gate([1, 1, 1, 3]), [3])):
         assert fitted.apply(scored(counts), allow_unusable=True)["passed"].notna().all()
+
+
+def test_a_list_that_is_read_as_one_text_is_one_reference(sample):
+    news = sample[sample["domain"] == "news"]
+    floor = news.rouge.calibrate_chance(combine="joined")
+    listed = news.assign(reference=news["reference"].str.split()).rouge.score(combine="joined")
+    assert floor.apply(listed)["passed"].mean() == floor.table["pass_rate"].item()

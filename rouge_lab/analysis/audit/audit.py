@@ -10,7 +10,7 @@ from rouge_lab.analysis.audit.rows import Rows
 from rouge_lab.analysis.results import listing
 from rouge_lab.analysis.sample.columns import Names, as_names, one_score
 from rouge_lab.analysis.sample.groups import Groups
-from rouge_lab.analysis.sample.sample import Sample, likeness
+from rouge_lab.analysis.sample.sample import Sample, joined_rows, likeness
 from rouge_lab.arrays import Ints
 from rouge_lab.core.rules import Combine
 from rouge_lab.errors import RougeError, plural
@@ -29,7 +29,6 @@ from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options, options_among
 from rouge_lab.scoring.plan import has_scores, plan_for_scores
 from rouge_lab.scoring.scorer import Scorer
-from rouge_lab.scoring.signature import Signature
 from rouge_lab.scoring.texts import read_references
 from rouge_lab.stats.resampling import divide
 from rouge_lab.text import Pipeline
@@ -158,7 +157,7 @@ def audit_with(
     if system is None:
         systems = sample.groups
     texts = TextColumns.of(scored).rows
-    if all(map(_joins_references, sample.signatures.known or [""])):
+    if joined_rows(scored).all():
         texts = texts.joined
     named, assumed = _languages(scored, expected)
     sources = _sources(frame, source)
@@ -173,11 +172,6 @@ def audit_with(
     table = sample.per_group(lambda _, own: _shares(flags, sample, own))
     names = sample.groups.names
     return Audit(flags, table, sample.names[0], names, tuple(notes), sample.signatures.known)
-
-
-def _joins_references(signature: str) -> bool:
-    parsed = likeness(signature).exact
-    return isinstance(parsed, Signature) and parsed.references == "joined"
 
 
 def _languages(

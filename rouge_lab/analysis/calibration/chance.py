@@ -117,7 +117,7 @@ def calibrate_chance(
     scored = rescore(plan)
     name = one_score(scored, score)
     sample = Sample.of(scored, score=name, by=by, doc_id=doc_id, across=True)
-    groups, counts = sample.groups, ReferenceCounts.of(plan.texts)
+    groups, counts = sample.groups, ReferenceCounts.of(sample.texts)
     systems = Groups.of(scored, usual_column(scored, system, "system"), "system")
     if pairs is None:
         apart = len(systems) if guarantee else 1

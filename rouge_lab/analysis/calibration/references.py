@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from rouge_lab.analysis.sample.sample import joined_rows
 from rouge_lab.arrays import Ints
 from rouge_lab.scoring.columns import TextColumns
 
@@ -30,7 +31,8 @@ class ReferenceCounts(NamedTuple):
         first, *others = texts.references
         if not others and pd.api.types.infer_dtype(first) == "string":
             return cls(np.ones_like(rows))
-        return cls(np.array([len(set(own)) for own in texts.references_of(rows)], np.intp))
+        counts = np.array([len(set(own)) for own in texts.references_of(rows)], np.intp)
+        return cls(np.where(joined_rows(texts.frame), np.minimum(counts, 1), counts))
 
     def measures(self, rows: Ints) -> dict[str, float]:
         """Return what a calibration records of some rows."""

@@ -10,10 +10,10 @@ import pandas as pd
 
 from rouge_lab.analysis.sample.columns import Names, chosen_scores, score_matrix
 from rouge_lab.analysis.sample.groups import Documents, Groups, find_documents, join_notes
-from rouge_lab.arrays import Floats, Ints
+from rouge_lab.arrays import Flags, Floats, Ints
 from rouge_lab.errors import RougeError, warn
 from rouge_lab.schema import SIGNATURE
-from rouge_lab.scoring.columns import References, TextColumns
+from rouge_lab.scoring.columns import References, TextColumns, column, distinct_cells
 from rouge_lab.scoring.signature import Signature
 
 
@@ -33,6 +33,16 @@ def likeness(signature: str | None) -> Likeness:
     except RougeError:
         return Likeness(signature, signature, None)
     return Likeness(parsed.settings, parsed.family, parsed.language)
+
+
+def joined_rows(frame: pd.DataFrame) -> Flags:
+    """Tell which rows were scored with a list of references read as one text."""
+    if SIGNATURE not in frame.columns:
+        return np.zeros(len(frame), bool)
+    codes, cells = distinct_cells(column(frame, SIGNATURE, "signature"))
+    read = (likeness(cell).exact for cell in cells)
+    joined = [isinstance(one, Signature) and one.references == "joined" for one in read]
+    return np.array(joined, bool)[codes]
 
 
 def difference(first: str | None, second: str | None) -> str:
