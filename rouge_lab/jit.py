@@ -116,7 +116,10 @@ def _compare_bytes(builder: Any, data: Any, position: Any, low: Any, high: Any) 
 
     offset = builder.sub(_load(builder, data, position, vector), repeated(low))
     inside = builder.icmp_unsigned("<=", offset, repeated(builder.sub(high, low)))
-    return builder.bitcast(inside, _WORD)
+    # An empty instruction hides the word's origin. Otherwise LLVM joins several such words as
+    # vectors of single bits, which is slow on most processors.
+    opaque = ir.FunctionType(_WORD, [_WORD])
+    return builder.asm(opaque, "", "=r,0", [builder.bitcast(inside, _WORD)], side_effect=False)
 
 
 @_instruction(types.uint64(types.uint8[::1], types.int64, types.uint8, types.uint8))

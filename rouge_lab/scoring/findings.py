@@ -23,6 +23,7 @@ from rouge_lab.text.pipeline import drops_debris, language_of, made_from_options
 from rouge_lab.text.scanning.vocabulary import Utf8Texts
 from rouge_lab.text.steps.base import Custom, Step
 from rouge_lab.text.steps.cleanup import with_line_breaks
+from rouge_lab.text.steps.debris import may_hold_debris
 
 if TYPE_CHECKING:
     from rouge_lab.text.scanning.scanner import Survey
@@ -135,17 +136,19 @@ def note_column(flags: Ints) -> "pd.Categorical[str]":
 
 def text_notes(pipeline: Pipeline, text: str) -> int:
     """Return the notes that one text earns its row."""
-    if looks_ordinary(text):
-        return 0
-    debris = debris_in(text) if drops_debris(pipeline) else []
-    return damage_notes(pipeline, text) | debris_notes(debris)
+    notes = damage_notes(pipeline, text)
+    if may_hold_debris(text) and drops_debris(pipeline):
+        notes |= debris_notes(debris_in(text))
+    return notes
 
 
 def damage_notes(pipeline: Pipeline, text: str) -> int:
     """Return the notes for a text that has no right score."""
-    notes = sum(Note[kind.upper()].value for kind in damage_in(text))
-    spelling_is_harmless = notes and type(pipeline.tokenizer) is Characters
-    return notes & ~Note.LETTER_BY_LETTER.value if spelling_is_harmless else notes
+    notes = 0
+    for kind in damage_in(text):
+        if kind != "letter_by_letter" or type(pipeline.tokenizer) is not Characters:
+            notes |= Note[kind.upper()].value
+    return notes
 
 
 def debris_notes(kinds: Iterable[str]) -> int:
@@ -258,8 +261,8 @@ def suspects(
     return sorted(set(picked))
 
 
-def is_ordinary(scorer: Settings, text: str, other: str = "") -> bool:
-    """Tell at a glance that one text or two need no note and no advice."""
+def is_ordinary(scorer: Settings, text: str, other: str) -> bool:
+    """Tell at a glance that two texts need no note and no advice."""
     tokenizer = scorer.pipeline.tokenizer
     return looks_ordinary(text, other) and (
         tokenizer.keeps_letters or type(tokenizer) is AsciiWords
@@ -275,10 +278,17 @@ def advise(
     """
     advice: Advice = {}
     for row, text in texts:
-        if not is_ordinary(scorer, text):
+        if "<" in text or "\\" in text or text[:1] == "[" or _letters_matter(scorer, text, english):
             for kind, warning in _troubles(scorer, text, partial(where, row), english):
                 advice.setdefault(kind, warning)
     return advice
+
+
+def _letters_matter(scorer: Settings, text: str, english: bool) -> bool:
+    pipeline = scorer.pipeline
+    if text.isascii():
+        return not (pipeline.tokenizer.keeps_letters or type(pipeline.tokenizer) is AsciiWords)
+    return english or may_lose_letters(pipeline)
 
 
 def _troubles(

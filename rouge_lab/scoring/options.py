@@ -31,7 +31,8 @@ _SWITCHES = (*STEP_OPTIONS, "clean", "casefold", "skip_missing")
 _SHORTCUTS = ("language", "language_column", *_SWITCHES)
 _COUNTING = ("beta", "weight", "distinct", "combine")
 OUTSIDE_SIGNATURE = ("metrics", "max_tokens")
-OPTIONS = (*OUTSIDE_SIGNATURE, *_SHORTCUTS, "pipeline", "scorer", *_COUNTING)
+OPTIONS = (*OUTSIDE_SIGNATURE, "pipeline", "scorer", *_COUNTING, *_SHORTCUTS)
+_NO_STEPS = (None,) * (len(_SWITCHES) - 1)
 _CONTRADICTIONS = {
     "scorer": ("pipeline", *_SHORTCUTS, *_COUNTING),
     "pipeline": _SHORTCUTS,
@@ -210,11 +211,10 @@ def score(
     """
     # People call this in loops, so it remembers its options, in the order of OPTIONS.
     listed: Any = tuple(metrics) if type(metrics) is list else metrics
-    values = (
-        listed, max_tokens, language, None, compounds, stopwords, lemmatize, stem, spelling,
-        segment, numbers, clean, casefold, skip_missing, pipeline, scorer, beta, weight, distinct,
-        combine,
-    )  # fmt: skip
+    values: tuple[Any, ...] = listed, max_tokens, pipeline, scorer, beta, weight, distinct, combine
+    steps = compounds, stopwords, lemmatize, stem, spelling, segment, numbers, clean, casefold
+    if language is not None or skip_missing is not None or steps != _NO_STEPS:
+        values += language, None, *steps, skip_missing
     own = pipeline or scorer
     try:
         chosen, english = _resolved(None if own is None or type(own) is str else id(own), *values)
@@ -226,7 +226,7 @@ def score(
 @lru_cache(maxsize=64, typed=True)
 def _resolved(identity: int | None, *values: Any) -> tuple[Scorer, bool]:
     """`identity` keeps apart steps that only compare equal, such as two models of one name."""
-    return scorer_for_pair(dict(zip(OPTIONS, values, strict=True)))
+    return scorer_for_pair(dict(zip(OPTIONS, values, strict=False)))
 
 
 def scorer_for_pair(arguments: Mapping[str, Any]) -> tuple[Scorer, bool]:

@@ -22,8 +22,8 @@ _MOJIBAKE = re.compile(
     | ‚Ä[ôúùìîò¶] | √(?<=[a-z]√)[©®§∂º°≥±≠†ü]  # read as Mac Roman""",
     re.VERBOSE,
 )
-_LEAD = re.compile("[Â-ð‚√]")
-_ODD_START = re.compile(r"[\[\s]|-?\d+,?\s+-?\d|\S\s+\S\s+\S\s|tensor\(|array\(")
+_LEAD = re.compile("[Â-ð‚√](?=[^\0-\x7f])")
+_ODD_START = re.compile(r"\[|\s*(?:-?\d+,?\s+-?\d|\S\s+\S\s+\S\s)|tensor\(|array\(")
 _SPACED_OUT = re.compile(r"\s*(?:\S\s+){7}")
 _WORD_GAP = re.compile(r"\S(?: {2,}| [▁|_] )\S")
 _ID = r"-?(?:0|[1-9]\d{0,5})"
@@ -40,8 +40,7 @@ def is_mojibake(text: str) -> bool:
     # A decoder that gives up writes U+FFFD. One in a long text is a slip, and changes little.
     if "\ufffd" in text and text.count("\ufffd") > _LOST_SHARE * len(text):
         return True
-    lead = _LEAD.search(text)
-    return lead is not None and _MOJIBAKE.search(text, lead.start()) is not None
+    return any(_MOJIBAKE.match(text, lead.start()) for lead in _LEAD.finditer(text))
 
 
 def is_letter_by_letter(text: str) -> bool:
@@ -80,8 +79,8 @@ DAMAGE: dict[str, Callable[[str], bool]] = {
 FLAWS = (*DEBRIS, *CLUTTER, "hard_wraps", *DAMAGE)
 
 
-def looks_ordinary(text: str, other: str = "") -> bool:
-    """Tell at a glance that one text or two are ASCII with no debris, damage or escape."""
+def looks_ordinary(text: str, other: str) -> bool:
+    """Tell at a glance that two texts are ASCII with no debris, damage or escape."""
     both = text + other
     if not both.isascii() or may_hold_debris(both) or "\\" in both:
         return False
@@ -95,6 +94,8 @@ def debris_in(text: str) -> list[str]:
 
 def damage_in(text: str) -> list[str]:
     """List the reasons why a text has no right score."""
+    if not _ODD_START.match(text):
+        return ["mojibake"] if is_mojibake(text) else []
     return [kind for kind, applies in DAMAGE.items() if applies(text)]
 
 

@@ -36,7 +36,8 @@ def unwrapped(text: str) -> str:
     if "\n" not in text:
         return text
     lines = [line.rstrip() for line in text.split("\n")]
-    width = max((len(line) for line in lines if _CAN_WRAP.search(line)), default=0)
+    longest_first = sorted(lines, key=len, reverse=True)
+    width = len(next(filter(_CAN_WRAP.search, longest_first), ""))
     if width not in _WIDTHS:
         return text
     listed = sum(bool(_ITEM.match(line)) for line in lines) > 1
@@ -46,11 +47,13 @@ def unwrapped(text: str) -> str:
     ]
     # `scanning.kernels.survey` finds the texts that have such a line.
     unended = [pair for pair in breaks if pair[1] and not _has_end(pair[0])]
+    if not unended:
+        return text
     cased = any(line.lstrip()[:1].isupper() for line in lines) or bool(_CAPITAL.search(text))
     if not _fills_lines(unended, width, cased, text):
         if not (cased and _runs_on(unended, len(breaks))):
             return text
-        width = sorted(map(len, lines))[len(lines) // 2]
+        width = len(longest_first[len(lines) // 2])
     parts = [lines[0]]
     for pair, line in zip(breaks, lines[1:], strict=True):
         parts += [_joint(*pair, width, cased), line.lstrip()]

@@ -33,7 +33,7 @@ def three_domains():
 
 def measure(settings):
     frame = three_domains()
-    # PEGASUS marks sentences with <n>, which would count as the word "n".
+    # PEGASUS marks sentences with <n>, which the profiles would count as the word "n".
     frame["prediction"] = frame["prediction"].str.replace("<n>", "\n")
     scored = frame.rouge.score(**SETTINGS[settings])
     rows = [

@@ -8,10 +8,13 @@ import regex
 _OWN_MONTH = "Januar|Jänner|Februar|März|Mai|Juni|Juli|Oktober|Dezember"
 MONTH = rf"(?:{_OWN_MONTH}|April|August|September|November)\b"
 _NEVER_LAST = (
-    "Abs|Abschn|Az|BGBl|Buchst|Hrsg|Nrn?|Rd?nr?|Tsd|Ziff|bspw|bzgl|[Bb]zw|einschl|evtl|exkl|[Gg]gf"
-    "|inkl|insb|insbes|sog|[Vv]gl|zzgl"
+    "Abs|Abschn|Az|BGBl|Buchst|Hrsg|Nr|Nrn|Rdnr|Rn|Tsd|Ziff|bspw|bzgl|bzw|einschl|evtl|exkl|Ggf|ggf"
+    "|inkl|insb|insbes|sog|Vgl|vgl|zzgl"
 )
-_BEFORE_A_NUMBER = "Abb|Anl|Art|Bd|Kap|Rz|Tab|abs|[Cc]a|gem|nr"
+_BEFORE_A_NUMBER = "Abb|Anl|Art|Bd|Ca|Kap|Rz|Tab|abs|ca|gem|nr"
+_SOMETIMES_LAST = "Mio|Mrd|usw"
+ABBREVIATIONS = frozenset(f"{_NEVER_LAST}|{_BEFORE_A_NUMBER}|{_SOMETIMES_LAST}".split("|"))
+_WORD_BEFORE = regex.compile(r"(?r)\w{0,8}")
 _ARTICLE = (
     r"[Dd](?:e[mnrs]|ie|as)|[Ii]m|[Zz]u[mr]|[Vv]om|[Bb]eim|(?:ihr|sein)e[mnr]?|(?<!\b[Ii] )[Aa]m"
 )
@@ -20,12 +23,12 @@ _NEW_SENTENCE = (
     r"|We)\b"
 )
 # `scanning.kernels.survey` must find each rule that looks past the word of the stop.
-INNER_STOP = regex.compile(
+_INNER_STOP = regex.compile(
     rf"""\.(?=[ ]) (?:
         (?<=\b(?:{_NEVER_LAST})\.)
       | (?<=\b(?:{_BEFORE_A_NUMBER})\.) (?=[ ][\d§])
       | (?<=\b(?:Abs\.[ ]\d+|BGBl\.[ ]I+|[Ss]iehe|[Vv]gl\.|auf)[ ]S\.) (?=[ ]\d)
-      | (?<=\b(?:Mio|Mrd|usw)\.) (?=[ ]\w\w) (?![ ]{_NEW_SENTENCE})
+      | (?<=\b(?:{_SOMETIMES_LAST})\.) (?=[ ]\w\w) (?![ ]{_NEW_SENTENCE})
       | (?<=\b[Zz]\.) (?=[ ][BTb]\.)     | (?<=\b[Zz]\.[ ][BTb]\.)
       | (?<=\b[Dd]\.) (?=[ ]h\.)         | (?<=\b[Dd]\.[ ]h\.)
       | (?<=\b[uv]\.) (?=[ ][aU]\.)      | (?<=\b[uv]\.[ ][aU]\.)
@@ -37,3 +40,12 @@ INNER_STOP = regex.compile(
     )""",
     regex.VERBOSE,
 )
+
+
+def is_inner_stop(text: str, place: int) -> bool:
+    """Tell whether the character at a place is a full stop inside a German sentence."""
+    if not text.startswith(". ", place):
+        return False
+    word = _WORD_BEFORE.match(text, 0, place)[0]  # type: ignore[index]
+    worth_a_look = word in ABBREVIATIONS or len(word) == 1 or word.isdigit()
+    return worth_a_look and _INNER_STOP.match(text, place) is not None

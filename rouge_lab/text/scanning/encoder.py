@@ -28,7 +28,7 @@ from rouge_lab.text.scanning.vocabulary import (
     Numbering,
     Utf8Texts,
 )
-from rouge_lab.text.steps.base import Filter
+from rouge_lab.text.steps.base import Filter, Normalizer
 from rouge_lab.text.steps.debris import UNKNOWN
 from rouge_lab.text.steps.splitters import Lines, without_false_ends
 from rouge_lab.text.steps.tokenizers import AsciiWords, Whitespace, Words
@@ -73,6 +73,7 @@ class Encoder:
         # Once false ends are blanked, a word up to the next space shows whether a sentence ends.
         self._punctuates = self._reads_bytes and self._splits and type(front.splitter) is not Lines
         self._drops_debris, self._reads_hyphens = drops_debris(front), reads_hyphens(front)
+        self._by_word = after_debris(front) if self._reads_bytes else ()
         self._lock = lock
         self._memory = self._empty_memory()
 
@@ -106,7 +107,7 @@ class Encoder:
             if self._reads_hyphens:
                 text = self._front.normalize(written)
             if self._punctuates:
-                normal = text if text.isascii() else _by_characters(self._front, text)
+                normal = text if text.isascii() else _by_characters(self._by_word, text)
                 if (blanked := without_false_ends(normal)) != normal:
                     text = blanked
             if text != written:
@@ -120,7 +121,7 @@ class Encoder:
         pieces = Numbering()
         start: Layer | Numbering = pieces
         if self._scans:
-            reading = self._reads_bytes, self._punctuates, self._sentences
+            reading = self._by_word, self._punctuates, self._sentences
             start = Layer(PieceTokenizer(self._front, *reading), pieces)
         layers: list[tuple[Filter, Layer | Numbering, Layer]] = []
         ends = []
@@ -205,9 +206,8 @@ def _may_have_hanging_hyphen(texts: Utf8Texts) -> Flags:
     return np.bincount(starts.searchsorted(hanging, "right") - 1, minlength=len(starts) - 1) > 0
 
 
-def _by_characters(pipeline: Pipeline, text: str) -> str:
-    """Run the normalizers that follow `DropDebris`, where those work word by word."""
-    for normalizer in after_debris(pipeline):
+def _by_characters(normalizers: Iterable[Normalizer], text: str) -> str:
+    for normalizer in normalizers:
         text = normalizer(text)
     return text
 
@@ -230,8 +230,8 @@ class PieceTokenizer:
     """Turns pieces into tokens and, with `sentences`, the ends of sentences among them."""
 
     pipeline: Pipeline
-    normalizes: bool
-    """The pieces were cut from raw text."""
+    normalizers: tuple[Normalizer, ...]
+    """Those that are yet to run, because the pieces were cut from raw text."""
     punctuates: bool
     """They were cut at spaces only, and the splitter has yet to see them."""
     sentences: bool
@@ -256,10 +256,12 @@ class PieceTokenizer:
         front = self.pipeline
         if piece == "\n":
             return [SENTENCE_END]
-        if self.normalizes and not piece.isascii():
-            piece = _by_characters(front, piece)
+        if not piece.isascii():
+            piece = _by_characters(self.normalizers, piece)
         if not self.punctuates or _NO_SENTENCE_END.fullmatch(piece):
             return front.tokenizer(piece)
+        if self.sentences and surely_ends_sentence(piece):
+            return [*front.tokenizer(piece), SENTENCE_END]
         # The words around it show whether a sentence ends at either edge of the piece.
         tokens: list[str | None] = []
         for sentence in front.splitter(f"x {piece} x"):

@@ -235,7 +235,11 @@ def survey(
         filled = bytes_between(data, first, 33, 255)
         second_letters = filled & filled << _ONE & ~bytes_between(data, first, 0x80, 0xBF)
         words = second_letters & u64(0xFFF) and bytes_between(data, first, 65, 255) & u64(0x7F)
-        if not words or data[first] == 91 or bytes_equal(data, first, 40) & u64(0x60):
+        if (
+            not words
+            or data[first] == 91
+            or bytes_equal(data, first, 40) & filled << _ONE & u64(0x60)
+        ):
             found = DAMAGE
         for at in range(first, end, 64):
             within = ~_ZERO >> u64(max(at + 64 - end, 0))
@@ -250,9 +254,12 @@ def survey(
             )
             rare |= bytes_equal(data, at, 45) & bytes_equal(data, at + 4, 45)
             leads = bytes_between(data, at, 0xC3, 0xFF) & within
+            symbols = others = _ZERO
             if leads:
                 symbols = bytes_equal(data, at, 0xE2)  # quotes and dashes
                 letters += count_ones(leads & ~symbols)
+                others = bytes_between(data, at, 0xC3, 0xC4) | bytes_equal(data, at, 0xEF)
+            if symbols | others:
                 # Mojibake is an accented letter before a symbol, or has ‚ √ or U+FFFD. Then ▁, Ġ.
                 after = bytes_equal(data, at + 2, 0xC2) | bytes_between(data, at + 2, 0xC5, 0xCB)
                 rare |= bytes_equal(data, at, 0xC3) & (after | bytes_equal(data, at + 2, 0xE2))
@@ -293,6 +300,8 @@ def _sign_at(data: Bytes, at: int, bracketed: Ints) -> int:
         return DEBRIS * (following == byte)
     if byte == 45:  # "-lrb-"
         return DEBRIS * (int(data[at + 3]) | 32 == 98)
+    if byte == 0xC3 and following >= 0xA0 and following not in (0xA2, 0xB0):
+        return DAMAGE * (int(data[at + 5]) >= 128)  # but for â and ð, two symbols must follow
     if byte == 60:  # "<"
         return DEBRIS * (following != 32)
     return DEBRIS if byte in (27, 0xC4) or (byte == 0xE2 and following == 0x96) else DAMAGE
@@ -300,7 +309,7 @@ def _sign_at(data: Bytes, at: int, bracketed: Ints) -> int:
 
 @kernel
 def _may_be_false_end(data: Bytes, first: int, at: int) -> bool:
-    """Look for what `wraps.unwrapped` and `german.INNER_STOP` need, at a line feed or a stop."""
+    """Look for what `wraps.unwrapped` and `is_inner_stop` need, at a line feed or a stop."""
     if data[at] == 10:
         while at > first and data[at - 1] in (13, 32, 34, 39, 41):  # space, quotes, ")"
             at -= 1

@@ -35,8 +35,7 @@ _APOSTROPHE = re.compile(
     rf"[’‘ʼ`׳](?:(?<={BEFORE_APOSTROPHE}.)(?={AFTER_APOSTROPHE})|(?<={HEBREW}.)(?={HEBREW}))"
 )
 _GERSHAYIM = re.compile(rf"[״”](?<={HEBREW}.)(?={HEBREW})")
-_MAY_VARY = re.compile("[’‘ʼ`”\u05f3-\u0eff]")
-_SCRIPTS = re.compile("[\u0400-\u0eff]")
+_MAY_VARY = re.compile("[’‘ʼ`”\u05f3-\u0eff](?<![^\u0400-\u05ff][’‘ʼ`”])")
 
 _PERSIAN_FORMS: dict[str, str | int | None] = {"ي": "ی", "ى": "ی", "ك": "ک"}
 LETTER_RULES: Mapping[str, Mapping[int, str | int | None]] = {
@@ -77,7 +76,7 @@ class UnifyLetters(Normalizer):
     def __call__(self, text: str) -> str:
         if text.isascii():
             return text
-        if _MAY_VARY.search(text) and _SCRIPTS.search(text):
+        if _MAY_VARY.search(text):
             text = _VARIANT.sub(lambda variant: _ANY_LANGUAGE[variant[0]], text)
             text = _GERSHAYIM.sub('"', _APOSTROPHE.sub("'", text))
         return text.translate(LETTER_RULES[self.language]) if self.language else text

@@ -22,6 +22,10 @@ _INVISIBLE = regex.compile(r"[\p{Cf}\p{Default_Ignorable_Code_Point}]")
 _INVISIBLE_BUT_JOINER = regex.compile(
     rf"(?!(?<=\p{{Arabic}}\p{{M}}*)\u200c\p{{Arabic}}){_INVISIBLE.pattern}"
 )
+# Outside the commonest blocks. This search is many times faster than that for the properties.
+_MAY_BE_INVISIBLE = re.compile(
+    "[^\0-\xac\xae-\u034e\u0370-\u05ff\u2010-\u2027\u3000-\u30ff\u4e00-\u9fff]"
+)
 _TRADEMARK = re.compile("[™℠🅪🅫🅬]")
 _RAISED = "[⁰¹²³⁴-⁹]"
 _UNIT = r"(?:[A-Za-zα-ω]|[cdkmnµμ]m|ft|in|mc|mi|yd|sec|[кдсм]?м)"
@@ -115,7 +119,7 @@ class DropInvisible(Normalizer):
     libraries = ("regex",)
 
     def __call__(self, text: str) -> str:
-        if text.isascii():
+        if text.isascii() or not _MAY_BE_INVISIBLE.search(text):
             return text
         invisible = _INVISIBLE_BUT_JOINER if self.keep_joiner else _INVISIBLE
         return str(invisible.sub("", text.replace("\u200b", " ")))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rouge_lab.text.language.german import INNER_STOP
+from rouge_lab.text.language.german import ABBREVIATIONS, is_inner_stop
 from rouge_lab.text.steps.base import Splitter
 from rouge_lab.text.wraps import unwrapped
 
@@ -27,6 +27,7 @@ _SENTENCE_END = re.compile(
     )""",
     re.VERBOSE,
 )
+_STOP = re.compile(r"\.(?= )")
 _ITEM = r"\((?:\d{1,3}[A-Za-z]?|[a-z]{1,2}|[A-Z]{1,2}|[ivxl]{3,6}|[IVXL]{3,6})\)"
 _OPENERS = r"""[`"'“‘]*+"""
 _NEXT_ITEM = rf"{_OPENERS}(?:{_ITEM})++\s"
@@ -89,10 +90,17 @@ class Punctuation(Splitter):
         ends = [
             end.end()
             for end in _SENTENCE_END.finditer(text)
-            if not text.startswith(". ", end.start()) or not INNER_STOP.match(text, end.start())
+            if not is_inner_stop(text, end.start())
         ]
         spans = zip([0, *ends], [*ends, len(text)], strict=True)
         return [sentence for start, end in spans if (sentence := text[start:end].strip())]
+
+
+def surely_ends_sentence(word: str) -> bool:
+    """Tell the usual last word of a sentence without running `Punctuation`."""
+    stem = word[:-1]
+    plain = word.endswith(".") and len(stem) > 1 and stem.isascii() and stem.isalpha()
+    return plain and stem not in ABBREVIATIONS and stem.lower() not in _TITLES
 
 
 def without_false_ends(text: str) -> str:
@@ -101,7 +109,7 @@ def without_false_ends(text: str) -> str:
     In what is left, each word alone shows whether a sentence ends with it.
     """
     text = unwrapped(text)
-    return str(INNER_STOP.sub(" ", text)) if ". " in text else text
+    return _STOP.sub(lambda stop: " " if is_inner_stop(text, stop.start()) else ".", text)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Tokenizers. The fast path runs the first three without looking at whole texts."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
@@ -24,11 +25,14 @@ _INNER_MARK = rf"""(?=['’"״׳·\u200c])(?:
     | (?<={HEBREW}) (?<!(?<!{HEBREW})ו?[והבלמשכ]) ["״] (?={HEBREW}(?:י[םת]?|י?ות|[הו])(?!{HEBREW}))
     | (?<=\p{{Arabic}}\p{{M}}*) \u200c (?=[\p{{Arabic}}&&\p{{L}}]) )"""
 _GOES_ON = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_APART}]"
-_WORD = regex.compile(
-    rf"[[\p{{L}}\p{{N}}]--{_APART}]{_GOES_ON}*+(?:(?x:{_INNER_MARK}){_GOES_ON}++)*+"
-    rf"|{IDEOGRAPH}\p{{M}}*|(?={_CLUSTERED})\X",
-    regex.VERSION1,
+_WORD, _WORD_WITH_INNER_MARKS = (
+    regex.compile(
+        rf"[[\p{{L}}\p{{N}}]--{_APART}]{_GOES_ON}*{rest}|{IDEOGRAPH}\p{{M}}*|(?={_CLUSTERED})\X",
+        regex.VERSION1,
+    )
+    for rest in ("", f"(?:(?x:{_INNER_MARK}){_GOES_ON}+)*")
 )
+_MAY_BE_INNER = re.compile("[·\u200c'’\"״׳](?:(?<=[·\u200c])|(?=[\u0400-\u05ff]))")
 _BLANK_ALL_BUT_ALNUM = bytes(b if b < 128 and chr(b).isalnum() else 32 for b in range(256))
 _GRAPHEME = regex.compile(r"\X")
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
@@ -57,7 +61,10 @@ class Words(Tokenizer):
     libraries = ("regex",)
 
     def __call__(self, text: str) -> list[str]:
-        return ascii_words(text) if text.isascii() else _WORD.findall(text)
+        if text.isascii():
+            return ascii_words(text)
+        pattern = _WORD_WITH_INNER_MARKS if _MAY_BE_INNER.search(text) else _WORD
+        return pattern.findall(text)
 
 
 @dataclass(frozen=True)
