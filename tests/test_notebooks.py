@@ -56,8 +56,8 @@ def assert_ran_cleanly(notebook, real):
     assert shown(notebook, "image/png")
 
 
-def test_there_are_six_and_each_leads_to_the_next():
-    assert [path.name[:3] for path in NOTEBOOKS] == [f"0{number}-" for number in range(1, 7)]
+def test_there_are_seven_and_each_leads_to_the_next():
+    assert [path.name[:3] for path in NOTEBOOKS] == [f"0{number}-" for number in range(1, 8)]
     for path, following in pairwise(NOTEBOOKS):
         assert f"]({following.name})" in nbformat.read(path, as_version=4).cells[-1].source
 
@@ -72,7 +72,7 @@ def test_it_runs_on_the_real_corpora(path, corpora):
     assert_ran_cleanly(execute(path, corpora.resolve()), real=CORPUS_NAMES)
 
 
-@pytest.mark.parametrize("number", [2, 6])
+@pytest.mark.parametrize("number", [2, 6, 7])
 def test_it_runs_with_only_the_bills_that_a_download_gives(number, corpora, tmp_path):
     bills = "billsum/test-00000-of-00001.parquet"
     (tmp_path / "billsum").mkdir()

@@ -1,6 +1,6 @@
 """Run the notebooks on the real corpora, and save them with their outputs.
 
-``python -m tests.benchmarks.notebooks`` does all six; ``... notebooks 02 05`` does those two.
+``python -m tests.benchmarks.notebooks`` does all; ``... notebooks 02 05`` does those two.
 """
 
 import os

@@ -41,7 +41,7 @@ def test_the_demo_writes_a_whole_report_with_the_librarys_numbers(run, tmp_path)
     run("demo --report report.html")
     said = sections_of(tmp_path / "report.html")
     scored = rl.datasets.load("sample").rouge.score()
-    assert list(said) == ["methods", "scores", "systems", "anchors", "best"]
+    assert list(said) == ["methods", "scores", "systems", "anchors", "stress", "best"]
     assert scored["rouge_signature"].iloc[0] in said["methods"]
     tables = {
         "scores": scored.rouge.summary(by="domain", score=["rouge1_f", "rouge2_f", "rougeL_f"]),

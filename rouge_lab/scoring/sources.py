@@ -1,0 +1,100 @@
+"""Set outputs against their sources: what they copy, and how far the source backs them."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from rouge_lab.arrays import Ints
+from rouge_lab.core.fragments import Source
+from rouge_lab.scoring.plan import ScoringPlan
+from rouge_lab.scoring.texts import texts_in
+from rouge_lab.text import Pipeline
+from rouge_lab.text.quantities import Evidence, Quantity, find_quantities
+
+# A heading or a list number is no claim, so it is not the weakest sentence.
+_FEWEST_TOKENS = 3
+
+
+class ReadSource:
+    """A source's passages, read once for all its outputs.
+
+    Tokens are the `pipeline`'s. Sentences and numbers are read by the language's own rules, which a
+    profile's pipeline does not have.
+    """
+
+    def __init__(self, passages: Sequence[str], pipeline: Pipeline, language: str) -> None:
+        self.passages, self.pipeline, self.language = passages, pipeline, language
+        self.prose = Pipeline.for_language(language)
+
+    @cached_property
+    def tokens(self) -> Source:
+        """The tokens, ready for comparing."""
+        return Source(passage_tokens(self.pipeline, self.passages))
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """The numbers and dates."""
+        texts = map(self.prose.normalize, self.passages)
+        return Evidence(one for text in texts for one in find_quantities(text, self.language))
+
+    def sentences(self) -> list[str]:
+        """Return the source's sentences."""
+        texts = map(self.prose.normalize, self.passages)
+        return [sentence for text in texts for sentence in self.prose.splitter(text)]
+
+
+class Backing:
+    """How far a source backs an output. Each measure is worked out when it is first read."""
+
+    def __init__(self, output: str, source: ReadSource) -> None:
+        self.text, self._source = source.prose.normalize(output), source
+
+    @cached_property
+    def unsupported(self) -> list[Quantity]:
+        """The numbers and dates that the source lacks, with their places in `text`."""
+        claims = (one for one in find_quantities(self.text, self._source.language) if one.claim)
+        # A date in figures is a day and a year, and counts once.
+        lacking = {one.start: one for one in claims if not self._source.evidence.backs(one)}
+        return list(lacking.values())
+
+    @cached_property
+    def support(self) -> float:
+        """The support of the whole."""
+        return self._source.tokens.support([tokens for _, tokens in self._sentences])
+
+    @cached_property
+    def weakest(self) -> tuple[float, str]:
+        """The least support of any sentence, and that sentence."""
+        whole = [one for one in self._sentences if len(one[1]) >= _FEWEST_TOKENS] or self._sentences
+        each = ((self._source.tokens.support([tokens]), sentence) for sentence, tokens in whole)
+        return min(each, key=lambda one: one[0], default=(0.0, ""))
+
+    @cached_property
+    def _sentences(self) -> list[tuple[str, list[str]]]:
+        sentences, tokenize = self._source.prose.splitter(self.text), self._source.pipeline.tokenize
+        return [(sentence, tokens) for sentence in sentences if (tokens := tokenize(sentence))]
+
+    def measure(self, name: str) -> float:
+        """Return the value of one of the columns of ``df.rouge.support``."""
+        if name == "support":
+            return self.support
+        return len(self.unsupported) if name == "unsupported_numbers" else self.weakest[0]
+
+
+def by_source(
+    plan: ScoringPlan, cells: Sequence[object], languages: Sequence[str]
+) -> Iterator[tuple[ReadSource, Ints]]:
+    """Yield each source with its rows, so that each is read once and only one is held."""
+    rows_of: dict[tuple[tuple[str, ...], int, str], list[int]] = {}
+    kinds = zip(cells, plan.scorer_of.tolist(), languages, strict=True)
+    for row, (cell, scorer, language) in enumerate(kinds):
+        rows_of.setdefault((tuple(texts_in(cell)), scorer, language), []).append(row)
+    for (passages, scorer, language), rows in rows_of.items():
+        yield ReadSource(passages, plan.scorers[scorer].pipeline, language), np.array(rows)
+
+
+def passage_tokens(pipeline: Pipeline, passages: Sequence[str]) -> list[str]:
+    """Tokenize passages. An empty token parts them, so that no run spans two."""
+    each = [tokens for text in passages if (tokens := pipeline.tokenize(text))]
+    return [token for tokens in each for token in ("", *tokens)][1:]
