@@ -30,7 +30,7 @@ from rouge_lab.text.scanning.vocabulary import (
 )
 from rouge_lab.text.steps.base import Filter, Normalizer
 from rouge_lab.text.steps.debris import UNKNOWN
-from rouge_lab.text.steps.splitters import Lines, without_false_ends
+from rouge_lab.text.steps.splitters import Lines, surely_ends_sentence, without_false_ends
 from rouge_lab.text.steps.tokenizers import AsciiWords, Whitespace, Words
 
 if TYPE_CHECKING:
