@@ -46,6 +46,6 @@ def is_inner_stop(text: str, place: int) -> bool:
     """Tell whether the character at a place is a full stop inside a German sentence."""
     if not text.startswith(". ", place):
         return False
-    word = _WORD_BEFORE.match(text, 0, place)[0]  # type: ignore[index]
+    word = _WORD_BEFORE.match(text, 0, place)[0]
     worth_a_look = word in ABBREVIATIONS or len(word) == 1 or word.isdigit()
     return worth_a_look and _INNER_STOP.match(text, place) is not None

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from itertools import chain, count, islice
+from itertools import count, islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -52,13 +52,12 @@ class Utf8Texts(NamedTuple):
         data, sizes, numbers = self.data.data, np.diff(self.starts), np.array(list(new))
         encoded = list(map(to_utf8, new.values()))
         sizes[numbers] = list(map(len, encoded))
-        kept = zip(
-            [0, *self.starts[numbers + 1].tolist()], self.starts[numbers].tolist(), strict=False
-        )
-        parts = chain.from_iterable(zip((data[a:b] for a, b in kept), encoded, strict=True))
-        done = self.starts[numbers[-1] + 1]
-        joined = bytearray().join([*parts, data[done:]])
-        return Utf8Texts(np.frombuffer(joined, np.uint8), starts_of(sizes))
+        firsts = [0, *self.starts[numbers + 1].tolist()]
+        lasts = [*self.starts[numbers].tolist(), len(data)]
+        parts: list[Any] = [None] * (2 * len(new) + 1)
+        parts[::2] = [data[first:last] for first, last in zip(firsts, lasts, strict=True)]
+        parts[1::2] = encoded
+        return Utf8Texts(np.frombuffer(bytearray().join(parts), np.uint8), starts_of(sizes))
 
     def strings(self, numbers: Ints | slice = slice(None)) -> list[str]:
         """Unpack some texts, or all."""

@@ -64,7 +64,8 @@ class Words(Tokenizer):
         if text.isascii():
             return ascii_words(text)
         pattern = _WORD_WITH_INNER_MARKS if _MAY_BE_INNER.search(text) else _WORD
-        return pattern.findall(text)
+        words: list[str] = pattern.findall(text)
+        return words
 
 
 @dataclass(frozen=True)
