@@ -52,8 +52,8 @@ def is_letter_by_letter(text: str) -> bool:
     if len(letters) < max(8, 0.6 * len(pieces)) or sum(map(len, pieces)) > 1.2 * len(pieces):
         return False
     codes = sorted({ord(letter[0]) for letter in letters})
-    # Symbols come from one stretch of the alphabet, and words from all over it.
-    if len(codes) < 5 or codes[-1] - codes[0] < 1.3 * len(codes):
+    # Symbols come from a short stretch of the alphabet, and words from all over it.
+    if len(codes) < 5 or codes[-1] - codes[0] < 14:
         return False
     if _WORD_GAP.search(text):
         return True

@@ -66,6 +66,7 @@ DEBRIS = {
         '<div class="a"><P>The <a href="/x?y=1">ferry</a> st<i>opp</i>ed.</P></div>',
         "<p>The ferry stopped.<br><img src='a.png'>",
         "<!-- note --><style>p {}</style>The&nbsp;ferry &#8220;stopped&#x201d; &amp;quot;",
+        "<ul><li>The ferry stopped<li></ul>",
         "<answer>The ferry stopped.</answer>",
     ],
     "terminal colours removed": ["\x1b[1;38;5;208mThe\x1b[m ferry\x1b[K stopped"],
@@ -147,6 +148,7 @@ def test_a_profile_scores_debris_as_its_program_does():
     ("text", "rest"),
     [
         ("Sure! Here's a concise summary of the text:\n\nIt sank.", "It sank."),
+        ("Sure, here you go:\n\nIt sank.", "It sank."),
         ("Certainly!\nHere is the summary: It sank.", "It sank."),
         ("**Summary:**\nIt sank.\n\nLet me know if you need more!", "It sank."),
         ("## TL;DR\nIt sank. I hope this helps!", "It sank."),
@@ -331,6 +333,7 @@ DAMAGED = [
     ("a café".encode("cp1252").decode(errors="replace"), "mojibake"),
     (" ".join("The ferry stopped."), "letter by letter"),
     (" ".join("Theferrystoppedatnoon"), "letter by letter"),
+    (" ".join("thequickbrownfoxjumpsoverthelazydog"), "letter by letter"),
     (" ".join("Паром стоит"), "letter by letter"),
     ("[101, 1996, 10859, 3030, 102]", "token ids"),
     ("0 133 15169 2294 4 2", "token ids"),

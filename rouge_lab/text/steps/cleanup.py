@@ -31,7 +31,7 @@ _SUMMARY = (
     "|laburpena|резюме|краткое (?:содержание|изложение)|摘要|总结"
 )
 _ABOUT_THE_TASK = (
-    rf"{_SUMMARY}|summar|synopsis|overview|recap|rewrit|translation|takeaways|resum|labur|zusammen"
+    rf"{_SUMMARY}|summar|synopsis|gist|overview|recap|rewrit|translation|takeaways|resum|labur|zusammen"
     r"|(?:key|main|bullet) (?:points|arguments|ideas)|(?:short|concise|condensed)\w* version"
     r"|\b(?:the|this|your) (?:text|article|passage|document)\b|\b(?:des|den) (?:text|artikel)"
     r"|\bd?el (?:texto|artículo)|\btestua"
@@ -49,8 +49,9 @@ _HEADING = (
     rf"(?:(?:{_SUMMARY}) (?:of the (?:main|key)|del?|usando|ejecutivo|des|der|du|\()[^\n:.]{{,80}}"
     r"|[^\n:.]{,60}laburpena):[*_ ]*+(?=\n)"
 )
+_REPLY = rf"(?:{_ASSENT})(?:[!！]|[,.!] (?:{_PRESENTS}|here you go)[^\n:.]{{,80}}:)(?=[ \t]*\n)"
 _PREAMBLE = re.compile(
-    rf"[\s#*_¡]*+(?:{_ANNOUNCEMENT}|{_LABEL}|{_HEADING}|(?:{_ASSENT})[!！](?=[ \t]*\n))"
+    rf"[\s#*_¡]*+(?:{_ANNOUNCEMENT}|{_LABEL}|{_HEADING}|{_REPLY})"
     r"[*_]*+\s*+(?=\S)",
     re.IGNORECASE,
 )

@@ -178,6 +178,8 @@ def _is_markup(found: re.Match[str], closed: set[str]) -> bool:
         return False
     if found[0].endswith("/>") or _ATTRIBUTE.search(found[0]):
         return True
+    if closed and BLOCK_TAG.fullmatch(name):  # <li> and <p> need no closing tag
+        return True
     start = found.start()
     return bool(_BEFORE_TAG.search(found.string, max(start - 20, 0), start))
 
