@@ -38,4 +38,4 @@ def test_demo_runs_without_the_compiler(tmp_path, require, source):
     assert not list(site.rglob("*.nbi"))
     assert (site / "rouge_lab/py.typed").exists()
     run(sys.executable, site / "bin/rouge-lab", "notebooks", "copies", **there)
-    assert len(list(tmp_path.glob("copies/*.ipynb"))) == 6
+    assert len(list(tmp_path.glob("copies/*.ipynb"))) == 7

@@ -30,8 +30,8 @@ def unwrapped(text: str) -> str:
 
     Examples
     --------
-    >>> unwrapped("The county pays for the new\nlandings.\n\nThe state audits it.")
-    'The county pays for the new landings.\n\nThe state audits it.'
+    >>> unwrapped("The county pays for the two new\nlandings.\n\nThe state audits it.")
+    'The county pays for the two new landings.\n\nThe state audits it.'
     """
     if "\n" not in text:
         return text

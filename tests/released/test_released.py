@@ -167,13 +167,17 @@ def test_an_unusable_threshold_and_other_settings_are_still_refused():
         assert message in result.stderr
 
 
-@pytest.mark.parametrize("path", sorted(RELEASE.glob("examples/*.txt")), ids=lambda path: path.stem)
+def examples_no_longer_in_the_docs():
+    """tests/test_docs.py runs the others."""
+    current = set(map(script_of, PAGES))
+    paths = sorted(RELEASE.glob("examples/*.txt"))
+    return [path for path in paths if path.read_text(encoding="utf-8") not in current]
+
+
+@pytest.mark.parametrize("path", examples_no_longer_in_the_docs(), ids=lambda path: path.stem)
 def test_the_released_examples_still_run(path, tmp_path, request):
     script = path.read_text(encoding="utf-8")
-    if script not in map(script_of, PAGES):  # otherwise tests/test_docs.py runs it
-        lenient = (
-            "import warnings, rouge_lab\nwarnings.simplefilter('ignore', rouge_lab.RougeWarning)"
-        )
-        # The changelog's step for the old floor. The new one passes too few of the sample's rows.
+    lenient = "import warnings, rouge_lab; warnings.simplefilter('ignore', rouge_lab.RougeWarning)"
+    # The changelog's step for the old floor. The new one passes too few of the sample's rows.
     script = script.replace("--output floor.json", "--no-guarantee --output floor.json")
     run(f"{lenient}\n{script}", tmp_path, request)
