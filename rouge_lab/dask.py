@@ -166,7 +166,7 @@ class _WithoutText:
 
     def __call__(self, partition: pd.DataFrame) -> pd.DataFrame:
         """Keep some columns, and in the place of the references a number that stands for them."""
-        references = TextColumns.of(partition, reference=self.reference).known_references
+        references = TextColumns.of(partition, reference=self.reference).document_texts
         if not references and TEXT_COLUMNS not in partition:
             return partition[self.kept]
         digests = text_digests(references, np.arange(len(partition)))

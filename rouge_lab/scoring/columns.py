@@ -166,10 +166,21 @@ class TextColumns:
 
     @property
     def known_references(self) -> list["pd.Series[Any]"]:
-        """What tells documents apart: the references or, if those are gone, "reference"."""
+        """The references or, if those are gone, the column "reference"."""
         if self.has_references:
             return self.references
         return [column(self.frame, "reference", "reference")] if "reference" in self.frame else []
+
+    @property
+    def document_texts(self) -> list["pd.Series[Any]"]:
+        """What tells documents apart: the references or, without any, the sources.
+
+        "source" may also name a corpus or an outlet. Beside "support" it is known to hold texts.
+        """
+        backed = has_column(self.frame, "source") and has_column(self.frame, "support")
+        if self.known_references or not backed:
+            return self.known_references
+        return [column(self.frame, "source", "source")]
 
     @cached_property
     def predictions(self) -> "pd.Series[Any]":

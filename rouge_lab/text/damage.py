@@ -48,7 +48,9 @@ class Output:
 def change_numbers(output: Output, random: Random) -> str:
     """Give every number another value of its size. A year keeps its century."""
     text, lists = output.text, numerals(output.language)
-    small = [w for w, n in lists.words.items() if n.kind == "word" and not n.doubtful]
+    # Of a number's forms, the cardinal is listed first.
+    cardinals = {n.value: w for w, n in reversed(lists.words.items()) if n.kind == "word"}
+    small = [word for word in cardinals.values() if not lists.words[word].doubtful]
 
     def other_figure(found: regex.Match[str]) -> str:
         digits = found[0].rstrip("0") or found[0]

@@ -4,6 +4,7 @@
 """
 
 import os
+import re
 import socket
 import sys
 from pathlib import Path
@@ -20,6 +21,7 @@ from tests.shared_data import CORPORA, ROOT
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 WIDGET = "application/vnd.jupyter.widget-view+json"
 COMPILE_NOTICE = "rouge-lab: compiling the fast path. This happens once.\n"
+PROGRESS = re.compile(r"\r[^\r\n]* rows/s\] *|\r *")
 METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -69,7 +71,7 @@ def _lasting(outputs):
     kept = []
     for output in outputs:
         if output.output_type == "stream":
-            output.text = output.text.replace(COMPILE_NOTICE, "")
+            output.text = PROGRESS.sub("", output.text).replace(COMPILE_NOTICE, "")
             if kept and kept[-1].get("name") == output.name:
                 kept[-1].text += output.text
                 continue

@@ -244,6 +244,12 @@ def test_joined_runs_share_their_documents_however_the_ids_are_written(respell):
     assert_frame_equal(joined.rouge.compare_systems().pairs, scored.rouge.compare_systems().pairs)
 
 
+def test_without_ids_and_references_the_source_is_the_document():
+    sample = rl.datasets.load("sample")
+    backed = sample[["prediction", "source"]].rouge.support()
+    assert backed.rouge.summary(score="support")["documents"].item() == sample["source"].nunique()
+
+
 def test_ids_that_only_look_alike_stay_apart():
     frame = pd.DataFrame(
         {"doc_id": ["1.1", "1.10", "01", "1"], "rouge1_f": 0.5, "reference": "yes"}

@@ -168,13 +168,13 @@ class Documents(NamedTuple):
 
 
 def find_documents(texts: TextColumns, doc_id: str | None, values: Floats) -> Documents:
-    """Use the id where a row has one, else its reference, else let the row stand alone.
+    """Use the id where a row has one, else its reference or source, else let the row stand alone.
 
     `values` (rows x columns) put the rows that stand alone in a fixed order.
     """
     frame = texts.frame
     doc_id = usual_column(frame, doc_id, "doc_id")
-    references = texts.known_references
+    references = texts.document_texts
     codes = np.full(len(frame), -1, dtype=np.intp)
     if doc_id is not None:
         codes = _split_domains(frame, _id_codes(column(frame, doc_id, "doc_id")), references)
