@@ -86,6 +86,13 @@ def test_awkward_text(pipeline, sentences, texts):
     assert_encodes(texts, pipeline, sentences)
 
 
+@pytest.mark.parametrize("name", ["default", "persian", "nfd", "ascii-nfkc"])
+def test_punctuation_around_a_stop(name):
+    parts = [*"aB7  ..!?\"'()[]-,:/_=`“”’‘—„雨мя\u0338\n", "Dr", "bzw", "Mio", "U.S", "am 3", "Art"]
+    drawn = np.random.default_rng(0).choice(parts, (20_000, 12))
+    assert_encodes(list(map("".join, drawn)), PIPELINES[name], True)
+
+
 @pytest.mark.parametrize("name", ["default", "nfd", "whitespace", "ascii"])
 @pytest.mark.parametrize("frame", ["a{}b", "雨{}\u0301x"])
 def test_every_character_that_the_scanner_looks_up(name, frame):

@@ -80,13 +80,19 @@ class Run:
         return self.threads or default_threads()
 
 
-def plain_seconds(metrics: Iterable[Metric], prediction_bytes: N, reference_bytes: N) -> N:
-    """Guess how long the plain definitions take for pairs of the given sizes."""
+def plain_seconds(
+    metrics: Iterable[Metric], prediction_bytes: N, reference_bytes: N, *, compiled: bool = False
+) -> N:
+    """Guess how long the plain definitions take for pairs of the given sizes.
+
+    Kernels take a like share of that, but for the one of ROUGE-Lsum, which does 64 cells at once.
+    """
     prediction, reference = prediction_bytes / _BYTES_PER_TOKEN, reference_bytes / _BYTES_PER_TOKEN
     per_token, per_cell, per_square = 0.3, 0.0, 0.0  # microseconds
+    union = 0.08 / 64 if compiled else 0.08
     for metric in metrics:
         per_token += 0.2 * (metric.order if metric.gap is None else metric.gap + 1)
-        per_cell += {"L": 0.0003, "Lsum": 0.08, "W": 0.15}.get(metric.family, 0)
+        per_cell += {"L": 0.0003, "Lsum": union, "W": 0.15}.get(metric.family, 0)
         if metric.family in ("S", "SU") and metric.gap is None:
             per_square += 0.1
     cost = 10 + per_token * (prediction + reference) + per_cell * prediction * reference

@@ -215,6 +215,8 @@ def score_batch(
     tallies = [Tally(scorer, rows) for scorer, rows in jobs]
     costs = {tally: _row_seconds(tally.scorer, tally.rows) for tally in tallies}
     run = run.for_job(sum(float(cost.sum()) for cost in costs.values()))
+    if run.compiled and any(tally.scorer.needs_sentences for tally in tallies):
+        costs = {tally: _row_seconds(tally.scorer, tally.rows, True) for tally in tallies}
     countings = [Counting(alike, run, assumed_english) for alike in _sharing_work(tallies)]
     for counting in countings:
         counting.refuse_long_texts()
@@ -236,9 +238,10 @@ def _sharing_work(tallies: list[Tally]) -> list[list[Tally]]:
     return list(alike.values())
 
 
-def _row_seconds(scorer: Settings, rows: TextRows) -> Floats:
+def _row_seconds(scorer: Settings, rows: TextRows, compiled: bool = False) -> Floats:
     sizes = rows.predictions.sizes[rows.owners].astype(float), rows.references.sizes.astype(float)
-    return _per_row(np.add, plain_seconds(scorer.parsed_metrics, *sizes), rows)  # type: ignore[no-any-return]
+    seconds = plain_seconds(scorer.parsed_metrics, *sizes, compiled=compiled)
+    return _per_row(np.add, seconds, rows)  # type: ignore[no-any-return]
 
 
 def _per_row(operation: np.ufunc, values: Any, rows: TextRows) -> Any:

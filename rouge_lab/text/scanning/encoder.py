@@ -175,9 +175,12 @@ class Encoder:
                 )
         own = memory.per_thread
         if not hasattr(own, "scanner"):
-            only_at_spaces = self._punctuates or type(self._front.tokenizer) is Whitespace
             with self._lock:
-                own.scanner = Scanner(only_at_spaces=only_at_spaces, lines=self._sentences)
+                own.scanner = Scanner(
+                    only_at_spaces=type(self._front.tokenizer) is Whitespace,
+                    keep_stops=self._punctuates,
+                    lines=self._sentences,
+                )
             own.tables = [Expansion() for _ in memory.ends]
         pieces, firsts = own.scanner.scan(texts)
         new = own.scanner.new_pieces()
@@ -233,7 +236,7 @@ class PieceTokenizer:
     normalizers: tuple[Normalizer, ...]
     """Those that are yet to run, because the pieces were cut from raw text."""
     punctuates: bool
-    """They were cut at spaces only, and the splitter has yet to see them."""
+    """They have kept their stops, and the splitter has yet to see them."""
     sentences: bool
 
     def __call__(self, pieces: list[str]) -> tuple[Iterable[str | None], list[int] | None]:
@@ -258,10 +261,10 @@ class PieceTokenizer:
             return [SENTENCE_END]
         if not piece.isascii():
             piece = _by_characters(self.normalizers, piece)
+        if self.punctuates and self.sentences and surely_ends_sentence(piece):
+            return [*front.tokenizer(piece), SENTENCE_END]
         if not self.punctuates or _NO_SENTENCE_END.fullmatch(piece):
             return front.tokenizer(piece)
-        if self.sentences and surely_ends_sentence(piece):
-            return [*front.tokenizer(piece), SENTENCE_END]
         # The words around it show whether a sentence ends at either edge of the piece.
         tokens: list[str | None] = []
         for sentence in front.splitter(f"x {piece} x"):

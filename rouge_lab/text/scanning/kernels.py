@@ -15,8 +15,11 @@ from rouge_lab.jit import (
     u64,
 )
 
-JOINS, SEPARATES, BEGINS = 0, 1, 2
-"""What a character does: continue a piece, lie between pieces, or begin a new one."""
+JOINS, SEPARATES, BEGINS, SOFT = 0, 1, 2, 3
+"""What a character does: continue a piece, lie between pieces, or begin a new one.
+
+A soft one separates after a space or an ASCII word, where it has no part in ending a sentence.
+"""
 
 DEBRIS, DAMAGE, FALSE_END = 1, 2, 4
 """What `survey` can find a sign of. A false end is a line break or full stop that ends nothing."""
@@ -31,23 +34,36 @@ _UNUSED_BYTES = np.array([[0] * n + [0xFF] * (16 - n) for n in range(17)], np.ui
 
 @kernel
 def mark_pieces(
-    data: Bytes, starts: Ints, ranges: Bytes, classes: Bytes, lines: bool, edges: Bits, firsts: Ints
+    data: Bytes,
+    starts: Ints,
+    ranges: Bytes,
+    soft: Bytes,
+    classes: Bytes,
+    lines: bool,
+    edges: Bits,
+    firsts: Ints,
 ) -> None:
     """Set a bit in ``edges[0]`` where a piece starts, and in ``edges[1]`` just past its end.
 
-    One-byte characters join if they lie in `ranges`. Those from U+2000 to U+FFFF are looked up in
-    `classes`, and all others join. So does a quotation mark before a Cyrillic or Hebrew letter,
-    which may be inside a word. With `lines`, a line feed is a piece of its own. `firsts` receives
-    the number of each text's first piece.
+    One-byte characters join if they lie in `ranges`, or are `SOFT` if they lie in `soft` too. Those
+    from U+2000 to U+FFFF are looked up in `classes`, and all others join. So does a quotation mark
+    before a Cyrillic or Hebrew letter, which may be inside a word. With `lines`, a line feed is a
+    piece of its own. `firsts` receives the number of each text's first piece.
     """
     end = starts[-1]
     text = pieces = 0
-    last_inside = last_line = spill = _ZERO
+    last_inside = last_line = last_plain = after_plain = spill = _ZERO
     for block in range(edges.shape[1]):
         base = 64 * block
         inside = _ZERO
         for k in range(len(ranges)):
             inside |= bytes_between(data, base, ranges[k, 0], ranges[k, 1])
+        if len(soft):
+            plain = bytes_between(data, base, 65, 90) | bytes_between(data, base, 97, 122)
+            plain |= bytes_between(data, base, 48, 57) | bytes_equal(data, base, 32)
+            after_plain, last_plain = plain << _ONE | last_plain, plain >> u64(63)
+            for k in range(len(soft)):
+                inside &= ~(after_plain & bytes_between(data, base, soft[k, 0], soft[k, 1]))
         letters = bytes_between(data, base + 1, 0xD0, 0xD7)
         if letters:
             marks = (
@@ -66,9 +82,11 @@ def mark_pieces(
             wide &= wide - _ONE
             at = u64(base) + bit
             code = (data[at] & 15) << 12 | (data[at + _ONE] & 63) << 6 | data[at + u64(2)] & 63
-            cuts |= u64(classes[u64(code)] == BEGINS) << bit
+            kind = classes[u64(code)]
+            cuts |= u64(kind == BEGINS) << bit
+            separates = (kind == SEPARATES) | (kind == SOFT) & (after_plain >> bit & _ONE == _ONE)
             inner = (code >> 3 == 0x2018 >> 3) & (data[at + _THREE] >> 3 == 0xD0 >> 3)
-            gap = u64(7 * ((classes[u64(code)] == SEPARATES) & ~inner))
+            gap = u64(7 * (separates & ~inner))
             inside &= ~(gap << bit)
             spill = gap >> _ONE >> (u64(63) - bit)
         if end - base < 64:

@@ -20,6 +20,9 @@ from rouge_lab.text.steps.tokenizers import IDEOGRAPH
 
 _ALNUM = np.array([[48, 57], [65, 90], [97, 122], [128, 255]], np.uint8)
 _NOT_SPACE = np.array([[0, 8], [11, 27], [33, 255]], np.uint8)
+_ALL_BUT_STOPS = np.frombuffer(b'"-//:>@@[^``{~', np.uint8).reshape(-1, 2).copy()
+"""Ranges of the ASCII punctuation that is not . ! ? or _."""
+_DASHES_AND_QUOTES = slice(0x2010, 0x2020)
 _FIRST_LOOKED_UP = 0x2000
 _BRACKETED = np.frombuffer(BRACKETED.encode(), "<u4").astype(np.int64) | 0x20202020
 
@@ -66,13 +69,20 @@ def _word_classes() -> Bytes:
 
 
 class Scanner:
-    """One thread's table of the pieces that it has seen, numbered from 1."""
+    """One thread's table of the pieces that it has seen, numbered from 1.
 
-    def __init__(self, *, only_at_spaces: bool, lines: bool) -> None:
+    With `keep_stops`, a piece holds all that tells whether a sentence ends with it.
+    """
+
+    def __init__(self, *, only_at_spaces: bool, keep_stops: bool, lines: bool) -> None:
+        none, classes = _ALL_BUT_STOPS[:0], np.full(0x10000, kernels.JOINS, np.uint8)
         if only_at_spaces:
-            self._alphabet = _NOT_SPACE, np.full(0x10000, kernels.JOINS, np.uint8)
+            self._alphabet = _NOT_SPACE, none, classes
+        elif keep_stops:
+            classes[_DASHES_AND_QUOTES] = kernels.SOFT
+            self._alphabet = _NOT_SPACE, _ALL_BUT_STOPS, classes
         else:
-            self._alphabet = _ALNUM, _word_classes()
+            self._alphabet = _ALNUM, none, _word_classes()
         self._lines = lines
         self._reported = 0
         self._batch = np.empty(3 * kernels.BATCH, np.uint64)
