@@ -150,15 +150,14 @@ _FOUR_WORDS = types.UniTuple(types.uint64, 4)
 @_instruction(_FOUR_WORDS(_FOUR_WORDS, _FOUR_WORDS))
 def add_wide(builder: Any, first: Any, second: Any) -> Any:
     """Add two numbers of four words each, the lowest first."""
-    wide = ir.IntType(256)
-    total, words = wide(0), first
-    for number in (first, second):
-        joined = wide(0)
-        for k in range(4):
-            word = builder.zext(builder.extract_value(number, k), wide)
-            joined = builder.or_(joined, builder.shl(word, wide(64 * k)))
-        total = builder.add(total, joined)
+    carry = ir.IntType(1)(0)
     for k in range(4):
-        word = builder.trunc(builder.lshr(total, wide(64 * k)), _WORD)
-        words = builder.insert_value(words, word, k)
-    return words
+        # LLVM makes one add-with-carry of each such pair of additions.
+        words = builder.extract_value(first, k), builder.extract_value(second, k)
+        part = builder.uadd_with_overflow(*words)
+        total = builder.uadd_with_overflow(
+            builder.extract_value(part, 0), builder.zext(carry, _WORD)
+        )
+        carry = builder.or_(builder.extract_value(part, 1), builder.extract_value(total, 1))
+        first = builder.insert_value(first, builder.extract_value(total, 0), k)
+    return first

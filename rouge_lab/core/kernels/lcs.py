@@ -21,8 +21,8 @@ def count(metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> tuple[I
     lengths = np.diff(corpus.starts)
     hits = np.empty(len(pairs.predictions), np.int64)
     slots, positions = np.zeros(corpus.vocabulary, np.uint16), np.zeros(4 * _STRIP + 4, np.uint64)
-    carries = np.empty(lengths.max(), np.uint8)
-    _lcs_lengths(corpus.tokens, corpus.starts, *pairs, slots, positions, carries, hits)
+    carries, shared = np.empty(lengths.max(), np.uint8), np.empty(lengths.max(), np.uint32)
+    _lcs_lengths(corpus.tokens, corpus.starts, *pairs, slots, positions, carries, shared, hits)
     return hits, lengths[pairs.predictions], lengths[pairs.references]
 
 
@@ -48,6 +48,20 @@ def _run_strip(tokens: Ids, slots: NDArray[np.uint16], positions: Bits, carries:
 
 
 @kernel
+def _keep_shared(long: Ids, short: Ids, slots: NDArray[np.uint16], shared: Ids) -> int:
+    """Copy and count the tokens that the short text has too. No others can be in an LCS."""
+    for i in range(len(short)):
+        slots[short[i]] = 1
+    kept = u64(0)
+    for j in range(len(long)):
+        shared[kept] = long[j]  # written in any case, to spare a branch
+        kept += slots[long[j]]
+    for i in range(len(short)):
+        slots[short[i]] = 0
+    return np.int64(kept)  # type: ignore[return-value]
+
+
+@kernel
 def _lcs_lengths(
     tokens: Ids,
     starts: Ints,
@@ -56,6 +70,7 @@ def _lcs_lengths(
     slots: NDArray[np.uint16],
     positions: Bits,
     carries: Bytes,
+    shared: Ids,
     hits: Ints,
 ) -> None:
     for pair in range(len(hits)):
@@ -63,6 +78,8 @@ def _lcs_lengths(
         long = tokens[starts[references[pair]] : starts[references[pair] + 1]]
         if len(short) > len(long):
             short, long = long, short
+        if len(short) >= 64:
+            long = shared[: _keep_shared(long, short, slots, shared)]
         for j in range(len(long)):
             carries[j] = 0
         length = 0

@@ -84,9 +84,11 @@ def mark_pieces(
             code = (data[at] & 15) << 12 | (data[at + _ONE] & 63) << 6 | data[at + u64(2)] & 63
             kind = classes[u64(code)]
             cuts |= u64(kind == BEGINS) << bit
-            separates = (kind == SEPARATES) | (kind == SOFT) & (after_plain >> bit & _ONE == _ONE)
-            inner = (code >> 3 == 0x2018 >> 3) & (data[at + _THREE] >> 3 == 0xD0 >> 3)
-            gap = u64(7 * (separates & ~inner))
+            gap = u64(7 * (kind == SEPARATES))
+            if code >> 4 == 0x201:  # dashes and quotes
+                inner = (code >= 0x2018) & (data[at + _THREE] >> 3 == 0xD0 >> 3)
+                is_soft = (kind == SOFT) & (after_plain >> bit & _ONE == _ONE)
+                gap = u64(7 * (((kind == SEPARATES) | is_soft) & ~inner))
             inside &= ~(gap << bit)
             spill = gap >> _ONE >> (u64(63) - bit)
         if end - base < 64:

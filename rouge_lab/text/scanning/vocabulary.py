@@ -1,8 +1,7 @@
 """Texts on their way to token ids. Each step runs once per distinct string."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from itertools import count, islice
+from itertools import islice, repeat
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -97,14 +96,15 @@ class Numbering:
     """Distinct strings, numbered from 1 in the order of their first appearance."""
 
     def __init__(self) -> None:
-        self._numbers: defaultdict[Any, int] = defaultdict(count(1).__next__, {SENTENCE_END: 0})
+        self._numbers: dict[Any, int] = {SENTENCE_END: 0}
 
     def __len__(self) -> int:
         return len(self._numbers)
 
     def number(self, strings: Iterable[str | None]) -> Ids:
         """Return the number of each string."""
-        return np.fromiter(map(self._numbers.__getitem__, strings), np.uint32)
+        next_numbers = map(len, repeat(self._numbers))  # lazy, so it grows with the dict
+        return np.fromiter(map(self._numbers.setdefault, strings, next_numbers), np.uint32)
 
     def find(self, string: str) -> int:
         """Return the number of a string, or 0 if it has none."""
