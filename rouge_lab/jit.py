@@ -23,6 +23,7 @@ u64: Any = numba.uint64
 """Bit patterns must stay unsigned: Numba makes a float of uint64 + int64."""
 
 _BYTE, _WORD = ir.IntType(8), ir.IntType(64)
+_BLOCK = ir.VectorType(_BYTE, 64)
 
 
 def kernel(function: F) -> F:
@@ -107,19 +108,22 @@ def load_word(builder: Any, data: Any, position: Any) -> Any:
     return _load(builder, data, position, _WORD)
 
 
-def _compare_bytes(builder: Any, data: Any, position: Any, low: Any, high: Any) -> Any:
-    vector = ir.VectorType(_BYTE, 64)
+def _repeated(builder: Any, byte: Any) -> Any:
+    first = builder.insert_element(_BLOCK(ir.Undefined), byte, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
 
-    def repeated(byte: Any) -> Any:
-        first = builder.insert_element(vector(ir.Undefined), byte, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
 
-    offset = builder.sub(_load(builder, data, position, vector), repeated(low))
-    inside = builder.icmp_unsigned("<=", offset, repeated(builder.sub(high, low)))
+def _as_word(builder: Any, flags: Any) -> Any:
     # An empty instruction hides the word's origin. Otherwise LLVM joins several such words as
     # vectors of single bits, which is slow on most processors.
     opaque = ir.FunctionType(_WORD, [_WORD])
-    return builder.asm(opaque, "", "=r,0", [builder.bitcast(inside, _WORD)], side_effect=False)
+    return builder.asm(opaque, "", "=r,0", [builder.bitcast(flags, _WORD)], side_effect=False)
+
+
+def _compare_bytes(builder: Any, data: Any, position: Any, low: Any, high: Any) -> Any:
+    offset = builder.sub(_load(builder, data, position, _BLOCK), _repeated(builder, low))
+    width = _repeated(builder, builder.sub(high, low))
+    return _as_word(builder, builder.icmp_unsigned("<=", offset, width))
 
 
 @_instruction(types.uint64(types.uint8[::1], types.int64, types.uint8, types.uint8))
@@ -132,6 +136,16 @@ def bytes_between(builder: Any, data: Any, position: Any, low: Any, high: Any) -
 def bytes_equal(builder: Any, data: Any, position: Any, byte: Any) -> Any:
     """Compare 64 bytes at once: bit i is set if data[position + i] == byte."""
     return _compare_bytes(builder, data, position, byte, byte)
+
+
+@_instruction(types.uint64(types.uint8[::1], types.int64, types.uint64))
+def bytes_among(builder: Any, data: Any, position: Any, eight: Any) -> Any:
+    """Compare 64 bytes at once: bit i is set if data[position + i] is one of a word's bytes."""
+    block, found = _load(builder, data, position, _BLOCK), ir.VectorType(ir.IntType(1), 64)(None)
+    for k in range(8):
+        byte = _repeated(builder, builder.trunc(builder.lshr(eight, _WORD(8 * k)), _BYTE))
+        found = builder.or_(found, builder.icmp_unsigned("==", block, byte))
+    return _as_word(builder, found)
 
 
 @_instruction(types.void(types.uint64[::1], types.uint64))

@@ -244,23 +244,22 @@ class PieceTokenizer:
         words = (
             list(map(str.lower, pieces)) if type(self.pipeline.tokenizer) is AsciiWords else pieces
         )
-        others = [i for i, piece in enumerate(pieces) if not (piece.isascii() and piece.isalnum())]
+        others = [i for i, piece in enumerate(pieces) if not (piece.isalnum() and piece.isascii())]
         if not others:
             return words, None
         runs: list[Sequence[str | None]] = []
         counts, done = [1] * len(pieces), 0
-        for i in others:
-            tokens = self._tokenize(pieces[i])
+        # One call for all is several times faster. No other piece holds a line feed.
+        joined = "\n".join([pieces[i].strip("\n") for i in others])
+        normal = _by_characters(self.normalizers, joined).split("\n")
+        for i, piece in zip(others, normal, strict=True):
+            tokens = [SENTENCE_END] if pieces[i] == "\n" else self._tokenize(piece)
             runs += [words[done:i], tokens]
             counts[i], done = len(tokens), i + 1
         return chain(chain.from_iterable(runs), words[done:]), counts
 
     def _tokenize(self, piece: str) -> Sequence[str | None]:
         front = self.pipeline
-        if piece == "\n":
-            return [SENTENCE_END]
-        if not piece.isascii():
-            piece = _by_characters(self.normalizers, piece)
         if self.punctuates and self.sentences and surely_ends_sentence(piece):
             return [*front.tokenizer(piece), SENTENCE_END]
         if not self.punctuates or _NO_SENTENCE_END.fullmatch(piece):

@@ -4,6 +4,7 @@ import numpy as np
 
 from rouge_lab.arrays import Bits, Bytes, Ids, Ints
 from rouge_lab.jit import (
+    bytes_among,
     bytes_between,
     bytes_equal,
     count_ones,
@@ -29,6 +30,7 @@ BATCH = 128
 _ZERO, _ONE, _TWO, _THREE = np.arange(4, dtype=np.uint64)
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 _LONG = np.uint64(0xFEFEFEFEFEFEFEFE)  # no UTF-8 text holds the bytes FE and FF
+_SIGNS, _QUOTES = np.frombuffer(b"[\\<@#&\x1b\x1b" + b"\"'``````", np.uint64)
 _UNUSED_BYTES = np.array([[0] * n + [0xFF] * (16 - n) for n in range(17)], np.uint8).view(np.uint64)
 
 
@@ -66,12 +68,7 @@ def mark_pieces(
                 inside &= ~(after_plain & bytes_between(data, base, soft[k, 0], soft[k, 1]))
         letters = bytes_between(data, base + 1, 0xD0, 0xD7)
         if letters:
-            marks = (
-                bytes_equal(data, base, 34)
-                | bytes_equal(data, base, 39)
-                | bytes_equal(data, base, 96)
-            )
-            inside |= letters & marks
+            inside |= letters & bytes_among(data, base, _QUOTES)
         line = bytes_between(data, base, np.uint8(10), np.uint8(10)) if lines else _ZERO
         cuts = line | line << _ONE | last_line
         inside = (inside | line) & ~spill
@@ -110,14 +107,14 @@ def mark_pieces(
 
 @kernel
 def list_bits(bits: Bits, places: Ids) -> None:
-    """Write the position of every set bit. `places` needs 16 spare cells."""
+    """Write the position of every set bit. `places` needs 12 spare cells."""
     done = 0
     for block in range(len(bits)):
         word = bits[block]
         at = u64(done)
         done += count_ones(word)
-        while word:  # sixteen at a time, needed or not: a test per bit would be mispredicted
-            for _ in range(16):
+        while word:  # twelve at a time, needed or not: a test per bit would be mispredicted
+            for _ in range(12):
                 places[at] = 64 * block + lowest_one(word)
                 word &= word - _ONE
                 at += _ONE
@@ -263,16 +260,8 @@ def survey(
             found = DAMAGE
         for at in range(first, end, 64):
             within = ~_ZERO >> u64(max(at + 64 - end, 0))
-            # The characters [ \ < @ # & and escape, and the hyphens of -lrb-.
-            rare = (
-                bytes_between(data, at, 91, 92)
-                | bytes_equal(data, at, 60)
-                | bytes_equal(data, at, 64)
-            )
-            rare |= (
-                bytes_equal(data, at, 35) | bytes_equal(data, at, 38) | bytes_equal(data, at, 27)
-            )
-            rare |= bytes_equal(data, at, 45) & bytes_equal(data, at + 4, 45)
+            rare = bytes_among(data, at, _SIGNS)
+            rare |= bytes_equal(data, at, 45) & bytes_equal(data, at + 4, 45)  # -lrb-
             leads = bytes_between(data, at, 0xC3, 0xFF) & within
             symbols = others = _ZERO
             if leads:

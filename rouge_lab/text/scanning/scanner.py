@@ -100,7 +100,7 @@ class Scanner:
         edges = np.empty((2, texts.starts[-1] // 64 + 1), np.uint64)
         firsts = np.empty_like(texts.starts)
         kernels.mark_pieces(*texts, *self._alphabet, self._lines, edges, firsts)
-        opens, closes = np.empty((2, firsts[-1] + 16), np.uint32)
+        opens, closes = np.empty((2, firsts[-1] + 12), np.uint32)
         kernels.list_bits(edges[0], opens)
         kernels.list_bits(edges[1], closes)
         pieces = np.empty(firsts[-1], np.uint32)
