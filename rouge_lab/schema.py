@@ -51,6 +51,11 @@ def metrics_among(columns: Iterable[Hashable]) -> list[str]:
     return list(dict.fromkeys(name.metric for name in filter(None, map(ScoreName.parse, columns))))
 
 
+def looks_like_rouge(column: str) -> bool:
+    """Tell whether a name, such as "ROUGE-1" from another tool, says that it holds ROUGE."""
+    return column.casefold().startswith("rouge")
+
+
 def is_result(column: Hashable) -> bool:
     """Tell whether scoring writes a column of this name."""
     return ScoreName.parse(column) is not None or column in (*TOKEN_COLUMNS, *CATEGORICAL)

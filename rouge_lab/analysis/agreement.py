@@ -37,7 +37,7 @@ from rouge_lab.stats.correlation import (
     pooled,
     within_documents,
 )
-from rouge_lab.stats.resampling import Resampler, divide, renumber, sum_by
+from rouge_lab.stats.resampling import Resampler, mean_of_known, renumber, sum_by
 
 Level: TypeAlias = Literal["system", "document", "pooled"]
 
@@ -187,7 +187,7 @@ class Study:
             return correlation(scores.T, self._ratings, method)
         if self._level == "document":
             each = each_document(scores, self._ratings, self._documents, method)
-            return divide(np.nansum(each, axis=0), np.count_nonzero(~np.isnan(each), axis=0))
+            return mean_of_known(each, axis=0)
         sums = sum_by(self._systems, np.column_stack([self._ratings, scores]), self._points)
         means = (sums.T / np.bincount(self._systems)).round(12)
         return correlation(means[1:], means[0], method)

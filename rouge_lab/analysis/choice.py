@@ -24,7 +24,7 @@ from rouge_lab.scoring.options import options_among
 from rouge_lab.scoring.plan import has_scores
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.stats.correlation import METHODS, Method
-from rouge_lab.stats.resampling import Resampler, divide, renumber, student_quantile
+from rouge_lab.stats.resampling import Resampler, mean_of_known, renumber, student_quantile
 from rouge_lab.text import Pipeline
 
 _SPLITS = 20
@@ -264,7 +264,7 @@ class _Contest(NamedTuple):
 
     def _study(self, rows: Ints, raters: Floats | None = None) -> Study:
         each = (self.raters if raters is None else raters)[rows]
-        means = divide(np.nansum(each, axis=1), np.count_nonzero(~np.isnan(each), axis=1))
+        means = mean_of_known(each, axis=1)
         return Study(self.level, means, self.documents[rows], self.systems[rows], self.resampler)
 
     def _held_out(self) -> float:

@@ -15,7 +15,7 @@ from rouge_lab.arrays import Flags, Ints
 from rouge_lab.checks import check_whole, finite
 from rouge_lab.display import Axes
 from rouge_lab.errors import RougeError, plural
-from rouge_lab.schema import SIGNATURE
+from rouge_lab.schema import SIGNATURE, looks_like_rouge
 from rouge_lab.scoring.columns import References, column, has_column
 from rouge_lab.stats.means import row_means
 from rouge_lab.stats.quantiles import passes
@@ -192,11 +192,11 @@ def _check_runs(
     before, after = (numbers(run, score, "score") for run in (old, new))
     if np.isnan(before).all():
         raise RougeError(f"The old run has no row with a {score}, so there is no baseline.")
-    if in_percent(before) != in_percent(after) and score.casefold().startswith("rouge"):
+    if in_percent(before) != in_percent(after) and looks_like_rouge(score):
         raise RougeError(
             f"One run has {score} in percent and the other in fractions. Put both on one scale."
         )
-    fractions = score.casefold().startswith("rouge") and not in_percent(before)
+    fractions = looks_like_rouge(score) and not in_percent(before)
     if finite(max_drop, "max_drop") < 0 or (fractions and max_drop >= 1):
         raise RougeError(f"max_drop is a drop in the score, such as 0.01; got {max_drop!r}.")
 

@@ -95,7 +95,7 @@ class SystemComparison(Result):
             typical = pairs["detectable"].median()
             verdict += f" An uncorrected test would typically detect a difference of {typical:.3f}."
         ranking = self.ranking
-        if np.allclose(ranking["mean"], ranking["own_mean"], equal_nan=True):
+        if not is_adjusted(ranking):
             ranking = ranking.drop(columns="own_mean")
         return View(
             f"Systems by mean {self.score}, with {percent(self.confidence)} intervals",
@@ -103,6 +103,11 @@ class SystemComparison(Result):
             self.notes,
             self.signatures,
         )
+
+
+def is_adjusted(ranking: pd.DataFrame) -> bool:
+    """Tell whether any mean of a ranking was adjusted for its documents' difficulty."""
+    return not np.allclose(ranking["mean"], ranking["own_mean"], equal_nan=True)
 
 
 def compare_systems(

@@ -9,8 +9,9 @@ from rouge_lab.analysis.calibration.batch import Verdicts
 from rouge_lab.analysis.calibration.needs import Needs
 from rouge_lab.analysis.calibration.rules import Rule
 from rouge_lab.analysis.sample.columns import numbers, require_same_scale
+from rouge_lab.analysis.sample.sample import signatures_in
 from rouge_lab.cli.command import GATE_FAILED, Format, FormatOption, emit, emit_json
-from rouge_lab.cli.gating import Gating, signatures_in
+from rouge_lab.cli.gating import Gating
 from rouge_lab.cli.inputs import Input, SourceOption, column_option
 from rouge_lab.cli.scoring import Resampling, Scoring
 from rouge_lab.errors import RougeError

@@ -10,17 +10,17 @@ import pandas as pd
 from typer import Option
 
 from rouge_lab.analysis.calibration.batch import MAX_LEFT_OUT, BatchVerdict, Verdicts
-from rouge_lab.analysis.calibration.gate import Calibration, columns_of, fits_of, judge
+from rouge_lab.analysis.calibration.gate import Calibration, columns_of, fits_of, groups_of, judge
 from rouge_lab.analysis.calibration.needs import Needs
 from rouge_lab.analysis.calibration.thresholds import Leniency
 from rouge_lab.analysis.runs import MAX_DROP, compare_runs
 from rouge_lab.analysis.sample.columns import one_score
-from rouge_lab.analysis.sample.sample import Sample
+from rouge_lab.analysis.sample.sample import Sample, signatures_in
 from rouge_lab.cli.current import current_scores, current_support
 from rouge_lab.cli.inputs import Input, require_columns
 from rouge_lab.cli.scoring import Resampling, Scoring, load_table
 from rouge_lab.errors import RougeError
-from rouge_lab.schema import SIGNATURE, TOKEN_COLUMNS, scores_among
+from rouge_lab.schema import TOKEN_COLUMNS, looks_like_rouge, scores_among
 from rouge_lab.scoring.options import metrics_of
 from rouge_lab.scoring.plan import has_scores
 
@@ -124,8 +124,7 @@ class Gating(GateOptions):
         The baseline is compared on `scores`, or else on those that the gate judges.
         """
         gate, by = self.gate, tuple(columns.get("--by") or ())
-        fits, judged = (fits_of(gate), columns_of(gate)) if gate else ([], [])
-        fitted_by = [name for fit in fits for name in fit.by]
+        fitted_by, judged = (groups_of(gate), columns_of(gate)) if gate else ([], [])
         frame = load_table(source, scoring, {**columns, "the calibration": fitted_by})
         needs = Needs.of(gate, scores)
         wanted = [*needs.scores, *(TOKEN_COLUMNS if needs.tokens else ())]
@@ -191,9 +190,4 @@ class Gating(GateOptions):
 
 
 def _mistyped(name: str, frame: pd.DataFrame) -> bool:
-    return name.casefold().startswith("rouge") and name not in frame
-
-
-def signatures_in(frame: pd.DataFrame) -> tuple[str, ...]:
-    """Return the signatures of a frame's rows, each once."""
-    return tuple(sorted(map(str, frame[SIGNATURE].dropna().unique()))) if SIGNATURE in frame else ()
+    return looks_like_rouge(name) and name not in frame

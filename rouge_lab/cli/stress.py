@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from rouge_lab.analysis.calibration.gate import fits_of
+from rouge_lab.analysis.calibration.gate import groups_of
 from rouge_lab.analysis.calibration.needs import Needs
 from rouge_lab.analysis.stress.stress import run
 from rouge_lab.analysis.stress.trial import Trial
@@ -45,8 +45,7 @@ def stress(
     if resampling.resamples is not None:
         raise RougeError("These intervals need no resampling. Leave out --resamples.")
     named = {"--by": by, "--doc-id": resampling.doc_id, "--source": source}
-    fitted_by = [name for fit in fits_of(gate) for name in fit.by]
-    frame = load_table(given, scoring, {**named, "the calibration": fitted_by})
+    frame = load_table(given, scoring, {**named, "the calibration": groups_of(gate)})
     if (needs := Needs.of(gate)).scores or needs.tokens:
         given.require_texts(list(frame.columns))
     trial = Trial.of(frame, gate, options, given.text_options, source, {}, gating.leniency)

@@ -1,10 +1,12 @@
 """How much of one token sequence is copied from another."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from itertools import chain, pairwise, repeat
 from typing import NamedTuple
+
+from rouge_lab.core.plain import ngrams
 
 _ORDERS = (1, 2, 3)
 
@@ -32,8 +34,8 @@ class Source:
         return "".join([self._letters.get(token, "\0") for token in tokens])
 
     @cached_property
-    def _counts(self) -> list[Counter[tuple[str, ...]]]:
-        return [Counter(_ngrams(self._text, order)) for order in _ORDERS]
+    def _counts(self) -> list[Counter[tuple[Hashable, ...]]]:
+        return [Counter(ngrams(self._text, order)) for order in _ORDERS]
 
     def support(self, sentences: Sequence[Sequence[Hashable]]) -> float:
         """Return the mean of the clipped precisions of single tokens, pairs and triples.
@@ -42,7 +44,7 @@ class Source:
         """
         spelt, precisions = list(map(self._spelt, sentences)), []
         for order, available in zip(_ORDERS, self._counts, strict=True):
-            if used := Counter(chain.from_iterable(_ngrams(text, order) for text in spelt)):
+            if used := Counter(chain.from_iterable(ngrams(text, order) for text in spelt)):
                 hits = sum(map(min, used.values(), map(available.get, used, repeat(0))))
                 precisions.append(hits / used.total())
         return sum(precisions) / len(precisions) if precisions else 0.0
@@ -69,7 +71,3 @@ class Source:
             sum(token not in self._letters for token in set(tokens)) / len(set(tokens)),
             sum(bigrams) / len(bigrams) if bigrams else nan,
         )
-
-
-def _ngrams(text: str, order: int) -> Iterator[tuple[str, ...]]:
-    return zip(*(text[start:] for start in range(order)), strict=False)

@@ -60,12 +60,17 @@ def count_tokens(metric: Metric, prediction: Tokens, reference: Tokens, rules: R
     return counts
 
 
+def ngrams(tokens: Sequence[Hashable], order: int) -> Iterator[tuple[Hashable, ...]]:
+    """Yield each run of so many tokens."""
+    return zip(*[tokens[start:] for start in range(order)], strict=False)
+
+
 def grams(metric: Metric, tokens: Tokens, rules: Rules) -> Tokens:
     """List the units that ROUGE-N, S or SU counts."""
     if metric.family == "N":
         if metric.order <= 2:
             return tokens if metric.order == 1 else list(pairwise(tokens))
-        return list(zip(*[tokens[start:] for start in range(metric.order)], strict=False))
+        return list(ngrams(tokens, metric.order))
     reach = len(tokens) if metric.gap is None else metric.gap + 1
     pairs = [(a, b) for i, a in enumerate(tokens) for b in tokens[i + 1 : i + 1 + reach]]
     if metric.family == "S":

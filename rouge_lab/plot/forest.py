@@ -13,7 +13,7 @@ from rouge_lab.analysis.results import percent
 from rouge_lab.analysis.runs import RunComparison
 from rouge_lab.analysis.sample.columns import Names, as_names
 from rouge_lab.analysis.sample.groups import Groups, Key
-from rouge_lab.analysis.systems import SystemComparison
+from rouge_lab.analysis.systems import SystemComparison, is_adjusted
 from rouge_lab.display import Axes
 from rouge_lab.errors import RougeError, plural, unknown
 from rouge_lab.plot.canvas import (
@@ -260,7 +260,7 @@ def _ranking(result: SystemComparison, parts: list[Block], ax: Axes | None) -> A
         canvas.ax.set_xlim(0, 1)
     elif shown["mean"].dropna().between(0, 1).all():
         canvas.ax.set_xlim(max(low, 0), min(high, 1))
-    adjusted = not np.allclose(shown["mean"], shown["own_mean"], equal_nan=True)
+    adjusted = is_adjusted(shown)
     return canvas.finish(
         f"{'Adjusted mean' if adjusted else 'Mean'} {score_name(result.score)} with "
         f"{percent(result.confidence)} interval "

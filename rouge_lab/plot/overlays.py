@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.anchors import Anchors
-from rouge_lab.analysis.calibration.gate import Calibration, fits_of
+from rouge_lab.analysis.calibration.gate import Calibration, fits_of, follows_length
 from rouge_lab.analysis.calibration.rules import Rule, parse_rule
 from rouge_lab.analysis.results import listing
 from rouge_lab.analysis.sample.groups import Groups, spelling
@@ -75,8 +75,7 @@ def cuts_for(
 
 def threshold_label(threshold: Threshold | None) -> str:
     """Name a threshold in a legend."""
-    fits = fits_of(threshold) if isinstance(threshold, Calibration) else []
-    varies = any(fit.fitted.get("adjust") for fit in fits)
+    varies = isinstance(threshold, Calibration) and follows_length(threshold)
     return "median of the rows' thresholds" if varies else "threshold"
 
 

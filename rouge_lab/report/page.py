@@ -21,7 +21,7 @@ from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.analysis.stress.result import with_undamaged
 from rouge_lab.analysis.stress.stress import stress
 from rouge_lab.analysis.summary import summary
-from rouge_lab.analysis.systems import SystemComparison, compare_systems
+from rouge_lab.analysis.systems import SystemComparison, compare_systems, is_adjusted
 from rouge_lab.arrays import Ints
 from rouge_lab.display import Column, render
 from rouge_lab.errors import RougeError, RougeWarning, plural, warn
@@ -159,7 +159,7 @@ class Sections:
                 "documents": counts(own["documents"]),
                 score_name(self.score): estimates(own),
             }
-            if not np.allclose(own["mean"], own["own_mean"], equal_nan=True):
+            if is_adjusted(own):
                 columns["unadjusted"] = [f"{mean:.4f}" for mean in own["own_mean"]]
             table = _table(own[["system"]], columns, own["note"])
             part = {"name": group_name(key) if key else None, "table": table}

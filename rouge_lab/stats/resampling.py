@@ -125,6 +125,11 @@ def divide(top: Floats | Ints | float, bottom: Floats | Ints | float) -> Floats:
     return quotient
 
 
+def mean_of_known(values: Floats, axis: int) -> Floats:
+    """Average what is not NaN, giving NaN without a warning where nothing is."""
+    return divide(np.nansum(values, axis=axis), np.count_nonzero(~np.isnan(values), axis=axis))
+
+
 def _draw(generator: np.random.Generator, resamples: int, documents: int) -> Floats:
     picks = generator.integers(documents, size=(resamples, documents))
     picks += np.arange(resamples)[:, None] * documents

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from rouge_lab.core.plain import ngrams
+
 FEWEST_TOKENS = 4
 """A shorter text may be a short answer, which is right to equal another text."""
 
@@ -72,11 +74,11 @@ def ending(text: str) -> Literal["ended", "open", "unfinished", "broken"]:
 
 def is_looping(tokens: Sequence[str]) -> bool:
     """Tell whether a stretch comes three times in a row, or half of the text has come before."""
-    ngrams = _ngrams(tokens)
-    repeated = len(ngrams) - len(set(ngrams))
+    runs = list(ngrams(tokens, _NGRAM))
+    repeated = len(runs) - len(set(runs))
     if not repeated:
         return False
-    if repeated >= _MOST_REPEATED * len(ngrams):
+    if repeated >= _MOST_REPEATED * len(runs):
         return True
     letters: dict[str, str] = {}
     spelt = "".join(letters.setdefault(token, chr(len(letters) % 0x110000)) for token in tokens)
@@ -95,9 +97,5 @@ def is_copy_of_source(tokens: Sequence[str], source: Sequence[str]) -> bool:
         return len(tokens) >= FEWEST_TOKENS
     if len(tokens) < _WHOLE_SOURCE * len(source) or len(source) < FEWEST_TOKENS:
         return False
-    wanted = set(_ngrams(source))
-    return len(wanted.intersection(_ngrams(tokens))) >= _WHOLE_SOURCE * len(wanted)
-
-
-def _ngrams(tokens: Sequence[str]) -> list[tuple[str, ...]]:
-    return list(zip(*(tokens[start:] for start in range(_NGRAM)), strict=False))
+    wanted = set(ngrams(source, _NGRAM))
+    return len(wanted.intersection(ngrams(tokens, _NGRAM))) >= _WHOLE_SOURCE * len(wanted)

@@ -203,6 +203,16 @@ def columns_of(gate: Calibration) -> list[str]:
     return list(dict.fromkeys([*scores, *(parse_rule(text)[0].column for text in gate.rules)]))
 
 
+def groups_of(gate: Calibration) -> list[str]:
+    """Return the columns by which a gate's thresholds differ."""
+    return [name for fit in fits_of(gate) for name in fit.by]
+
+
+def follows_length(gate: Calibration) -> bool:
+    """Tell whether any of a gate's thresholds depends on the texts' lengths."""
+    return any(fit.fitted.get("adjust") for fit in fits_of(gate))
+
+
 class Judgement(NamedTuple):
     """A gate, a frame with its verdicts, and the rows that have none for want of a value."""
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from rouge_lab.analysis.calibration.gate import Calibration, columns_of, fits_of
+from rouge_lab.analysis.calibration.gate import Calibration, columns_of, follows_length
 from rouge_lab.analysis.calibration.rules import LENGTH_RATIO
 from rouge_lab.analysis.sample.sample import languages_of, likeness
 from rouge_lab.errors import RougeError
@@ -27,7 +27,7 @@ class Needs(NamedTuple):
         """Sort the columns of a gate, and `also` some others."""
         names = list(dict.fromkeys([*also, *(columns_of(gate) if gate else ())]))
         lengths = {*TOKEN_COLUMNS, LENGTH_RATIO}
-        adjusted = any(fit.fitted.get("adjust") for fit in (fits_of(gate) if gate else ()))
+        adjusted = gate is not None and follows_length(gate)
         scores, support = scores_among(names), [name for name in names if name in SUPPORT_COLUMNS]
         others = [name for name in names if name not in (*scores, *lengths, *support)]
         return cls(scores, adjusted or not lengths.isdisjoint(names), support, others)

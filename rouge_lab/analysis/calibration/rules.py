@@ -9,7 +9,7 @@ import pandas as pd
 
 from rouge_lab.analysis.sample.columns import at_least, at_most, numbers, require_same_scale
 from rouge_lab.errors import RougeError, did_you_mean
-from rouge_lab.schema import SUPPORT_COLUMNS, TOKEN_COLUMNS, ScoreName
+from rouge_lab.schema import SUPPORT_COLUMNS, TOKEN_COLUMNS, ScoreName, looks_like_rouge
 from rouge_lab.scoring.columns import column_names, has_column
 from rouge_lab.stats.resampling import divide
 
@@ -51,7 +51,7 @@ class Rule(NamedTuple):
                 fix = " Add it with df.rouge.support()."
             raise RougeError(f"The rule {str(self)!r} needs a column {name!r}.{fix}")
         values = numbers(frame, name, "rule")
-        if name.casefold().startswith("rouge"):
+        if looks_like_rouge(name):
             require_same_scale(name, values, self.value, f"the rule {str(self)!r}")
         above, below = at_least(frame, name, self.value), at_most(frame, name, self.value)
         kept = {

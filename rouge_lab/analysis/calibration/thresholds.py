@@ -16,7 +16,7 @@ from rouge_lab.analysis.sample.groups import Groups, spelling
 from rouge_lab.analysis.sample.sample import Signatures, difference, languages_of, likeness
 from rouge_lab.arrays import Flags, Floats
 from rouge_lab.errors import RougeError, unknown, warn
-from rouge_lab.schema import SIGNATURE
+from rouge_lab.schema import SIGNATURE, looks_like_rouge
 from rouge_lab.scoring.columns import TextColumns, has_column, row_namer
 from rouge_lab.stats.floors import LengthFloor
 
@@ -87,7 +87,7 @@ def judge(fit: Fit, frame: pd.DataFrame, leniency: Leniency) -> Judged:
         rows = score_of == name
         scores[rows] = numbers(frame, name, "score")[rows]
         reached[rows] = at_least(frame, name, least)[rows]
-        if name.casefold().startswith("rouge") or name in fit.fitted.get("fractions", ()):
+        if looks_like_rouge(name) or name in fit.fitted.get("fractions", ()):
             fitted = fit.table.loc[fit.table["score"] == name, "threshold"].max()
             require_same_scale(name, scores[rows], fitted, "the calibration")
     if not leniency.allow_other_settings:

@@ -12,7 +12,7 @@ from rouge_lab.errors import RougeError, did_you_mean
 from rouge_lab.schema import scores_among
 from rouge_lab.scoring.columns import column, column_names, row_namer
 from rouge_lab.stats.quantiles import passes
-from rouge_lab.stats.resampling import divide
+from rouge_lab.stats.resampling import mean_of_known
 
 Names: TypeAlias = str | Sequence[str]
 
@@ -81,7 +81,7 @@ def raters(frame: pd.DataFrame, name: str, option: str) -> Floats:
 def mean_ratings(frame: pd.DataFrame, name: str, option: str = "human") -> Floats:
     """Return each row's rating, or the mean of its raters'."""
     each = raters(frame, name, option)
-    return divide(np.nansum(each, axis=1), np.count_nonzero(~np.isnan(each), axis=1))
+    return mean_of_known(each, axis=1)
 
 
 def _each_rating(frame: pd.DataFrame, name: str, option: str) -> pd.Series:

@@ -55,6 +55,11 @@ def difference(first: str | None, second: str | None) -> str:
         return f"{first!r} against {second!r}"
 
 
+def signatures_in(frame: pd.DataFrame) -> tuple[str, ...]:
+    """Return the signatures of a frame's rows, each once."""
+    return tuple(sorted(map(str, frame[SIGNATURE].dropna().unique()))) if SIGNATURE in frame else ()
+
+
 def languages_of(signatures: Sequence[str | None]) -> list[str]:
     """Return the languages that signatures name."""
     return sorted({language for each in signatures if (language := likeness(each).language)})

@@ -9,18 +9,18 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.calibration.gate import FAILED_RULE, PASSED, Calibration, fits_of
+from rouge_lab.analysis.calibration.gate import FAILED_RULE, PASSED, Calibration, groups_of
 from rouge_lab.analysis.calibration.thresholds import Leniency
 from rouge_lab.analysis.mismatched import other_outputs
 from rouge_lab.analysis.sample.columns import Names, as_names
 from rouge_lab.analysis.sample.groups import Groups, find_documents, join_notes, text_codes
+from rouge_lab.analysis.sample.sample import signatures_in
 from rouge_lab.analysis.stress.result import StressTest
 from rouge_lab.analysis.stress.trial import Measures, Trial
 from rouge_lab.arrays import Ints
 from rouge_lab.checks import check_whole
 from rouge_lab.core.rules import Combine
 from rouge_lab.errors import plural, unknown
-from rouge_lab.schema import SIGNATURE
 from rouge_lab.scoring.columns import References
 from rouge_lab.scoring.options import options_among
 from rouge_lab.scoring.scorer import Scorer
@@ -139,8 +139,8 @@ def run(
     if strange := [kind for kind in kinds if kind not in DAMAGE]:
         raise unknown("damage", strange[0], DAMAGE)
     texts, frame = trial.plan.texts, trial.plan.texts.frame
-    gates_own = [name for fit in fits_of(trial.gate) for name in fit.by]
-    groups, everyone = Groups.of(frame, gates_own if by is None else by), np.arange(len(frame))
+    groups = Groups.of(frame, groups_of(trial.gate) if by is None else by)
+    everyone = np.arange(len(frame))
     before = trial.judge(everyone, texts.predictions, warns=True)
     order = text_codes([texts.predictions], everyone).astype(float)
     documents = find_documents(texts, doc_id, order[:, None])
@@ -165,14 +165,13 @@ def run(
         note = join_notes(groups.note(group), documents.note)
         undamaged[group] = pd.DataFrame([{**row, "left_out": len(rows) - row["n"], "note": note}])
         shown[group] = _examples(own, frame.index, examples, resampler)
-    signatures = before[SIGNATURE].dropna().unique() if SIGNATURE in before else ()
     return StressTest(
         groups.stack(tables),
         groups.stack(undamaged),
         groups.stack(shown),
         groups.names,
         resampler.confidence,
-        tuple(sorted(signatures)),
+        signatures_in(before),
         (_ENGLISH,) if None in trial.plan.named_languages else (),
     )
 

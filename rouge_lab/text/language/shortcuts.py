@@ -12,10 +12,10 @@ from rouge_lab.text.steps.cleanup import CleanUp
 from rouge_lab.text.steps.debris import DropDebris
 from rouge_lab.text.steps.letters import LETTER_RULES, DropJoiner, UnifyLetters
 from rouge_lab.text.steps.normalizers import DropInvisible, UnicodeForm
-from rouge_lab.text.steps.numbers import Numbers, numbers_for
-from rouge_lab.text.steps.segmenters import SEGMENTERS, Segmenter, segmenter_for
+from rouge_lab.text.steps.numbers import Numbers
+from rouge_lab.text.steps.segmenters import SEGMENTERS, Segmenter
 from rouge_lab.text.steps.spacy_steps import SpacyLemmas
-from rouge_lab.text.steps.spelling import SPELLINGS, Spelling, spelling_for
+from rouge_lab.text.steps.spelling import SPELLINGS, Spelling
 from rouge_lab.text.steps.stems import Cistem, Lemmas, Porter, Snowball
 from rouge_lab.text.steps.stopwords import StopWords
 from rouge_lab.text.steps.tokenizers import Words
@@ -86,15 +86,15 @@ def language_steps(language: str | None, shortcuts: Collection[str]) -> Slots:
         normalizers.append(CleanUp())
     normalizers += [UnicodeForm(), UnifyLetters(code), DropInvisible(keep_joiner=keep_joiner)]
     if "spelling" in on:
-        normalizers.append(spelling_for(code))
+        normalizers.append(Spelling(code))
     if "compounds" in on:
         normalizers.append(CompoundEllipsis())
 
     tokenizer: Tokenizer = Words()
     if "numbers" in on:
-        tokenizer = numbers_for(code, segment="segment" in on)
+        tokenizer = Numbers(code, segment="segment" in on)
     elif "segment" in on:
-        tokenizer = segmenter_for(code)
+        tokenizer = Segmenter(code)
 
     # Stop words follow compounds, so that a part fares as the free word does.
     filters: list[Filter] = []

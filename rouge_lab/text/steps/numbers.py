@@ -113,12 +113,3 @@ def _plain(figure: str, decimal: str) -> str:
         figure = figure.replace(",", ".")
     # Full stops stay, so a version or a date such as 1.2.3 is one token.
     return str(regex.sub("[,٬'’]", " ", figure.replace("٫", ".")))
-
-
-def numbers_for(language: str, *, segment: bool = False) -> Numbers:
-    """Return the tokenizer behind ``numbers=True``, which takes the place of `Words`.
-
-    Every language has one. With ``segment=True`` as well, pass that here: a pipeline has one
-    tokenizer, and this one then stands in for `segmenter_for`'s too.
-    """
-    return Numbers(language, segment=segment)

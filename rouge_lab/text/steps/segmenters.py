@@ -122,12 +122,3 @@ class Segmenter(Tokenizer):
             for place, piece in enumerate(split(text)):
                 tokens += filter(is_word, segment(piece)) if place % 2 else Words()(piece)
         return tokens
-
-
-def segmenter_for(language: str) -> Segmenter:
-    """Return the tokenizer behind ``segment=True``, which takes the place of `Words`.
-
-    The languages are the keys of `SEGMENTERS`, and any other raises. Stop words that follow it
-    need ``segmented=True``. With ``numbers=True`` as well, use `numbers_for` instead.
-    """
-    return Segmenter(language)

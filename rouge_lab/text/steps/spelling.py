@@ -180,11 +180,3 @@ class Spelling(Normalizer):
         for rule in SPELLINGS[self.language]:
             text = rule(text)
         return text
-
-
-def spelling_for(language: str) -> Spelling:
-    """Return the normalizer behind ``spelling=True``, which goes after every other normalizer.
-
-    The languages are the keys of `SPELLINGS`, and any other raises.
-    """
-    return Spelling(language)
