@@ -18,11 +18,13 @@ from rouge_lab.analysis.runs import compare_runs
 from rouge_lab.analysis.stress.stress import stress
 from rouge_lab.analysis.summary import summary
 from rouge_lab.analysis.systems import compare_systems
+from rouge_lab.analysis.table.table import table
 from rouge_lab.errors import suggests_options
 from rouge_lab.explanation.explain import explain_row
 from rouge_lab.plot import scatter
 from rouge_lab.plot.distribution import distribution
 from rouge_lab.plot.explorer import explore
+from rouge_lab.report.methods import methods
 from rouge_lab.scoring.baselines import baseline
 from rouge_lab.scoring.frame import compare_scorers, score_frame
 from rouge_lab.scoring.support import support
@@ -84,6 +86,8 @@ class RougeAccessor(OnFrame):
     equate = method(equate)
     explain = method(explain_row)
     explore = method(explore)
+    table = method(table)
+    methods = method(methods)
 
     @property
     def plot(self) -> Plots:

@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, NamedTuple, NewType
 
 from rouge_lab.errors import plural
+from rouge_lab.schema import ScoreName
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -30,6 +31,13 @@ class Column(NamedTuple):
 def metric_name(metric: str) -> str:
     """Return "ROUGE-1" for "rouge1"."""
     return f"ROUGE-{metric.removeprefix('rouge')}"
+
+
+def score_name(column: object) -> str:
+    """Return "ROUGE-1 F" for "rouge1_f", and any other column's name as it is."""
+    if name := ScoreName.parse(column):
+        return f"{metric_name(name.metric)} {'F' if name.measure == 'f' else name.measure}"
+    return str(column)
 
 
 def inert(value: object) -> str:

@@ -10,6 +10,7 @@ from rouge_lab.analysis.ranges import reference_ranges
 from rouge_lab.analysis.runs import RunComparison
 from rouge_lab.analysis.stress.result import StressTest
 from rouge_lab.analysis.systems import SystemComparison
+from rouge_lab.analysis.table.result import ScoreTable
 
 __all__ = [
     "Anchors",
@@ -19,6 +20,7 @@ __all__ = [
     "PipelineComparison",
     "RunComparison",
     "ScoreChoice",
+    "ScoreTable",
     "StressTest",
     "SystemComparison",
     "reference_ranges",

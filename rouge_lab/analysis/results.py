@@ -1,6 +1,6 @@
 """What every result shares: a text view and an HTML view."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from textwrap import fill
 from typing import NamedTuple
 
@@ -68,6 +68,11 @@ def listing(names: Iterable[object], most: int = 5) -> str:
     words = list(map(str, names))
     shown = ", ".join(words[:most])
     return f"{shown} and {len(words) - most:,} more" if len(words) > most else shown
+
+
+def joined(words: Sequence[str]) -> str:
+    """Return "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def percent(share: float) -> str:

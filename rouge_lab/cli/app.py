@@ -14,8 +14,9 @@ from rouge_lab.cli.examples import demo, notebooks
 from rouge_lab.cli.report import report
 from rouge_lab.cli.score import score
 from rouge_lab.cli.stress import stress
+from rouge_lab.cli.table import table
 
-COMMANDS = (score, audit, compare, calibrate, check, stress, report, demo, notebooks)
+COMMANDS = (score, audit, compare, calibrate, check, stress, table, report, demo, notebooks)
 
 app = typer.Typer(
     add_completion=False,

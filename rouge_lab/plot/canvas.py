@@ -10,10 +10,7 @@ from textwrap import wrap
 from typing import TYPE_CHECKING, Any, Literal
 from weakref import WeakSet
 
-from rouge_lab.analysis.sample.groups import spelling
-from rouge_lab.display import metric_name
 from rouge_lab.errors import RougeError, unknown, warn
-from rouge_lab.schema import ScoreName
 from rouge_lab.scoring.texts import texts_in
 
 if TYPE_CHECKING:
@@ -25,24 +22,6 @@ ROW_INCHES = 0.23
 _LEGEND_INSIDE = 6
 _LEGEND_COLUMN = 30
 _unshown: "WeakSet[Axes]" = WeakSet()
-
-
-def score_name(column: object) -> str:
-    """Return "ROUGE-1 F" for "rouge1_f", and any other column's name as it is."""
-    if name := ScoreName.parse(column):
-        return f"{metric_name(name.metric)} {'F' if name.measure == 'f' else name.measure}"
-    return str(column)
-
-
-def group_name(key: Iterable[Any]) -> str:
-    """Name a group by its values."""
-    return " · ".join(map(_value_name, spelling(tuple(key))))
-
-
-def _value_name(value: str | None) -> str:
-    if value is None:
-        return "(missing)"
-    return value if value.strip() else "(blank)"
 
 
 def excerpt(cell: object, most: int) -> str:

@@ -9,10 +9,10 @@ from rouge_lab.analysis.anchors import Anchors
 from rouge_lab.analysis.sample.columns import Names, numbers, one_score
 from rouge_lab.arrays import Floats
 from rouge_lab.checks import check_whole
-from rouge_lab.display import Axes
+from rouge_lab.display import Axes, score_name
 from rouge_lab.errors import RougeError
 from rouge_lab.plot import shapes
-from rouge_lab.plot.canvas import Canvas, check_kind, fitted, score_name
+from rouge_lab.plot.canvas import Canvas, check_kind, fitted
 from rouge_lab.plot.overlays import (
     Cut,
     Threshold,

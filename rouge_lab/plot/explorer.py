@@ -12,14 +12,14 @@ from rouge_lab.analysis.sample.columns import (
     one_score,
     score_matrix,
 )
-from rouge_lab.analysis.sample.groups import Groups
+from rouge_lab.analysis.sample.groups import Groups, group_name
 from rouge_lab.analysis.sample.sample import likeness
 from rouge_lab.arrays import Ints
 from rouge_lab.checks import finite
-from rouge_lab.display import Column, render
+from rouge_lab.display import Column, render, score_name
 from rouge_lab.errors import RougeError, import_extra
 from rouge_lab.plot import shapes
-from rouge_lab.plot.canvas import Canvas, excerpt, group_name, image, offscreen, score_name
+from rouge_lab.plot.canvas import Canvas, excerpt, image, offscreen
 from rouge_lab.plot.split import Look, Split, score_limits
 from rouge_lab.schema import ScoreName
 from rouge_lab.scoring.columns import References, TextColumns, has_column

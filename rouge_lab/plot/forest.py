@@ -12,19 +12,11 @@ from rouge_lab.analysis.pipelines.comparison import PipelineComparison, main_sco
 from rouge_lab.analysis.results import percent
 from rouge_lab.analysis.runs import RunComparison
 from rouge_lab.analysis.sample.columns import Names, as_names
-from rouge_lab.analysis.sample.groups import Groups, Key
+from rouge_lab.analysis.sample.groups import Groups, Key, group_name
 from rouge_lab.analysis.systems import SystemComparison
-from rouge_lab.display import Axes
+from rouge_lab.display import Axes, score_name
 from rouge_lab.errors import RougeError, plural, unknown
-from rouge_lab.plot.canvas import (
-    ROW_INCHES,
-    Canvas,
-    check_kind,
-    fitted,
-    group_name,
-    sample_size,
-    score_name,
-)
+from rouge_lab.plot.canvas import ROW_INCHES, Canvas, check_kind, fitted, sample_size
 from rouge_lab.plot.overlays import ANCHORS
 from rouge_lab.plot.split import BLUE, GREY, ORANGE, Block, Look, blocks, check_count
 from rouge_lab.schema import ScoreName

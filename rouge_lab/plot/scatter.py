@@ -13,12 +13,12 @@ from rouge_lab.analysis.sample.columns import (
     one_score,
     score_matrix,
 )
-from rouge_lab.analysis.sample.groups import Groups
+from rouge_lab.analysis.sample.groups import Groups, group_name
 from rouge_lab.arrays import Floats
-from rouge_lab.display import Axes, metric_name
+from rouge_lab.display import Axes, metric_name, score_name
 from rouge_lab.errors import RougeError, unknown
 from rouge_lab.plot import shapes
-from rouge_lab.plot.canvas import Canvas, group_name, sample_size, score_name
+from rouge_lab.plot.canvas import Canvas, sample_size
 from rouge_lab.plot.split import GREY, MOST_OVERLAID, Split, check_count, looks_for, score_limits
 from rouge_lab.schema import metrics_among, score_names
 from rouge_lab.stats.resampling import TOLERANCE

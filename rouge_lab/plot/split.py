@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.sample.columns import Names
-from rouge_lab.analysis.sample.groups import Groups, Key, spelling
+from rouge_lab.analysis.sample.groups import Groups, Key, group_name, spelling
 from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.arrays import Floats, Ints
 from rouge_lab.errors import RougeError
-from rouge_lab.plot.canvas import group_name
 from rouge_lab.scoring.columns import has_column
 
 # Colours from Okabe and Ito's palette and from Paul Tol's, both made for colour-blind readers.

@@ -1,11 +1,21 @@
-"""A paper's methods sentence, read off a signature."""
+"""``scored.rouge.methods``: a paragraph for a paper, read off the signature and the rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from rouge_lab.display import metric_name
-from rouge_lab.errors import RougeError
-from rouge_lab.scoring.signature import Signature
+import numpy as np
+import pandas as pd
+
+from rouge_lab.analysis.calibration.references import ReferenceCounts
+from rouge_lab.analysis.results import joined
+from rouge_lab.analysis.sample.columns import Names
+from rouge_lab.analysis.sample.sample import Sample
+from rouge_lab.arrays import Flags, Ints
+from rouge_lab.display import metric_name, score_name
+from rouge_lab.errors import RougeError, plural
+from rouge_lab.schema import NOTE, SIGNATURE, ScoreName, metrics_among
+from rouge_lab.scoring.columns import usual_column
+from rouge_lab.scoring.signature import SCORING_VERSION, Signature, engine_version
 
 # A step that is not here with exactly these settings is named as the signature names it.
 _STEPS = {
@@ -47,28 +57,80 @@ _REFERENCES = {
     "best_recall": "the one with the best recall was used for each metric",
     "pooled": "their counts were pooled",
     "mean": "their scores were averaged",
-    "joined": "all were joined into one text",
+    "joined": "they were joined into one text",
+}
+_ZEROS = {"(?:missing|empty) prediction": "empty output", "reference scored": "empty reference"}
+# Papers use these names for different things, so each is spelt out.
+_VARIANTS = {
+    "rougeL": "ROUGE-L is the longest common subsequence of the whole texts",
+    "rougeLsum": "ROUGE-Lsum is the summary-level longest common subsequence, over sentences",
+    "rougeS": "ROUGE-S counts skip-bigrams with any gap",
+    "rougeSU": "ROUGE-SU counts unigrams, and skip-bigrams with any gap",
+    r"rougeS(\d+)": r"ROUGE-S\1 counts skip-bigrams with a gap of up to \1",
+    r"rougeSU(\d+)": r"ROUGE-SU\1 counts unigrams, and skip-bigrams with a gap of up to \1",
 }
 
 
-def scoring_sentence(signature: str | None, metrics: Sequence[str], *, several: bool) -> str:
-    """Say how the scores were made, and nothing that the signature does not say.
+def methods(frame: pd.DataFrame, *, score: Names | None = None) -> str:
+    """Return a paragraph for a paper: how the scores were made, and on which rows.
 
-    `several` tells whether a row may have had more than one reference.
+    It names the metrics' variants, the preprocessing, the references, the rows without a score
+    and the version, and gives the signature. It says nothing that the frame does not record.
+
+    Parameters
+    ----------
+    score : str or list of str, optional
+        The score columns that the paper reports; by default it names every metric.
+
+    Examples
+    --------
+    >>> import pandas as pd, rouge_lab
+    >>> df = pd.DataFrame({"prediction": ["a cat", "a dog"], "reference": "a red cat"})
+    >>> df.rouge.score(metrics="rouge1").rouge.methods().split("). ")[-1]
+    'Each output had one reference. Scores cover 2 outputs; none was left out.'
     """
-    names = joined([metric_name(metric) for metric in metrics])
-    verb = "was" if len(metrics) == 1 else "were"
+    sample = Sample.of(frame, score=score, by=usual_column(frame, None, SIGNATURE))
+    if others := [name for name in sample.names if ScoreName.parse(name) is None]:
+        raise RougeError(f"score= takes ROUGE scores such as 'rouge1_f', not {others[0]!r}.")
+    metrics = metrics_among(sample.names)
+    names = list(map(metric_name, metrics) if score is None else map(score_name, sample.names))
+    scored = np.asarray(~np.isnan(sample.scores).all(axis=1))
+    references = ReferenceCounts.of(sample.texts).each
+    ways = [
+        (signatures[0], rows[scored[rows]])
+        for (_, rows), signatures in zip(sample.groups, sample.signatures.each, strict=True)
+        if signatures
+    ]
+    said = [f"The outputs were scored in {len(ways)} ways."] if len(ways) > 1 else []
+    for signature, rows in ways:
+        subject = joined(names) + (" was" if len(names) == 1 else " were")
+        if len(ways) > 1:
+            subject = f"For {plural(len(rows), 'output')}, {subject}"
+        said += _scoring(subject, signature, metrics, references[rows])
+    variants = [_worded(metric, _VARIANTS) for metric in metrics]
+    if any(variants) and any(Signature.is_one(signature) for signature, _ in ways):
+        said.append("; ".join(filter(None, variants)) + ".")
+    return " ".join([*said, *_coverage(sample, scored)])
+
+
+def _scoring(
+    subject: str, signature: str | None, metrics: Sequence[str], references: Ints
+) -> list[str]:
+    """Say how some rows were scored, and nothing that their signature does not say."""
     try:
         parsed = Signature.parse(signature)
     except RougeError:
         said = f"as {signature!r}, which rouge-lab cannot read" if signature else "nowhere"
-        return f"{names} {verb} read from the file; the settings are recorded {said}."
+        return [f"{subject} taken as given; the settings are recorded {said}."]
+    release = engine_version("rouge-lab")
+    if parsed.version != SCORING_VERSION or release == "absent":
+        release = f"at scoring version {parsed.version}"
     program = parsed.program
     imitating = f", reproducing {_PROGRAMS.get(program, program)}" if program else ""
     language = f" for the language {parsed.language}" if parsed.language else ""
     by_sentence = "rougeLsum" in metrics or (program == "perl" and "rougeW" in metrics)
     steps = parsed.steps(splitter=by_sentence)
-    phrases = list(map(_phrase, steps))
+    phrases = [_worded(step, _STEPS) for step in steps]
     choices = [phrase or step for phrase, step in zip(phrases, steps, strict=True)]
     if all(phrases) and not re.search("stemming|lemmatization", " ".join(choices)):
         choices.append("no stemming")
@@ -84,22 +146,46 @@ def scoring_sentence(signature: str | None, metrics: Sequence[str], *, several: 
         choices.append(f"F weighted by α = {parsed.alpha}")
     elif parsed.beta != "1":
         choices.append(f"F weighted by β = {parsed.beta}")
-    using = joined(choices)
-    if several:
-        using += f"; of several references, {_REFERENCES.get(parsed.references, parsed.references)}"
-    return (
-        f"{names} {verb} computed with rouge-lab{language}{imitating}, using {using} "
-        f"(signature: {signature})."
-    )
+    return [
+        f"{subject} computed with rouge-lab {release}{language}{imitating}, using "
+        f"{joined(choices)} (signature: {signature}).",
+        _references(references, _REFERENCES.get(parsed.references, parsed.references)),
+    ]
 
 
-def joined(words: Sequence[str]) -> str:
-    """Return "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+def _references(counts: Ints, rule: str) -> str:
+    counts = counts[counts > 0]
+    if not len(counts):  # The frame has lost its texts.
+        return f"If an output had more than one reference, {rule}."
+    fewest, most = counts.min(), counts.max()
+    if most == 1:
+        return "Each output had one reference."
+    number = most if fewest == most else f"{fewest} to {most}"
+    return f"Each output had {number} distinct references; {rule}."
 
 
-def _phrase(step: str) -> str:
-    for pattern, phrase in _STEPS.items():
-        if found := re.fullmatch(pattern, step):
+def _coverage(sample: Sample, scored: Flags) -> list[str]:
+    """Count the rows that have no score, and those that score 0 for having no output."""
+    frame, left_out = sample.frame, int((~scored).sum())
+    notes = frame[NOTE].astype("string").fillna("") if NOTE in frame else pd.Series(dtype=str)
+    covered = f"Scores cover {plural(int(scored.sum()), 'output')}"
+    if not left_out:
+        said = [f"{covered}; none was left out."]
+    else:
+        causes = notes[~scored].value_counts().items() if len(notes) else ()
+        why = ", ".join(f"{cause}: {count:,}" for cause, count in causes if cause)
+        unscored = f"Left out for having no score: {plural(left_out, 'row')}"
+        said = [f"{covered}.", f"{unscored} ({why})." if why else f"{unscored}."]
+    if partly := int((scored & np.isnan(sample.scores).any(axis=1)).sum()):
+        said.append(f"Some of the scores are missing for {plural(partly, 'output')}.")
+    for pattern, what in _ZEROS.items() if len(notes) else ():
+        if count := int((notes.str.contains(pattern).to_numpy(bool) & scored).sum()):
+            said.append(f"Counted with a score of 0: {plural(count, what)}.")
+    return said
+
+
+def _worded(name: str, phrases: Mapping[str, str]) -> str:
+    for pattern, phrase in phrases.items():
+        if found := re.fullmatch(pattern, name):
             return found.expand(phrase)
     return ""

@@ -16,20 +16,20 @@ from rouge_lab.analysis.calibration.batch import Verdicts
 from rouge_lab.analysis.calibration.chance import calibrate_chance
 from rouge_lab.analysis.calibration.gate import Calibration
 from rouge_lab.analysis.results import percent
-from rouge_lab.analysis.sample.groups import Groups
+from rouge_lab.analysis.sample.groups import Groups, group_name
 from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.analysis.stress.result import with_undamaged
 from rouge_lab.analysis.stress.stress import stress
 from rouge_lab.analysis.summary import summary
 from rouge_lab.analysis.systems import SystemComparison, compare_systems
 from rouge_lab.arrays import Ints
-from rouge_lab.display import Column, render
+from rouge_lab.display import Column, render, score_name
 from rouge_lab.errors import RougeError, RougeWarning, plural, warn
 from rouge_lab.explanation.explain import explain_row
-from rouge_lab.plot.canvas import excerpt, group_name, image, offscreen, score_name
+from rouge_lab.plot.canvas import excerpt, image, offscreen
 from rouge_lab.plot.distribution import distribution
 from rouge_lab.plot.overlays import ANCHORS
-from rouge_lab.report.methods import scoring_sentence
+from rouge_lab.report.methods import methods
 from rouge_lab.schema import NOTE, SIGNATURE, ScoreName, metrics_among, scores_among
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.plan import ScoringPlan, stale_rows
@@ -297,14 +297,7 @@ class Sections:
     def methods(self) -> str:
         """Say how the numbers were made, in words that can go into a paper."""
         values = self._sample.scores
-        signed = list(dict.fromkeys(one for group in self._sample.signatures.each for one in group))
-        metrics = metrics_among(self._scores)
-        several = self._several_references()
-        sentences = [scoring_sentence(one, metrics, several=several) for one in signed]
-        if len(signed) > 1:
-            sentences.insert(0, f"The rows were scored in {len(signed)} ways.")
-        if unscored := int(np.isnan(values[:, 0]).sum()):
-            sentences.append(f"Left out for having no score: {plural(unscored, 'row')}.")
+        sentences, unscored = [methods(self.frame)], int(np.isnan(values[:, 0]).sum())
         if len(self.frame) - unscored > 1:
             unit = "document" if self._sample.documents.known else "output"
             sentences.append(

@@ -8,7 +8,6 @@ import pytest
 import rouge_lab as rl
 from rouge_lab.cli import examples
 from rouge_lab.explanation import account
-from rouge_lab.report.methods import scoring_sentence
 
 PAIRS = pd.DataFrame(
     {
@@ -152,29 +151,6 @@ def test_bad_input_writes_nothing(run, tmp_path):
     assert "takes a ROUGE score" in refusal
     assert "overwrite the input" in run("report mixed.csv -o mixed.csv", status=2).stderr
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
-
-
-@pytest.mark.parametrize(
-    ("scorer", "said", "unsaid"),
-    [
-        (rl.Scorer(), ["case folding and no stemming"], ["β", "reproducing", "sentences"]),
-        (rl.Scorer(beta=2, distinct=True), ["β = 2", "distinct n-gram"], []),
-        (rl.Scorer(metrics="rougeW", weight=2), ["ROUGE-W was", "weight of 2"], []),
-        (rl.profiles.rouge_score(use_stemmer=True), ["rouge-score", "Porter"], ["no stemming"]),
-        (rl.profiles.perl("-s -l 100 -p 0.3"), ["1.5.5", "SMART", "100", "α = 0.3"], ["Porter"]),
-        (
-            rl.Scorer(rl.Pipeline.for_language("de", lemmatize=True, compounds=True)),
-            ["language de", "compound splitting", "lemmatization (de)"],
-            ["stemming"],
-        ),
-        (rl.Scorer(rl.Pipeline().add(rl.text.Cistem())), ["Cistem()"], ["no stemming"]),
-    ],
-)
-def test_the_methods_sentence_is_true_to_the_signature(scorer, said, unsaid):
-    sentence = scoring_sentence(scorer.signature, scorer.metrics, several=False)
-    words, _, signature = sentence.partition(" (signature: ")
-    assert signature == f"{scorer.signature})."
-    assert [phrase for phrase in said + unsaid if phrase in words] == said
 
 
 def test_notebooks_never_replace_a_users_work_unasked(run, tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 """Tell which rows belong together: in a group, and in a document, the unit that is resampled."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
@@ -116,6 +116,17 @@ def spelling(key: Key) -> tuple[str | None, ...]:
     """Spell a key so that it still matches after CSV or JSON, where 7, 7.0 and "7" get mixed."""
     whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in key)
     return tuple(None if pd.isna(value) else str(value) for value in whole)
+
+
+def group_name(key: Iterable[Any]) -> str:
+    """Name a group by its values."""
+    return " · ".join(map(_value_name, spelling(tuple(key))))
+
+
+def _value_name(value: str | None) -> str:
+    if value is None:
+        return "(missing)"
+    return value if value.strip() else "(blank)"
 
 
 def join_notes(*notes: str) -> str:
