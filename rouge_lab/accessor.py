@@ -23,7 +23,7 @@ from rouge_lab.errors import suggests_options
 from rouge_lab.explanation.explain import explain_row
 from rouge_lab.plot import scatter
 from rouge_lab.plot.distribution import distribution
-from rouge_lab.plot.explorer import explore
+from rouge_lab.plot.explorer.explore import explore
 from rouge_lab.report.methods import methods
 from rouge_lab.scoring.baselines import baseline
 from rouge_lab.scoring.frame import compare_scorers, score_frame

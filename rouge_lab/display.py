@@ -64,7 +64,9 @@ def _environment() -> "Environment":
         finalize=lambda value: value if hasattr(type(value), "__html__") else inert(value),
         undefined=StrictUndefined,
     )
-    environment.filters.update(inert=inert, metric_name=metric_name, plural=plural)
+    environment.filters.update(
+        inert=inert, metric_name=metric_name, plural=plural, score_name=score_name
+    )
     environment.globals.update(zip=zip)
     return environment
 

@@ -14,8 +14,8 @@ MAY_IMPORT = {
     "datasets": {"tables"},
     "scoring": {"text", "core"},
     "explanation": {"scoring", "text", "core"},
-    "analysis": {"scoring", "stats", "text", "core"},
-    "plot": {"analysis", "scoring", "stats", "text", "core"},
+    "analysis": {"explanation", "scoring", "stats", "text", "core"},
+    "plot": {"analysis", "explanation", "scoring", "stats", "text", "core"},
     "report": {"plot", "analysis", "explanation", "scoring", "stats", "text", "core"},
 }
 FRONT_DOORS = {

@@ -39,6 +39,15 @@ CELLS = [
     "scored.rouge.compare_systems()",
     "scored.rouge.plot.distribution(by='system');",
 ]
+# Set twice at once, so that a late echo of the first value from the browser would show.
+EXPLORING = [
+    "import rouge_lab as rl\n"
+    "scored = rl.datasets.load('sample').rouge.score()\n"
+    "widget = scored.rouge.explore(threshold=0.2, label='human', cut=0.6)\n"
+    "widget",
+    "widget.threshold = 0.3337\nwidget.threshold = 0.4722",
+    "widget.calibration.save('gate.json')\nprint('saved at', widget.threshold)",
+]
 
 
 @pytest.fixture(scope="module")
@@ -75,11 +84,8 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def notebook_url(browser, folder):
-    """Start JupyterLab with no settings but these, and return the address of a new notebook."""
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, folder / "try.ipynb")
+def open_notebook(page, folder):
+    """Start JupyterLab with no settings but these. Yield what opens a new notebook in it."""
     settings = folder / "config/lab/user-settings/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True)
     quiet = {"fetchNews": "false", "checkForUpdates": False}
@@ -106,7 +112,8 @@ def notebook_url(browser, folder):
             time.sleep(0.2)
         (info,) = (folder / "runtime").glob("jpserver-*.json")
         port = json.loads(info.read_text())["port"]
-        yield f"http://127.0.0.1:{port}/lab/tree/try.ipynb?token={token}"
+        url = f"http://127.0.0.1:{port}/lab/tree/try.ipynb?token={token}"
+        yield partial(opened, page, url, folder / "try.ipynb")
     finally:
         lab.terminate()
         try:
@@ -115,20 +122,72 @@ def notebook_url(browser, folder):
             lab.kill()
 
 
-def assert_inert(page, place):
-    expect(place).to_contain_text(MARKUP)
-    assert place.locator("script, [onerror], mjx-container").count() == 0
-    assert page.evaluate("window.ran") is None
-
-
-def test_jupyterlab_runs_cells_and_the_slider_moves_the_pass_rate(notebook_url, page):
-    page.goto(notebook_url)
+def opened(page, url, path, cells):
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, path)
+    page.goto(url)
     page.wait_for_function(
         """() => {
             const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
             return kernel?.connectionStatus === "connected" && kernel.status === "idle";
         }"""
     )
+
+
+def run_cell(page, number):
+    page.locator(".jp-Cell .cm-content").nth(number).click()
+    page.keyboard.press("Control+Enter")
+
+
+def assert_inert(page, place):
+    expect(place).to_contain_text(MARKUP)
+    assert place.locator("script, [onerror], mjx-container").count() == 0
+    assert page.evaluate("window.ran") is None
+
+
+def test_the_explorer_counts_as_pandas_does(open_notebook, page, folder):
+    scored = rl.datasets.load("sample").rouge.score()
+    explorer = page.locator(".jp-OutputArea").first
+
+    def expect_counts(rows, least):
+        passed, good = rows["rouge1_f"] >= least, rows["human"] >= 0.6
+        shown = f"{passed.sum()} of {len(rows)} outputs at or above {least}."
+        expect(explorer).to_contain_text(shown)
+        expect(explorer).to_contain_text(f"Precision {good[passed].mean():.1%}")
+        expect(explorer).to_contain_text(f"recall {passed[good].mean():.1%}")
+
+    open_notebook(EXPLORING)
+    run_cell(page, 0)
+    expect_counts(scored, 0.2)
+    run_cell(page, 1)
+    expect_counts(scored, 0.4722)
+    explorer.get_by_label("domain", exact=True).select_option("news")
+    news = scored[scored["domain"] == "news"]
+    expect_counts(news, 0.4722)
+
+    explorer.get_by_label("a threshold for each domain").check()
+    explorer.locator("input[type=number]").fill("0.51234")
+    page.keyboard.press("Enter")
+    expect_counts(news, 0.51234)
+    expect(explorer.locator(".rouge-row mark").first).to_be_visible()
+    explorer.get_by_role("button", name="Further").click()
+    expect(explorer).to_contain_text("Page 2 of")
+    fourth = news.loc[news["rouge1_f"] < 0.51234, "rouge1_f"].nlargest(4).iloc[-1]
+    expect(explorer.locator(".rouge-row").nth(3)).to_contain_text(f"fails with {fourth:.4f}")
+    system = news["system"].iloc[0]
+    explorer.get_by_label("system", exact=True).select_option(system)
+    expect_counts(news[news["system"] == system], 0.51234)
+
+    run_cell(page, 2)
+    expect(page.locator(".jp-OutputArea").nth(2)).to_contain_text("saved at 0.51234")
+    least = scored["domain"].eq("news").map({True: 0.51234, False: 0.4722})
+    passed = rl.Calibration.load(folder / "gate.json").apply(scored)["passed"]
+    assert passed.tolist() == (scored["rouge1_f"] >= least).tolist()
+
+
+def test_jupyterlab_runs_cells_and_the_slider_moves_the_pass_rate(open_notebook, page):
+    open_notebook(CELLS)
     page.locator(".jp-Cell .cm-content").first.click()
     for _ in CELLS:
         page.keyboard.press("Shift+Enter")

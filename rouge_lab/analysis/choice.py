@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.agreement import Level, Study, systems_for
-from rouge_lab.analysis.pipelines.comparison import Choice, Grid, score_variants, variant_options
+from rouge_lab.analysis.pipelines.comparison import Grid, score_variants, variant_options
 from rouge_lab.analysis.results import Result, Section, View, percent
 from rouge_lab.analysis.sample.columns import Names, as_names, raters, score_matrix
 from rouge_lab.analysis.sample.columns import numbers as read_numbers
@@ -20,7 +20,7 @@ from rouge_lab.display import Axes
 from rouge_lab.errors import RougeError, unknown
 from rouge_lab.schema import TOKEN_COLUMNS
 from rouge_lab.scoring.columns import References
-from rouge_lab.scoring.options import options_among
+from rouge_lab.scoring.options import Choice, options_among
 from rouge_lab.scoring.plan import has_scores
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.stats.correlation import METHODS, Method

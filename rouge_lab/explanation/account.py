@@ -189,7 +189,7 @@ def _metric_account(
         matches = tuple(find_matches(metric, prediction.side, reference.side, rules))
         if rules.needs_sentences(metric):
             reference = reference._replace(reading=reference.by_sentence)
-        owed = credit(matches, scorer.pipeline, prediction.reading.text, reference.reading.text)
+        owed = credit(matches, scorer.pipeline)
         comparisons.append(
             Comparison(prediction, reference, counts[i], each[i], matches, owed, i in counted)
         )

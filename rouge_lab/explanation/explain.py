@@ -1,6 +1,6 @@
 """`rl.explain` and ``df.rouge.explain``: show why a pair of texts got its scores."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 
@@ -13,10 +13,25 @@ from rouge_lab.core.rules import Combine
 from rouge_lab.errors import RougeError, plural, suggests_options, unknown
 from rouge_lab.explanation.account import Account, MetricAccount, account_for
 from rouge_lab.explanation.backing import SupportAccount, account_for_support
-from rouge_lab.explanation.views import SHOWN_CHARACTERS, as_html, as_text
+from rouge_lab.explanation.views import (
+    SHOWN_CHARACTERS,
+    ShownMetric,
+    as_html,
+    as_text,
+    show,
+    show_both,
+)
 from rouge_lab.schema import SIGNATURE, score_names
 from rouge_lab.scoring.columns import References, column, row_namer, usual_column
-from rouge_lab.scoring.options import options_among, scorer_for_pair
+from rouge_lab.scoring.options import (
+    Choice,
+    Options,
+    checked_options,
+    name_of_options,
+    options_among,
+    options_of_choice,
+    scorer_for_pair,
+)
 from rouge_lab.scoring.plan import ScoringPlan, stale_rows
 from rouge_lab.scoring.scorer import Scorer, Scores
 from rouge_lab.scoring.sources import ReadSource, by_source
@@ -34,6 +49,7 @@ class Explanation:
 
     _account: Account
     _support: SupportAccount | None = None
+    _beside: tuple[str, Account] | None = None
 
     @property
     def _metrics(self) -> tuple[MetricAccount, ...]:
@@ -57,7 +73,19 @@ class Explanation:
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader should know, such as a one-sided negation or a missing text."""
-        return self._account.notes if self._metrics else ()
+        notes = self._account.notes if self._metrics else ()
+        if self._beside is None:
+            return notes
+        name, other = self._beside
+        return (*notes, *(f"With {name}: {note}" for note in other.notes if note not in notes))
+
+    def _shown(self, most: int | None, metric: str | None = None) -> list[ShownMetric]:
+        chosen = [one for one in self._metrics if metric in (None, one.metric.name)]
+        if self._beside is None:
+            return [show(one, most) for one in chosen]
+        name, account = self._beside
+        others = {one.metric.name: one for one in account.metrics}
+        return [show_both(one, others[one.metric.name], name, most) for one in chosen]
 
     def to_html(
         self, metric: str | None = None, *, max_characters: int | None = SHOWN_CHARACTERS
@@ -81,14 +109,21 @@ class Explanation:
         if metric is not None and metric not in list(self.scores):
             raise RougeError(f"{unknown('metric', metric, self.scores)} Ask for it with metrics=.")
         check_whole(max_characters, "max_characters", optional=True)
-        metrics = [one for one in self._metrics if metric in (None, one.metric.name)]
-        return as_html(self.notes, metrics, self._support, max_characters)
+        shown = self._shown(max_characters, metric)
+        return as_html(self.notes, shown, self._support, max_characters)
 
     def __repr__(self) -> str:
-        return as_text(self.notes, self._metrics, self._support)
+        return as_text(self.notes, self._shown(SHOWN_CHARACTERS), self._support)
 
     def _repr_html_(self) -> str:
         return self.to_html()
+
+
+def texts_as_html(explanation: Explanation, most: int | None) -> str:
+    """Return the marked texts and the notes alone, for a list of rows."""
+    return as_html(
+        explanation.notes, explanation._shown(most), explanation._support, most, brief=True
+    )
 
 
 @suggests_options
@@ -97,6 +132,7 @@ def explain(
     prediction: str | None,
     reference: str | Sequence[str] | None,
     source: str | Sequence[str] | None = None,
+    beside: Choice | None = None,
     metrics: str | Iterable[str] | None = None,
     language: str | None = None,
     stem: bool | None = None,
@@ -130,6 +166,9 @@ def explain(
     source : str or sequence of str, optional
         Also show the prediction's `support` by this text, or these passages. With one, the
         reference may be None.
+    beside : dict, Pipeline, Scorer or str, optional
+        Show the pair under a second pipeline too, side by side, with the words that change: the
+        options that differ, such as ``{"stem": True}``, or a whole pipeline, scorer or profile.
     metrics, language, stem, ...
         The scoring options, as in `rl.score`.
 
@@ -151,12 +190,16 @@ def explain(
     <BLANKLINE>
     [matched]  {matched only after preprocessing}
     """
-    chosen, english = scorer_for_pair(locals())
-    account = account_for(chosen, prediction, reference, english)
+    options = options_among(locals())
+    chosen, english = scorer_for_pair(options)
+    account, other = account_for(chosen, prediction, reference, english), None
+    if beside is not None:
+        name, own = _second(beside, options, account)
+        other = name, account_for(scorer_for_pair(own)[0], prediction, reference)
     if source is None:
-        return Explanation(account)
+        return Explanation(account, None, other)
     read = ReadSource(texts_in(source), chosen.pipeline, language_of(chosen.pipeline) or "en")
-    return Explanation(account, account_for_support(prediction or "", read))
+    return Explanation(account, account_for_support(prediction or "", read), other)
 
 
 def explain_row(
@@ -165,6 +208,7 @@ def explain_row(
     *,
     position: int | None = None,
     source: Hashable = None,
+    beside: Choice | None = None,
     prediction: Hashable = None,
     reference: References = None,
     metrics: str | Iterable[str] | None = None,
@@ -199,6 +243,8 @@ def explain_row(
     source : column name, optional
         Also show the weakest sentence beside this source, and the numbers that it lacks. That is
         the default, with the column "source", for a frame that has `support` or no references.
+    beside : dict, Pipeline, Scorer or str, optional
+        A second pipeline to show beside the first, as in `rl.explain`.
     prediction, reference, metrics, language, stem, ...
         As in `df.rouge.score`, so a scored frame is explained as it was scored. A note says so
         if the row holds other scores than those explained.
@@ -220,16 +266,33 @@ def explain_row(
     plan = ScoringPlan.of(one, options, prediction, reference, lambda _: name)
     if source is None and ("support" in frame.columns or not plan.texts.has_references):
         source = usual_column(frame, None, "source")
+    account, other = _account_for_row(plan, source is not None), None
+    if beside is not None:
+        called, own = _second(beside, options, account)
+        second = ScoringPlan.of(one, own, prediction, reference, lambda _: name)
+        other = called, _account_for_row(second, source is not None)
+    if plan.texts.has_references:
+        account = replace(account, notes=(*_stale_note(one, account), *account.notes))
     if source is None:
-        return Explanation(_account_for_row(plan))
+        return Explanation(account, None, other)
     ((read, _),) = by_source(plan, column(one, source, "source").tolist(), plan.languages)
-    if not plan.texts.has_references:
-        plan = plan.for_texts(np.arange(1), plan.texts.predictions, [None])
-    account = _account_for_row(plan)
     if not read.passages:
-        return Explanation(replace(account, notes=(*account.notes, "The source is missing.")))
+        notes = (*account.notes, "The source is missing.")
+        return Explanation(replace(account, notes=notes), None, other)
     output = " ".join(texts_in(plan.texts.predictions.iloc[0]))
-    return Explanation(account, account_for_support(output, read))
+    return Explanation(account, account_for_support(output, read), other)
+
+
+def _second(beside: Choice, options: Options, first: Account) -> tuple[str, Options]:
+    """Name a second way of scoring, and return its options. It has the first one's metrics."""
+    own = options_of_choice("beside", beside)
+    if "metrics" in own:
+        raise RougeError("Both sides show the same metrics. Give metrics= outside beside=.")
+    if isinstance(beside, Mapping):
+        name, own = name_of_options(own), {**options, **own}
+    else:
+        name = beside if isinstance(beside, str) else f"the second {next(iter(own))}"
+    return name, checked_options({**own, "metrics": list(first.scores)})
 
 
 def find_row(frame: pd.DataFrame, row: Hashable, position: int | None) -> int:
@@ -269,12 +332,13 @@ def find_row(frame: pd.DataFrame, row: Hashable, position: int | None) -> int:
     return int(found[0])
 
 
-def _account_for_row(plan: ScoringPlan) -> Account:
+def _account_for_row(plan: ScoringPlan, has_source: bool = False) -> Account:
     """Score a plan's one row as `df.rouge.score` would, and account for the scores."""
-    row, texts = plan.texts.frame, plan.texts.rows
+    if has_source and not plan.texts.has_references:
+        plan = plan.for_texts(np.arange(1), plan.texts.predictions, [None])
+    texts = plan.texts.rows
     (text,), references = texts.predictions.strings(), texts.references.strings()
-    account = account_for(plan.scorer_at(0), text, references, plan.assumed_english)
-    return replace(account, notes=(*_stale_note(row, account), *account.notes))
+    return account_for(plan.scorer_at(0), text, references, plan.assumed_english)
 
 
 def _stale_note(row: pd.DataFrame, account: Account) -> list[str]:

@@ -9,6 +9,7 @@ from rouge_lab import text
 from rouge_lab.core import plain
 from rouge_lab.core.rules import Metric, Rules
 from rouge_lab.explanation.spans import Reading, Word, common_pairs, rewriting_filters
+from rouge_lab.text.pipeline import run_filters
 from rouge_lab.text.steps.published import PublishedPorter, PyRougeStems
 
 Words: TypeAlias = tuple[Word, ...]
@@ -80,13 +81,17 @@ def _shared_grams(
 ) -> list[Match]:
     """Pair off equal grams. The counts leave open which repeats to take.
 
-    Those written alike go first, so that a stemmer gets no credit for a match that was there
+    Those written alike go first, so that no step gets credit for a match that was there
     anyway; then those on the LCS, which a reader would pick.
     """
     left = _grams(metric, prediction, {i for i, _ in lcs}, rules)
     right = _grams(metric, reference, {j for _, j in lcs}, rules)
     matches, seen = [], set()
-    keys: list[Callable[[Word], Hashable]] = [lambda w: (w.token, w.forms[0]), lambda w: w.token]
+    keys: list[Callable[[Word], Hashable]] = [
+        lambda word: (word.token, word.written),
+        lambda word: (word.token, word.forms[0]),
+        lambda word: word.token,
+    ]
     for key in keys:
         unused = defaultdict(list)
         for gram in reversed(right):
@@ -173,7 +178,7 @@ def _one_partner_each(
 
 
 class Owed(NamedTuple):
-    """Two words as they are written, the token that both became, and what made them equal."""
+    """Two words as they are written, any stem that both became, and what made them equal."""
 
     prediction: str
     reference: str
@@ -189,22 +194,29 @@ class Credit(NamedTuple):
     pairs: tuple[Owed, ...]
 
 
-def credit(
-    matches: Iterable[Match], pipeline: text.Pipeline, prediction: str, reference: str
-) -> Credit:
-    """Find the pairs of words that differ in more than case and accents."""
+def credit(matches: Iterable[Match], pipeline: text.Pipeline) -> Credit:
+    """Find the pairs of words that are not written alike.
+
+    Those that differ only in case or accents are listed, but too common to be marked.
+    """
     causes = list(map(_cause, rewriting_filters(pipeline)))
-    pairs = (pair for match in matches for pair in zip(*match, strict=True))
-    owed = list(dict.fromkeys((a, b) for a, b in pairs if a.forms[0] != b.forms[0] and causes))
-    listed = (
-        Owed(
-            prediction[slice(*a.whole)], reference[slice(*b.whole)], a.token, _needed(a, b, causes)
-        )
-        for a, b in owed
-    )
+    pairs = dict.fromkeys(pair for match in matches for pair in zip(*match, strict=True))
+    owed = [(a, b) for a, b in pairs if a.forms[0] != b.forms[0] and causes]
+    listed = [Owed(a.written, b.written, a.token, _needed(a, b, causes)) for a, b in owed]
+    listed += [
+        Owed(a.written, b.written, "", _respelling(a.written, b.written, pipeline))
+        for a, b in pairs
+        if a.forms[0] == b.forms[0] and a.written != b.written
+    ]
     return Credit(
         frozenset(a for a, _ in owed), frozenset(b for _, b in owed), tuple(dict.fromkeys(listed))
     )
+
+
+def _respelling(a: str, b: str, pipeline: text.Pipeline) -> str:
+    folding = [step for step in pipeline.filters if isinstance(step, text.CaseFold)]
+    folded = a.lower() == b.lower() or run_filters(folding, [a]) == run_filters(folding, [b])
+    return "case folding" if folded else "normalization"
 
 
 def _cause(step: text.Filter) -> str:

@@ -49,6 +49,8 @@ class Word(NamedTuple):
     """The span of the tokenizer's token, of which a filter may have made several."""
     forms: tuple[str, ...]
     """The token before any filter and after each of `rewriting_filters`, spelling aside."""
+    written: str
+    """The text of `whole`."""
 
 
 @dataclass(frozen=True)
@@ -162,7 +164,13 @@ def read(pipeline: Pipeline, text: str, kept: str | None = None) -> Reading:
     spelt = {form: "".join(run_filters(respellings, [form])) for form in forms}
     sentences = tuple(
         tuple(
-            Word(token.text, *token.place.span, token.whole, tuple(spelt[f] for f in token.forms))
+            Word(
+                token.text,
+                *token.place.span,
+                token.whole,
+                tuple(spelt[form] for form in token.forms),
+                text[slice(*token.whole)],
+            )
             for token in sentence
         )
         for _, sentence in groupby(tokens, lambda token: token.sentence)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, zip_longest
 from typing import NamedTuple
 from unicodedata import bidirectional
 
@@ -13,6 +13,7 @@ from rouge_lab.errors import plural
 from rouge_lab.explanation.account import Comparison, MetricAccount
 from rouge_lab.explanation.arithmetic import Equation, unit, written
 from rouge_lab.explanation.backing import SupportAccount
+from rouge_lab.explanation.changes import HEADINGS, changes
 from rouge_lab.schema import SUPPORT_COLUMNS
 from rouge_lab.text.damage import opening
 
@@ -103,6 +104,32 @@ def show(account: MetricAccount, most: int | None) -> ShownMetric:
     return ShownMetric(title, score, pairs[:main], pairs[main:], account.equations, remarks)
 
 
+def show_both(
+    first: MetricAccount, second: MetricAccount, name: str, most: int | None
+) -> ShownMetric:
+    """Set each text as one scorer reads it beside the same text as the scorer `name` does."""
+    left, right = show(first, most), show(second, most)
+    sides = ([own.main[0].texts[0], *(pair.texts[1] for pair in own.main)] for own in (left, right))
+    pairs = [
+        ShownPair([one, other._replace(name=f"{other.name}, with {name}")], [])
+        for one, other in zip_longest(*sides, fillvalue=Marked("reference", [], "(not counted)"))
+    ]
+    found = changes(first, second)._asdict().items()
+    pairs[-1].listings.extend((HEADINGS[kind], _first(words)) for kind, words in found if words)
+    renamed = (one._replace(name=f"{one.name} with {name}") for one in right.equations)
+    return ShownMetric(
+        left.title,
+        [f"{before} → {after}" for before, after in zip(left.score, right.score, strict=True)],
+        pairs,
+        [],
+        (*left.equations, *renamed),
+        [
+            *left.remarks,
+            *(f"With {name}: {one}" for one in right.remarks if one not in left.remarks),
+        ],
+    )
+
+
 def stretches_in(pairs: Iterable[ShownPair]) -> list[Stretch]:
     """List every stretch of some pairs, to tell which marks need a key."""
     return [stretch for pair in pairs for text in pair.texts for stretch in text.stretches]
@@ -184,11 +211,20 @@ def _listings(account: MetricAccount, one: Comparison) -> Iterator[tuple[str, li
         yield f"Shared {unit(account.metric, account.rules)}", _first(grams)
     for cause in dict.fromkeys(pair.cause for pair in one.credit.pairs):
         pairs = [
-            f"{pair.prediction:.80} ~ {pair.reference:.80} ({pair.token:.80})"
+            f"{pair.prediction:.80} ~ {pair.reference:.80}"
+            + (f" ({pair.token:.80})" if pair.token else "")
             for pair in one.credit.pairs
             if pair.cause == cause
         ]
         yield f"Owed to {cause}", _first(pairs)
+    split = [
+        f"{parts[0].written:.80} ({' + '.join(part.token for part in parts)})"
+        for passage in (one.prediction, one.reference)
+        for _, words in groupby(passage.reading.words, lambda word: word.whole)
+        if len(parts := list(words)) > 1 and parts[0].written
+    ]
+    if split:
+        yield "Split", _first(list(dict.fromkeys(split)))
 
 
 def _first(items: list[str]) -> list[str]:
@@ -200,27 +236,29 @@ def _first(items: list[str]) -> list[str]:
 
 def as_html(
     notes: Sequence[str],
-    metrics: Sequence[MetricAccount],
+    shown: Sequence[ShownMetric],
     support: SupportAccount | None,
     most: int | None,
+    *,
+    brief: bool = False,
 ) -> str:
-    """Write the notes and a section for each metric. Long ones after the first start folded."""
-    size = sum(
-        len(one.prediction.reading.text) + len(one.reference.reading.text)
-        for metric in metrics[:1]
-        for one in metric.comparisons
-    )
-    shown = [show(metric, most) for metric in metrics]
+    """Write the notes and a section for each metric. Long ones after the first start folded.
+
+    A `brief` one has no arithmetic, no lists of words, and no key to plain matches.
+    """
+    first = stretches_in(pair for metric in shown[:1] for pair in metric.main + metric.others)
+    size = sum(len(stretch.text) for stretch in first)
     backed = support and show_support(support, most)
     pairs = [pair for metric in shown for pair in metric.main + metric.others]
     stretches = stretches_in([*pairs, backed.pair] if backed else pairs)
-    used = {stretch.mark for stretch in stretches}
+    used = {stretch.mark for stretch in stretches} - ({Mark.MATCHED} if brief else set())
     return render(
         "templates/explanation.html",
+        brief=brief,
         notes=notes,
         support=backed,
         metrics=shown,
-        all_open=size <= _ALL_OPEN_CHARACTERS and len(metrics) <= 3,
+        all_open=size <= _ALL_OPEN_CHARACTERS and len(shown) <= 3,
         key={mark: meaning for mark, meaning in MEANINGS.items() if mark in used},
         negated=any(stretch.negation for stretch in stretches),
         Mark=Mark,
@@ -240,10 +278,9 @@ _UNSUPPORTED = "«»"
 
 
 def as_text(
-    notes: Sequence[str], metrics: Sequence[MetricAccount], support: SupportAccount | None
+    notes: Sequence[str], shown: Sequence[ShownMetric], support: SupportAccount | None
 ) -> str:
     """Write the notes, then each metric's texts and arithmetic, any support, and the key."""
-    shown = [show(metric, SHOWN_CHARACTERS) for metric in metrics]
     backed = support and show_support(support, SHOWN_CHARACTERS)
     pairs = [pair for metric in shown for pair in metric.main]
     stretches = stretches_in([*pairs, backed.pair] if backed else pairs)

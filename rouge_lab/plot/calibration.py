@@ -87,7 +87,9 @@ def _classes(result: Calibration, parts: list[Block], ax: Axes | None) -> Axes:
         canvas.swatch(below, canvas.ink, 0.4)
     canvas.key(threshold_label(result), color=canvas.ink, linestyle="--", linewidth=1.1)
     level = result.fitted.get("confidence")
-    canvas.swatch(f"its {percent(level)} interval" if level else "its interval", canvas.ink, 0.13)
+    if "low" in result.table:
+        interval = f"its {percent(level)} interval" if level else "its interval"
+        canvas.swatch(interval, canvas.ink, 0.13)
     canvas.rows(range(len(parts)), names)
     ends = [
         result.table["threshold"],

@@ -57,7 +57,7 @@ def cuts_for(
         return [None] * len(split.parts)
     by: Sequence[str] = split.signatures.groups.names
     if isinstance(threshold, Calibration):
-        _check_settings(split, threshold.signatures, "thresholds")
+        check_settings(split.signatures.known, threshold.signatures, "thresholds")
         return _warn_of_gaps(split, _gate_cuts(frame, split, score, threshold))
     if isinstance(threshold, pd.DataFrame) and {"score", "threshold"} <= set(threshold.columns):
         table, by = threshold, list(threshold.columns[: list(threshold.columns).index("score")])
@@ -123,9 +123,9 @@ def anchors_for(
         return [{} for _ in split.parts]
     if not isinstance(anchors, Anchors):
         raise RougeError("anchors takes the result of df.rouge.anchors(), unchanged.")
-    if not split.parts:
+    if split.signatures is None:
         return []
-    _check_settings(split, anchors.signatures, "anchors")
+    check_settings(split.signatures.known, anchors.signatures, "anchors")
     matched = _match(frame, split, score, anchors.table, anchors.by, "anchors")
     if bare := [part.name for part, rows in zip(split.parts, matched, strict=True) if not rows]:
         warn(f"There are no anchors to draw for: {listing(bare)}.")
@@ -185,9 +185,10 @@ def _match(
     return matched
 
 
-def _check_settings(split: Split, signatures: Sequence[str], what: str) -> None:
+def check_settings(drawn: Sequence[str], signatures: Sequence[str], what: str) -> None:
+    """Refuse an overlay whose `signatures` are not those of the scores that are `drawn`."""
     settings = {likeness(one).exact for one in signatures}
-    for own in split.signatures.known if split.signatures and signatures else ():
+    for own in drawn if signatures else ():
         if likeness(own).exact not in settings:
             raise RougeError(
                 f"The {what} were made with other settings than these scores "

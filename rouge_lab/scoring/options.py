@@ -26,6 +26,8 @@ from rouge_lab.text.pipeline import (
 
 Options: TypeAlias = Mapping[str, Any]
 """The options that were given. `df.rouge.score` describes them."""
+Choice: TypeAlias = Pipeline | Scorer | str | Options
+"""One of several ways of scoring that are set side by side."""
 
 _SWITCHES = (*STEP_OPTIONS, "clean", "casefold", "skip_missing")
 _SHORTCUTS = ("language", "language_column", *_SWITCHES)
@@ -59,6 +61,24 @@ def checked_options(options: Options) -> dict[str, Any]:
     if strange := [name for name in options if name not in OPTIONS]:
         raise unknown_option(strange[0], OPTIONS)
     return options_among(options)
+
+
+def options_of_choice(name: str, choice: Choice) -> dict[str, Any]:
+    """Return the options that one of several ways of scoring stands for."""
+    if isinstance(choice, Mapping):
+        return dict(choice)
+    if isinstance(choice, Pipeline | Scorer | str):
+        return {"pipeline" if isinstance(choice, Pipeline) else "scorer": choice}
+    raise RougeError(
+        f"{name!r} must be a Pipeline, a Scorer, a profile's name or a dict of scoring options, "
+        f"not {choice!r:.60}."
+    )
+
+
+def name_of_options(options: Options) -> str:
+    """Return a name such as "stem+stopwords"."""
+    words = (k if v is True else f"{k}={v}" for k, v in options.items() if v is not False)
+    return "+".join(words) or "plain"
 
 
 def metrics_of(scores: Iterable[object]) -> list[str]:

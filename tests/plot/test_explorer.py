@@ -17,20 +17,163 @@ def words(widget):
     return " ".join(html.value for html in parts(widget, ipywidgets.HTML))
 
 
+def control(widget, description):
+    found = parts(widget, (ipywidgets.ValueWidget, ipywidgets.Button))
+    (one,) = (one for one in found if getattr(one, "description", "").startswith(description))
+    return one
+
+
+def listed(widget):
+    """Return the verdict and the label of each row that is shown."""
+    found = re.findall(r"<b>(passes|fails)</b>.*?<bdi>row (\d+)<", words(widget))
+    return [(verdict, int(label)) for verdict, label in found]
+
+
+def thresholds(gate):
+    return dict(zip(gate.table["domain"], gate.table["threshold"], strict=True))
+
+
 def test_the_views_follow_the_controls(scored_sample, pyplot):
     widget = scored_sample.rouge.explore()
-    (slider,), (picture,) = parts(widget, ipywidgets.FloatSlider), parts(widget, ipywidgets.Image)
-    domain, score = parts(widget, ipywidgets.Dropdown)
-    domain.value, score.value = "debate", "rouge2_recall"
+    (slider,), (picture,) = parts(widget, ipywidgets.IntSlider), parts(widget, ipywidgets.Image)
+    control(widget, "domain").label, control(widget, "score").value = "debate", "rouge2_recall"
     before = bytes(picture.value)
-    slider.value = 0.5
+    slider.value = slider.max // 2
     own = scored_sample.query("domain == 'debate'")["rouge2_recall"]
     assert f"{(own >= 0.5).mean():.1%}</strong>: {(own >= 0.5).sum()} of 60" in words(widget)
+    verdicts, rows = zip(*listed(widget), strict=True)
     nearest = [*own[own >= 0.5].nsmallest(3)[::-1], *own[own < 0.5].nlargest(3)]
-    assert re.findall(r">(\d\.\d{4})<", words(widget)) == [f"{value:.4f}" for value in nearest]
-    assert re.findall(">(passes|fails)<", words(widget)) == ["passes"] * 3 + ["fails"] * 3
+    assert own[list(rows)].tolist() == nearest
+    assert verdicts == ("passes",) * 3 + ("fails",) * 3
     assert bytes(picture.value) != before
+    assert (widget.threshold, control(widget, "threshold").value) == (0.5, 0.5)
     assert not pyplot.get_fignums()
+
+
+def test_paging_reaches_every_row_of_a_system_once(scored_sample):
+    widget = scored_sample.rouge.explore(threshold=0.45)
+    system = scored_sample["system"].iloc[0]
+    control(widget, "domain").label, control(widget, "system").label = "news", system
+    seen = listed(widget)
+    assert control(widget, "Nearer").disabled
+    while not control(widget, "Further").disabled:
+        control(widget, "Further").click()
+        seen += listed(widget)
+    own = scored_sample.query("domain == 'news' and system == @system")["rouge1_f"]
+    assert len(own) > 6
+    assert sorted(seen) == sorted(("passes" if v >= 0.45 else "fails", k) for k, v in own.items())
+    assert widget.calibration.table["n"].item() == len(scored_sample)
+
+
+def test_whole_texts_are_shown_with_the_matches_in_the_reference_that_was_scored():
+    long = "The fox ran. " + "And on it went. " * 500 + "The very end."
+    frame = pd.DataFrame({"output": [long], "gold": "a red fox", "reference": "never scored"})
+    shown = words(frame.rouge.score(prediction="output", reference="gold").rouge.explore())
+    assert "The very end." in shown
+    assert shown.count(">fox</mark>") == 2
+    assert "never scored" not in shown
+
+
+def test_a_threshold_is_kept_exactly_and_saved_with_its_settings(scored_sample, tmp_path):
+    widget = scored_sample.rouge.explore(threshold=0.47221)
+    assert widget.threshold == control(widget, "threshold").value == 0.47221
+    control(widget, "threshold").value = 0.51234
+    widget.calibration.save(tmp_path / "gate.json")
+    gate = rl.Calibration.load(tmp_path / "gate.json")
+    wanted = scored_sample["rouge1_f"] >= 0.51234
+    assert gate.apply(scored_sample)["passed"].tolist() == wanted.tolist()
+    assert f"{wanted.sum()} of {len(wanted)} outputs at or above 0.51234" in words(widget)
+    assert "chosen in the explorer" in repr(gate)
+    assert gate.plot().get_xlabel().startswith("ROUGE-1 F")
+    with pytest.raises(rl.RougeError, match="other settings"):
+        gate.apply(scored_sample.rouge.score(stopwords=True))
+    with pytest.raises(rl.RougeError, match="must be a number"):
+        widget.threshold = np.nan
+
+
+def test_each_group_can_have_its_own_threshold_and_a_click_loses_none(scored_sample):
+    widget = scored_sample.rouge.explore(threshold=0.4)
+    each = control(widget, "a threshold for each domain")
+    each.value = True
+    control(widget, "domain").label = "news"
+    widget.threshold = 0.55
+    control(widget, "domain").label = "debate"
+    assert widget.threshold == 0.4
+    widget.threshold = 0.3
+    wanted = dict.fromkeys(scored_sample["domain"], 0.4) | {"news": 0.55, "debate": 0.3}
+    assert thresholds(widget.calibration) == wanted
+    least = scored_sample["domain"].astype(str).map(wanted)
+    passed = widget.calibration.apply(scored_sample)["passed"]
+    assert passed.tolist() == (scored_sample["rouge1_f"] >= least).tolist()
+    each.value = False
+    assert widget.calibration.table["threshold"].tolist() == [0.3]
+    each.value = True
+    assert thresholds(widget.calibration) == wanted
+
+
+def test_a_calibration_is_the_start_and_its_labels_give_precision_and_recall(scored_sample):
+    fitted = scored_sample.rouge.calibrate(label="human", cut=0.6, by="domain", resamples=100)
+    rows = scored_sample.query("domain != 'legislation'")
+    widget = rows.rouge.explore(threshold=fitted)
+    assert widget.calibration is fitted
+    control(widget, "domain").label = "news"
+    start = fitted.table.set_index("domain").loc["news"]
+    assert (control(widget, "score").value, widget.threshold) == (start.score, start.threshold)
+    widget.threshold = 0.5
+    news = rows.query("domain == 'news'")
+    passed, good = news[start.score] >= 0.5, news["human"] >= 0.6
+    assert f"Precision {good[passed].mean():.1%}, recall {passed[good].mean():.1%}" in words(widget)
+    moved = widget.calibration
+    assert thresholds(moved) == thresholds(fitted) | {"news": 0.5}
+    assert "guarantee" not in moved.fitted
+
+
+def test_an_unusable_threshold_stays_so_until_it_is_set(scored_sample):
+    rated = scored_sample.assign(
+        good=(scored_sample["human"] >= 0.6) | (scored_sample["domain"] == "debate")
+    ).query("domain in ['news', 'debate']")
+    widget = rated.rouge.explore(
+        threshold=rated.rouge.calibrate(label="good", score="rouge1_f", by="domain", resamples=100)
+    )
+    control(widget, "domain").label = "news"
+    widget.threshold = 0.5
+    with pytest.raises(rl.RougeError, match=r"debate.*not usable"):
+        widget.calibration.apply(rated)
+    control(widget, "domain").label = "debate"
+    assert "not usable until you set it" in words(widget)
+    widget.threshold = 0.5
+    assert widget.calibration.apply(rated)["passed"].sum() == (rated["rouge1_f"] >= 0.5).sum()
+
+
+def test_the_other_rules_of_a_gate_stay_in_force(scored_sample):
+    gate = rl.Calibration.from_rules("length_ratio <= 1", "rouge2_f >= 0.2")
+    widget = scored_sample.rouge.explore(threshold=gate)
+    assert widget.threshold == 0.2
+    widget.threshold = 0.1
+    short = scored_sample["prediction_tokens"] <= scored_sample["reference_tokens"]
+    wanted = short & (scored_sample["rouge2_f"] >= 0.1)
+    assert widget.calibration.apply(scored_sample)["passed"].tolist() == wanted.tolist()
+    assert f"Pass rate {wanted.mean():.1%}" in words(widget)
+    assert all((verdict == "passes") == wanted[row] for verdict, row in listed(widget))
+
+
+def test_a_start_that_does_not_fit_is_refused(scored_sample):
+    rouge, news = scored_sample.rouge, scored_sample.query("domain == 'news'").rouge
+    fitted = news.calibrate(label="human", cut=0.6, score="rouge1_f", by="domain", resamples=100)
+    by_length = news.calibrate_chance(score="rouge1_f", adjust="length", guarantee=None)
+    for explore, options, cause in [
+        (rouge.explore, {"threshold": fitted}, "no threshold for domain 'debate'"),
+        (news.explore, {"threshold": fitted, "by": "system"}, "Leave out by="),
+        (news.explore, {"threshold": fitted, "score": "rouge2_f"}, "Leave out score="),
+        (news.score(beta=2).rouge.explore, {"threshold": fitted}, "other settings"),
+        (news.explore, {"threshold": by_length}, "no one threshold"),
+        (news.explore, {"threshold": rl.Calibration.from_rules("human <= 1")}, "no rule such as"),
+        (news.explore, {"threshold": 40}, "looks like percent"),
+        (news.explore, {"cut": 0.5}, "Pass label="),
+        (news.explore, {"system": "model"}, "no column 'model'"),
+    ]:
+        with pytest.raises(rl.RougeError, match=cause):
+            explore(**options)
 
 
 def test_a_score_on_the_line_passes_and_text_stays_text():
@@ -52,4 +195,7 @@ def test_different_settings_are_never_pooled(scored_sample):
         pd.concat([scored_sample, other]).rouge.explore()
     apart = pd.concat([scored_sample.assign(domain="a"), other.assign(domain="b")])
     with pytest.warns(rl.RougeWarning, match="not comparable"):
-        assert parts(apart.rouge.explore(), ipywidgets.Dropdown)[0].options == ("a", "b")
+        widget = apart.rouge.explore()
+    assert [name for name, _ in control(widget, "domain").options] == ["a", "b"]
+    assert control(widget, "a threshold for each").disabled
+    assert len(widget.calibration.table) == 2

@@ -191,6 +191,12 @@ def _joined(parts: list[Calibration], rules: list[str]) -> Calibration:
     return replace(first, rules=tuple(dict.fromkeys(rules)), others=tuple(others))
 
 
+def first_and_rest(gate: Calibration) -> tuple[Calibration, Calibration | None]:
+    """Part a gate's first set of thresholds from whatever else it has."""
+    first, *others = _parts(gate)
+    return first, _joined(others, list(gate.rules)) if others or gate.rules else None
+
+
 def fits_of(gate: Calibration) -> list[Fit]:
     """Return what is needed to apply or save each of a gate's sets of thresholds."""
     return [Fit(*(getattr(part, name) for name in Fit._fields)) for part in _parts(gate)]

@@ -20,6 +20,7 @@ _FLOOR = (
     'This is a floor for "on topic", not a mark of quality: an output that passes merely has '
     "more in common with its reference than outputs for other documents do."
 )
+_CHOSEN = "The shares are those of the rows that were explored. Nothing is guaranteed of new ones."
 _FIT = ["score", "threshold", "low", "high", "usable"]
 _SAMPLE = ["n", "documents", "left_out", "note"]
 _ACCURACIES = {
@@ -64,6 +65,15 @@ def view_of(fit: Fit) -> View:
         # Too long for a column.
         remarks += [f"{_subject(by, row)}: {row['note']}." for row in rows if row.get("note")]
         return View(title + _promise(fitted), [Section("", shown)], [*remarks, _FLOOR], signatures)
+
+    if fitted.get("method") == "chosen":
+        shown = columns("score", "threshold", "usable", "pass_rate", "precision", "recall", "n")
+        return View(
+            "Thresholds chosen in the explorer",
+            [Section("", shown)],
+            [*remarks, _CHOSEN],
+            signatures,
+        )
 
     title = "Thresholds"
     if (criterion := fitted.get("criterion")) in _CRITERIA:

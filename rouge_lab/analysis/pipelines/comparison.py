@@ -28,13 +28,19 @@ from rouge_lab.errors import RougeError
 from rouge_lab.schema import scores_among
 from rouge_lab.scoring.columns import References, usual_column
 from rouge_lab.scoring.frame import score_plans
-from rouge_lab.scoring.options import Options, checked_options, options_among
+from rouge_lab.scoring.options import (
+    Choice,
+    Options,
+    checked_options,
+    name_of_options,
+    options_among,
+    options_of_choice,
+)
 from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.stats.resampling import Resampler
 from rouge_lab.text import Pipeline
 
-Choice: TypeAlias = Pipeline | Scorer | str | Options
 Grid: TypeAlias = Sequence[str] | Mapping[str, Iterable[Any]]
 
 
@@ -91,8 +97,8 @@ class PipelineComparison(Result):
         """The rows whose first F (or first score asked for) moved most, with the words to blame.
 
         For each group and `pipeline`: the `row`'s index label and `position`, the `score`
-        `before` and `after`, the `difference`, and the words that `gained` a match, `lost` one,
-        or had none and were `removed`.
+        `before` and `after`, the `difference`, and all the words that `gained` a match, `lost`
+        one, have none and were `removed` or `added`, or were `split` or `joined`; and a `note`.
         """
         return self._effects.moved()
 
@@ -282,24 +288,13 @@ def variant_options(
     if grid is not None:
         own = _grid(grid)
     else:
-        own = {name: _options(name, choice) for name, choice in (pipelines or {}).items()}
+        own = {name: options_of_choice(name, choice) for name, choice in (pipelines or {}).items()}
     if len(own) < 2:
         raise RougeError("Comparing needs two or more pipelines. The first is the baseline.")
     for name, options in own.items():
         if twice := sorted(options.keys() & shared.keys()):
             raise RougeError(f"{twice[0]} is set both for {name!r} and for all. Set it once.")
     return {name: checked_options({**shared, **options}) for name, options in own.items()}
-
-
-def _options(name: str, choice: Choice) -> dict[str, Any]:
-    if isinstance(choice, Mapping):
-        return dict(choice)
-    if isinstance(choice, Pipeline | Scorer | str):
-        return {"pipeline" if isinstance(choice, Pipeline) else "scorer": choice}
-    raise RougeError(
-        f"{name!r} must be a Pipeline, a Scorer, a profile's name or a dict of scoring options, "
-        f"not {choice!r:.60}."
-    )
 
 
 def _grid(grid: Grid) -> dict[str, dict[str, Any]]:
@@ -309,9 +304,4 @@ def _grid(grid: Grid) -> dict[str, dict[str, Any]]:
     ]:
         raise RougeError(f"Give a list of values for {single[0]!r} in the grid.")
     cells = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
-    return {_name(cell): cell for cell in cells}
-
-
-def _name(options: Mapping[str, Any]) -> str:
-    words = (k if v is True else f"{k}={v}" for k, v in options.items() if v is not False)
-    return "+".join(words) or "plain"
+    return {name_of_options(cell): cell for cell in cells}

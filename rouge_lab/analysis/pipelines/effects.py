@@ -1,8 +1,7 @@
 """What scoring the same rows in other ways does to means, rankings, agreement and words."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,19 +13,18 @@ from rouge_lab.analysis.sample.groups import Groups, join_notes, text_codes
 from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.analysis.summary import mean_note
 from rouge_lab.arrays import Flags, Floats, Ints
-from rouge_lab.schema import scores_among
+from rouge_lab.errors import RougeError
+from rouge_lab.explanation.account import account_for
+from rouge_lab.explanation.changes import Changes, changes
+from rouge_lab.schema import metrics_among, scores_among
 from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.texts import texts_in
 from rouge_lab.stats.correlation import correlation, correlation_interval, system_means
 from rouge_lab.stats.means import pooled_means
 from rouge_lab.stats.ranking import without_difficulty
 from rouge_lab.stats.resampling import TOLERANCE, Resampler, renumber
-from rouge_lab.text import Pipeline
-from rouge_lab.text.pipeline import run_filters
 
 _MOVED = ["pipeline", "row", "position", "score", "before", "after", "difference"]
-_WORDS = ["gained", "lost", "removed"]
-_MOST_WORDS = 8
 
 
 class Variant(NamedTuple):
@@ -146,23 +144,18 @@ class Effects:
         plan, sample = self._base
         name = (scores_among(sample.names, "f") or sample.names)[0]
         before, *afters = self._values[name]
-        outputs = plan.texts.predictions
+        outputs, (metric,) = plan.texts.predictions, metrics_among([name])
         others = list(self.variants.items())[1:]
 
         def measure(group: int, rows: Ints) -> pd.DataFrame:
             found = []
             for (pipeline, variant), after in zip(others, afters, strict=True):
                 for row in self._most_moved(np.abs(after - before), rows, outputs):
-                    words = responsible_words(
-                        plan.scorer_at(row).pipeline,
-                        variant.plan.scorer_at(row).pipeline,
-                        " ".join(texts_in(outputs.iloc[row])),
-                        plan.texts.references_of(np.array([row]))[0],
-                    )
+                    words = _words(plan, variant.plan, row, metric)
                     label, change = outputs.index[row], after[row] - before[row]
                     cells = [pipeline, label, row, name, before[row], after[row], change]
-                    found.append([*cells, *(words[kind] for kind in _WORDS)])
-            return pd.DataFrame(found, columns=[*_MOVED, *_WORDS])
+                    found.append([*cells, *words])
+            return pd.DataFrame(found, columns=[*_MOVED, *Changes._fields, "note"])
 
         return sample.per_group(measure)
 
@@ -202,56 +195,14 @@ class Effects:
         return self._base.sample.per_group(table)
 
 
-class _Words(NamedTuple):
-    matched: Counter[str]
-    removed: Counter[str]
-
-
-def responsible_words(
-    base: Pipeline, other: Pipeline, prediction: str, references: list[str]
-) -> dict[str, str]:
-    """Name the words that gain a match, that lose one, and that had none and are now removed.
-
-    Words are named as written, so that a stemmer is credited only with the matches it makes.
-    Of several references, each pipeline takes the one with the best overlap.
-    """
-    before, after = _best(base, prediction, references), _best(other, prediction, references)
-    lost = before.matched - after.matched
-    changes = {
-        "gained": after.matched - before.matched,
-        "lost": lost,
-        "removed": after.removed - before.removed - before.matched,
-    }
-    return {
-        name: ", ".join(word for word, _ in words.most_common(_MOST_WORDS))
-        for name, words in changes.items()
-    }
-
-
-def _best(pipeline: Pipeline, prediction: str, references: list[str]) -> _Words:
-    predicted = _tokens_by_word(pipeline, prediction)
-
-    def overlap(expected: list[tuple[str, list[str]]]) -> tuple[float, _Words]:
-        counts = [
-            Counter(t for _, tokens in side for t in tokens) for side in (predicted, expected)
-        ]
-        shared = counts[0] & counts[1]
-        words = _Words(Counter(), Counter())
-        for side, opposite in ((predicted, expected), (expected, predicted)):
-            left, spelled = shared.copy(), Counter(word for word, _ in opposite)
-            # Words that both sides spell alike take their matches first.
-            for word, tokens in sorted(side, key=lambda item: not spelled[item[0]]):
-                words.removed[word] += not tokens
-                words.matched[word] += any(left[token] > 0 for token in tokens)
-                left.subtract(tokens)
-        return shared.total() / max(counts[0].total() + counts[1].total(), 1), words
-
-    found = [overlap(_tokens_by_word(pipeline, text)) for text in references or [""]]
-    return max(found, key=lambda item: item[0])[1]
-
-
-def _tokens_by_word(pipeline: Pipeline, text: str) -> list[tuple[str, list[str]]]:
-    sentences = pipeline.splitter(pipeline.normalize(text))
-    words = [word for sentence in sentences for word in pipeline.tokenizer(sentence)]
-    tokens = {word: run_filters(pipeline.filters, [word]) for word in set(words)}
-    return [(word.lower(), tokens[word]) for word in words]
+def _words(before: ScoringPlan, after: ScoringPlan, row: int, metric: str) -> list[str]:
+    """Name the words behind a row's change: a cell for each kind of `Changes`, and a note."""
+    output = texts_in(before.texts.predictions.iloc[row])
+    (references,) = before.texts.references_of(np.array([row]))
+    scorers = (replace(plan.scorer_at(row), metrics=(metric,)) for plan in (before, after))
+    try:
+        found = changes(*(account_for(one, output, references).metrics[0] for one in scorers))
+    except RougeError:
+        return [*[""] * len(Changes._fields), "the texts are too long to name their words"]
+    note = "" if any(found) else "the same words match, and are counted in another way"
+    return [*map(", ".join, found), note]

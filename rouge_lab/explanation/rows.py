@@ -1,0 +1,50 @@
+"""One row of a scored frame for people to read: in the explorer, and in the report."""
+
+from collections.abc import Hashable
+
+import pandas as pd
+
+from rouge_lab.display import render
+from rouge_lab.errors import RougeError
+from rouge_lab.explanation.explain import explain_row, texts_as_html
+from rouge_lab.schema import metrics_among
+from rouge_lab.scoring.columns import References, TextColumns
+from rouge_lab.scoring.texts import texts_in
+
+
+def marked_row(
+    frame: pd.DataFrame,
+    position: int,
+    score: str,
+    *,
+    most: int | None = None,
+    prediction: Hashable = None,
+    reference: References = None,
+) -> str:
+    """Return a row's texts as HTML, with the matches behind a score marked where they can be.
+
+    A score that is no ROUGE score gets the shared words. `most` limits each text's characters.
+    """
+    texts = TextColumns.of(frame.iloc[position : position + 1], prediction, reference)
+    if not texts.has_predictions:
+        return bare_row(texts, 0, most)
+    try:
+        found = explain_row(
+            frame,
+            position=position,
+            metrics=metrics_among([score]) or "rouge1",
+            prediction=prediction,
+            reference=reference,
+        )
+    except RougeError as error:
+        return bare_row(texts, 0, most, str(error))
+    return texts_as_html(found, most)
+
+
+def bare_row(texts: TextColumns, position: int, most: int | None, failure: str = "") -> str:
+    """Return a row's texts as HTML, under any reason why they are not marked."""
+    shown = []
+    for cells in texts.available:
+        whole = " ‖ ".join(texts_in(cells.iloc[position]))
+        shown.append((cells.name, whole[:most] + "…" if most and len(whole) > most else whole))
+    return render("templates/bare_texts.html", failure=failure, texts=shown)

@@ -1,0 +1,131 @@
+"""``scored.rouge.explore``: check the options, and find where the thresholds start."""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rouge_lab.analysis.calibration.draft import Cutoff, DraftGate, Start
+from rouge_lab.analysis.calibration.gate import Calibration
+from rouge_lab.analysis.sample.columns import (
+    Names,
+    labels,
+    numbers,
+    one_score,
+    require_same_scale,
+)
+from rouge_lab.analysis.sample.groups import Groups
+from rouge_lab.analysis.sample.sample import Sample
+from rouge_lab.checks import finite
+from rouge_lab.errors import RougeError, import_extra
+from rouge_lab.explanation.rows import marked_row
+from rouge_lab.plot.overlays import check_settings
+from rouge_lab.plot.split import check_count
+from rouge_lab.schema import looks_like_rouge, scores_among
+from rouge_lab.scoring.columns import (
+    References,
+    TextColumns,
+    column_names,
+    has_column,
+    usual_column,
+)
+
+
+def explore(
+    frame: pd.DataFrame,
+    score: str | None = None,
+    *,
+    by: Names | None = None,
+    threshold: float | Calibration | None = None,
+    system: str | None = None,
+    label: str | None = None,
+    cut: float | None = None,
+    prediction: Hashable = None,
+    reference: References = None,
+) -> Any:
+    """Return a widget to choose a threshold by reading the outputs on either side of it.
+
+    It shows the distribution, the pass rate, and the nearest rows with their matches marked. It
+    needs the extra "notebooks" and a running kernel.
+
+    Parameters
+    ----------
+    score : str, optional
+        The score to start with; the first F by default.
+    by : str or list of str, optional
+        The columns whose groups can be chosen; the calibration's, or else "domain" if the frame
+        has it.
+    threshold : float or Calibration, optional
+        Where to start; at the median by default. A gate's other rules stay in force.
+    system : str, optional
+        The column of systems to filter by; "system" if the frame has it.
+    label, cut : optional
+        As in `calibrate`, to show precision and recall; by default the calibration's.
+    prediction, reference : str, optional
+        The columns of texts to show; by default those that were scored.
+
+    Returns
+    -------
+    widget
+        Its `threshold` is the number shown, and can be set. Its `calibration` is the gate as it
+        stands, ready to save or apply.
+
+    Examples
+    --------
+    >>> import rouge_lab as rl
+    >>> scored = rl.datasets.load("sample").rouge.score()
+    >>> widget = scored.rouge.explore(threshold=0.4)
+    >>> widget.threshold = 0.4722
+    >>> widget.calibration.table[["score", "threshold"]]
+          score  threshold
+    0  rouge1_f     0.4722
+    >>> widget.close()
+    """
+    import_extra("ipywidgets", "notebooks", "explore()")
+    from rouge_lab.plot.explorer.widget import Explorer
+
+    if not len(frame):
+        raise RougeError("The frame has no rows, so there is nothing to explore.")
+    start = Start.of(threshold, score) if isinstance(threshold, Calibration) else None
+    if by is None:
+        by = (start and start.movable.by) or usual_column(frame, None, "domain")
+    if start and label is None and has_column(frame, start.movable.fitted.get("label")):
+        label = start.movable.fitted["label"]
+        cut = start.movable.fitted.get("cut") if cut is None else cut
+    if label is None and cut is not None:
+        raise RougeError("cut= says which ratings are good. Pass label= their column.")
+
+    first = list(start.movable.table["score"]) if start else [one_score(frame, score)]
+    sample = Sample.of(
+        frame,
+        score=[*scores_among(column_names(frame)), *first],
+        by=by,
+        reference=reference,
+        ratings=None if label is None else labels(frame, label, cut),
+    )
+    check_count(len(sample.groups), "groups")
+    if start:
+        check_settings(sample.signatures.known, start.movable.signatures, "thresholds")
+        cutoffs = start.cutoffs(sample.groups)
+    else:
+        cutoffs = [Cutoff(first[0], _number(frame, first[0], threshold))] * len(sample.groups)
+    for name, value, _ in set(cutoffs):
+        if looks_like_rouge(name):
+            require_same_scale(name, numbers(frame, name, "score"), value, "the threshold")
+    draft = DraftGate(sample, cutoffs, False, start, {"label": label, "cut": cut})
+    draft.per_group = bool(start and start.movable.by) or not draft.alike
+
+    system = usual_column(frame, system, "system")
+    systems = None if system is None else Groups.of(frame, system, "system")
+    TextColumns.of(frame, prediction, reference)  # for its errors, before any row is shown
+    texts = partial(marked_row, frame, prediction=prediction, reference=reference)
+    return Explorer(draft, systems, texts)
+
+
+def _number(frame: pd.DataFrame, score: str, threshold: object) -> float:
+    if threshold is not None:
+        return finite(threshold, "threshold")
+    known = pd.Series(numbers(frame, score, "score")).dropna()
+    return round(float(np.median(known)), 2) if len(known) else 0.5
