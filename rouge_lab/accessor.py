@@ -25,6 +25,7 @@ from rouge_lab.plot import scatter
 from rouge_lab.plot.distribution import distribution
 from rouge_lab.plot.explorer.explore import explore
 from rouge_lab.report.methods import methods
+from rouge_lab.report.page import report
 from rouge_lab.scoring.baselines import baseline
 from rouge_lab.scoring.frame import compare_scorers, score_frame
 from rouge_lab.scoring.support import support
@@ -88,6 +89,7 @@ class RougeAccessor(OnFrame):
     explore = method(explore)
     table = method(table)
     methods = method(methods)
+    report = method(report)
 
     @property
     def plot(self) -> Plots:

@@ -28,6 +28,7 @@ class Problem(Exception):
 
     def __init__(self, cause: str = "", fix: Fix | None = None) -> None:
         super().__init__(cause if fix is None else f"{cause} {fix.python}")
+        self.cause = cause
         self.in_shell = cause if fix is None else f"{cause} {fix.shell}"
 
 

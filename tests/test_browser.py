@@ -2,20 +2,24 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
 import sys
 import time
+from base64 import b64decode
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
+from unicodedata import normalize
 from urllib.parse import urlsplit
 
 import nbformat
 import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from pypdf import PdfReader
 
 import rouge_lab as rl
 from tests.shared_data import ROOT
@@ -215,8 +219,6 @@ def test_jupyterlab_runs_cells_and_the_slider_moves_the_pass_rate(open_notebook,
 
 @pytest.fixture
 def report_url(folder):
-    command = [sys.executable, "-m", "rouge_lab", "report", "rows.jsonl", "-o", "report.html"]
-    subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(ROOT)}, check=True)
     handler = partial(SimpleHTTPRequestHandler, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, daemon=True).start()
@@ -224,7 +226,9 @@ def report_url(folder):
         server.shutdown()
 
 
-def test_the_report_stands_alone_runs_nothing_and_follows_the_theme(page, report_url):
+def test_the_report_stands_alone_runs_nothing_and_follows_the_theme(page, report_url, folder):
+    command = [sys.executable, "-m", "rouge_lab", "report", "rows.jsonl"]
+    subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(ROOT)}, check=True)
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     page.goto(report_url)
@@ -242,3 +246,58 @@ def test_the_report_stands_alone_runs_nothing_and_follows_the_theme(page, report
     # The same markup does run when it is not escaped, so the checks above can fail.
     page.evaluate("markup => document.body.insertAdjacentHTML('beforeend', markup)", MARKUP)
     page.wait_for_function("window.ran === 1")
+
+
+@pytest.fixture(scope="module")
+def large_report(tmp_path_factory):
+    """25 systems in 3 domains, with so many metrics that the means are wider than a page."""
+    sample = rl.datasets.load("sample").query("language == 'en'")
+    systems = [
+        sample.assign(
+            system=sample["system"].astype(str) + f"_with_a_long_name_{words}_words",
+            prediction=sample["prediction"].str.split().str[:words].str.join(" "),
+        )
+        for words in (10, 15, 20, 30, 40)
+    ]
+    metrics = [*(f"rouge{n}" for n in range(1, 7)), "rougeL", "rougeLsum", "rougeSU4"]
+    scored = pd.concat(systems, ignore_index=True).rouge.score(metrics=metrics)
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    return scored, scored.rouge.report(path, resamples=200)
+
+
+def test_a_printed_report_has_every_system_and_column(large_report, page, report_url, folder):
+    scored, path = large_report
+    shutil.copy(path, folder)
+    page.goto(report_url)
+    page.pdf(path=folder / "report.pdf", format="A4")
+    sheets = PdfReader(folder / "report.pdf").pages
+    # NFKC parts the font's ligatures.
+    printed = "".join(normalize("NFKC", "".join(sheet.extract_text() for sheet in sheets)).split())
+
+    ranking = scored.rouge.compare_systems(by="domain", resamples=200).ranking
+    assert len(ranking) == 75
+    for row in ranking.itertuples():
+        assert f"{row.system}{row.mean:.4f}({row.low:.4f}to{row.high:.4f})" in printed
+    # Every cell of every table, folded or not, as far as the last column.
+    for row in page.locator("main .scroll tbody tr").all_text_contents():
+        assert "".join(row.split()) in printed
+    assert printed.count("possibleranksdocuments") >= 3
+    assert "ROUGE-SU4Foutputsdocuments" in printed
+    # The highlights' blue, which a browser leaves out unless the page asks for it.
+    drawn = b"".join(sheet.get_contents().get_data() for sheet in sheets)
+    assert re.search(rb"\.7059 0?\.8431 0?\.9725 rg", drawn)
+
+
+def test_a_report_fits_a_phone_and_its_labels_can_be_read(large_report, page, report_url, folder):
+    shutil.copy(large_report[1], folder)
+    page.set_viewport_size({"width": 375, "height": 800})
+    page.goto(report_url)
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    images = page.evaluate("[...document.images].map(one => [one.src, one.clientWidth])")
+    assert len(images) == 11
+    for source, shown in images:
+        svg = b64decode(source.partition(",")[2]).decode()
+        drawn = float(re.search(r'viewBox="0 0 ([\d.]+)', svg)[1])
+        sizes = [float(size) for size in re.findall(r"font(?:-size)?:[^;]*?([\d.]+)px", svg)]
+        assert min(sizes) * shown / drawn >= 9
+        assert shown <= 375

@@ -9,13 +9,13 @@ from typing import Annotated, Any
 import pandas as pd
 from typer import Option
 
-from rouge_lab.analysis.calibration.batch import MAX_LEFT_OUT, BatchVerdict, Verdicts
-from rouge_lab.analysis.calibration.gate import Calibration, columns_of, fits_of, groups_of, judge
+from rouge_lab.analysis.calibration.batch import BatchVerdict, Verdicts
+from rouge_lab.analysis.calibration.gate import Calibration, columns_of, groups_of
 from rouge_lab.analysis.calibration.needs import Needs
 from rouge_lab.analysis.calibration.thresholds import Leniency
 from rouge_lab.analysis.runs import MAX_DROP, compare_runs
 from rouge_lab.analysis.sample.columns import one_score
-from rouge_lab.analysis.sample.sample import Sample, signatures_in
+from rouge_lab.analysis.sample.sample import signatures_in
 from rouge_lab.cli.current import current_scores, current_support
 from rouge_lab.cli.inputs import Input, require_columns
 from rouge_lab.cli.scoring import Resampling, Scoring, load_table
@@ -142,7 +142,8 @@ class Gating(GateOptions):
             named = columns.get("--source")
             frame = current_support(frame, source, scoring.options, named, needs.support)
         by = by or (("domain",) if "domain" in frame else ())
-        batch = self._batch(gate, frame, by) if gate else None
+        shares = self.min_pass_rate, self.max_left_out
+        batch = BatchVerdict.of(gate, frame, self.leniency, by, *shares) if gate else None
         if old is None:
             return Verdicts(frame, batch, [])
         names = scores or scores_among(judged) or [one_score(frame, None)]
@@ -152,17 +153,6 @@ class Gating(GateOptions):
         system = columns.get("--system")
         changes = [compare_runs(frame, before, score=n, system=system, **options) for n in names]
         return Verdicts(frame, batch, changes)
-
-    def _batch(self, gate: Calibration, scored: pd.DataFrame, by: tuple[str, ...]) -> BatchVerdict:
-        ruled = scores_among(columns_of(gate))
-        if ruled and not fits_of(gate) and not self.allow_other_settings:
-            Sample.of(scored, score=ruled)  # Rules know no settings, but a pass rate pools rows.
-        return BatchVerdict(
-            judge(gate, scored, self.leniency),
-            [*(fit.by for fit in fits_of(gate)), by],
-            1.0 if self.min_pass_rate is None else self.min_pass_rate,
-            MAX_LEFT_OUT if self.max_left_out is None else self.max_left_out,
-        )
 
     def _baseline(
         self, source: Input, scoring: Scoring, columns: Mapping[str, Any]

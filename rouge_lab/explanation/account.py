@@ -12,7 +12,7 @@ import regex
 
 from rouge_lab.core import formulas, plain
 from rouge_lab.core.rules import Metric, Rules
-from rouge_lab.errors import RougeError, plural
+from rouge_lab.errors import Fix, RougeError, plural
 from rouge_lab.explanation import arithmetic
 from rouge_lab.explanation.arithmetic import Equation
 from rouge_lab.explanation.matches import Credit, Match, Side, credit, find_matches
@@ -33,7 +33,7 @@ _MOST_CHARACTERS = 300_000
 _MOST_GRAMS = 500_000
 _MOST_CELLS = {"Lsum": 10_000_000, "W": 4_000_000}
 _MOST_BITS = 1_000_000_000
-_FIX = "Explain a shorter passage, or take the scores alone from rl.score."
+_FIX = Fix("Explain a shorter passage, or take the scores alone from rl.score.", shell="")
 # Where a listed token is part of something else. Chinese and Thai tokens are not whole words.
 _LOOKALIKES = {
     "en": r"(?i)\bno\.\s?\d|(?<!n['’ʼ])\bt\b",
@@ -104,12 +104,14 @@ class Account:
     scores: Scores
     metrics: tuple[MetricAccount, ...]
     notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+    """What scoring would warn of."""
 
 
 def account_for(
     scorer: Scorer, prediction: object, reference: object, assumed_english: bool = False
 ) -> Account:
-    """Score a pair and account for the scores. What scoring would warn of is in the notes."""
+    """Score a pair and account for the scores."""
     given, cells = prediction, reference_list(reference)
     check_characters([*reference_list(prediction), *cells])
     prediction = _as_one(reference_list(prediction))
@@ -134,9 +136,8 @@ def account_for(
         *_negation_notes(predicted, references),
         *_text_notes(scorer, predicted, references, usable),
         *_reading_notes(scorer, [predicted, *references]),
-        *map(str, findings.doubts()),
     )
-    return Account(scorer, scores, metrics, notes)
+    return Account(scorer, scores, metrics, notes, tuple(map(str, findings.doubts())))
 
 
 def _as_one(cells: list[object]) -> str | None:
@@ -321,7 +322,8 @@ def check_characters(cells: Iterable[object]) -> None:
     if size > _MOST_CHARACTERS:
         raise RougeError(
             f"These texts are too long to explain: they have {size:,} characters, and the limit "
-            f"is {_MOST_CHARACTERS:,}. {_FIX}"
+            f"is {_MOST_CHARACTERS:,}.",
+            _FIX,
         )
 
 
@@ -332,7 +334,7 @@ def check_work(scorer: Scorer, prediction: Side, references: Sequence[Side]) -> 
     cells = size * sum(reference_sizes)
     sizes = f"the prediction has {size:,} tokens, against {sum(reference_sizes):,}"
     if cells > _MOST_BITS:
-        raise RougeError(f"These texts are too long to explain: {sizes}. {_FIX}")
+        raise RougeError(f"These texts are too long to explain: {sizes}.", _FIX)
     for metric in scorer.parsed_metrics:
         too_long = cells > _MOST_CELLS.get(metric.family, cells)
         if metric.family in ("S", "SU"):
@@ -340,10 +342,8 @@ def check_work(scorer: Scorer, prediction: Side, references: Sequence[Side]) -> 
             reach = max(lengths) if metric.gap is None else metric.gap + 1
             too_long = sum(n * min(reach, n // 2) for n in lengths) > _MOST_GRAMS
         if too_long:
-            raise RougeError(
-                f"These texts are too long to explain {metric.name}: {sizes}. Leave it out of "
-                "metrics=, explain a shorter passage, or take the scores alone from rl.score."
-            )
+            fix = _FIX._replace(python=f"Leave it out of metrics=. {_FIX.python}")
+            raise RougeError(f"These texts are too long to explain {metric.name}: {sizes}.", fix)
 
 
 def find_negations(text: str, language: str) -> list[Span]:

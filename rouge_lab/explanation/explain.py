@@ -27,7 +27,6 @@ from rouge_lab.scoring.options import (
     Choice,
     Options,
     checked_options,
-    name_of_options,
     options_among,
     options_of_choice,
     scorer_for_pair,
@@ -73,11 +72,12 @@ class Explanation:
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader should know, such as a one-sided negation or a missing text."""
-        notes = self._account.notes if self._metrics else ()
+        notes = (*self._account.notes, *self._account.warnings) if self._metrics else ()
         if self._beside is None:
             return notes
         name, other = self._beside
-        return (*notes, *(f"With {name}: {note}" for note in other.notes if note not in notes))
+        further = (note for note in (*other.notes, *other.warnings) if note not in notes)
+        return (*notes, *(f"With {name}: {note}" for note in further))
 
     def _shown(self, most: int | None, metric: str | None = None) -> list[ShownMetric]:
         chosen = [one for one in self._metrics if metric in (None, one.metric.name)]
@@ -120,10 +120,9 @@ class Explanation:
 
 
 def texts_as_html(explanation: Explanation, most: int | None) -> str:
-    """Return the marked texts and the notes alone, for a list of rows."""
-    return as_html(
-        explanation.notes, explanation._shown(most), explanation._support, most, brief=True
-    )
+    """Return the marked texts for a list of rows, whose scoring has given its warnings."""
+    notes = explanation._account.notes if explanation._metrics else ()
+    return as_html(notes, explanation._shown(most), explanation._support, most, brief=True)
 
 
 @suggests_options
@@ -289,7 +288,8 @@ def _second(beside: Choice, options: Options, first: Account) -> tuple[str, Opti
     if "metrics" in own:
         raise RougeError("Both sides show the same metrics. Give metrics= outside beside=.")
     if isinstance(beside, Mapping):
-        name, own = name_of_options(own), {**options, **own}
+        name = ", ".join(key if value is True else f"{key}={value}" for key, value in own.items())
+        own = {**options, **own}
     else:
         name = beside if isinstance(beside, str) else f"the second {next(iter(own))}"
     return name, checked_options({**own, "metrics": list(first.scores)})

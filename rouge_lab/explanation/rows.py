@@ -37,7 +37,7 @@ def marked_row(
             reference=reference,
         )
     except RougeError as error:
-        return bare_row(texts, 0, most, str(error))
+        return bare_row(texts, 0, most, error.cause)
     return texts_as_html(found, most)
 
 

@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from io import BytesIO
 from math import ceil
-from textwrap import wrap
+from textwrap import fill, wrap
 from typing import TYPE_CHECKING, Any, Literal
-from weakref import WeakSet
+from weakref import WeakKeyDictionary
 
 from rouge_lab.errors import RougeError, unknown, warn
-from rouge_lab.scoring.texts import texts_in
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,13 +20,9 @@ _LINE = 60
 ROW_INCHES = 0.23
 _LEGEND_INSIDE = 6
 _LEGEND_COLUMN = 30
-_unshown: "WeakSet[Axes]" = WeakSet()
-
-
-def excerpt(cell: object, most: int) -> str:
-    """Return the start of a cell's text, or of its several texts."""
-    whole = " ‖ ".join(texts_in(cell))
-    return whole if len(whole) <= most else whole[:most] + "…"
+_NARROW_INCHES, _NARROW_LINE = 2.5, 32
+# The package's own Axes, and whether each is narrow.
+_unshown: "WeakKeyDictionary[Axes, bool]" = WeakKeyDictionary()
 
 
 def sample_size(counts: Iterable[float], unit: str = "", *, each: bool = False) -> str:
@@ -130,13 +125,16 @@ def check_kind(kind: str, kinds: Collection[str]) -> None:
         raise unknown("kind", kind, kinds)
 
 
-def offscreen() -> "Axes":
-    """Return an Axes that pyplot does not know, so that no window or notebook shows it."""
+def offscreen(*, narrow: bool = False) -> "Axes":
+    """Return an Axes that pyplot does not know, so that no window or notebook shows it.
+
+    A `narrow` one is drawn to fit a phone, with its legend on top.
+    """
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
     ax = FigureCanvasAgg(Figure(layout="constrained")).figure.add_subplot()
-    _unshown.add(ax)
+    _unshown[ax] = narrow
     return ax
 
 
@@ -146,7 +144,7 @@ def image(ax: "Axes", form: Literal["png", "svg"]) -> bytes:
 
     buffer = BytesIO()
     blank = dict.fromkeys(("Date", "Creator", "Format", "Type") if form == "svg" else ["Software"])
-    with rc_context({"svg.hashsalt": "rouge-lab", "svg.fonttype": "path"}):
+    with rc_context({"svg.hashsalt": "rouge-lab", "svg.fonttype": "none"}):
         figure: Any = ax.figure
         figure.savefig(buffer, format=form, dpi=130, metadata=blank)
     return buffer.getvalue()
@@ -171,7 +169,8 @@ class Canvas:
             raise RougeError(f"ax takes one Matplotlib Axes, not a {type(ax).__name__}.")
         self.ax: Axes = ax
         self.ink, self.paper = rcParams["text.color"], ax.get_facecolor()
-        self._size = width, height
+        self._narrow = _unshown.get(ax, False)
+        self._size = min(width, _NARROW_INCHES) if self._narrow else width, height
         self._legend: dict[str, Any] = {}
         ax.spines[["top", "right"]].set_visible(False)
         ax.set_axisbelow(True)
@@ -208,6 +207,8 @@ class Canvas:
 
     def finish(self, x: str, y: str = "", *, legend: str = "") -> "Axes":
         """Label the axes, draw the legend under its title, and return the Axes."""
+        if self._narrow:
+            x = "\n".join(fill(line, _NARROW_LINE) for line in x.splitlines())
         write(self.ax.xaxis.label, x)
         write(self.ax.yaxis.label, y)
         if self._legend:
@@ -221,6 +222,8 @@ class Canvas:
         place: dict[str, Any] = {"loc": "best", "framealpha": 0.85, "edgecolor": "none"}
         if self._own or entries > _LEGEND_INSIDE:
             place = {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "frameon": False}
+        if self._narrow:
+            place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "frameon": False}
         # Placeholders first: Matplotlib drops a label that starts with an underscore.
         legend = self.ax.legend(
             self._legend.values(),
@@ -246,7 +249,7 @@ class Canvas:
 
         width = max(self._size[0], inches(self.ax.xaxis.label)[0])
         height = max(self._size[1], inches(self.ax.yaxis.label)[1])
-        if legend := self.ax.get_legend():
+        if (legend := self.ax.get_legend()) and not self._narrow:
             height = max(height, inches(legend)[1])
         # Measured with the plotting area at its final size, as the legend hangs from its top.
         figure.set_size_inches(width, height)

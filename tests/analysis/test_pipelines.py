@@ -73,6 +73,41 @@ def test_the_rows_that_moved_most_name_their_words():
     assert moved[["row", "lost", "removed"]].to_numpy().tolist() == [["x", "the", "of"]]
 
 
+def test_splitting_and_joining_name_their_words():
+    frame = pd.DataFrame(
+        {"prediction": ["Die Bundesregierung tagt im Rathaus"], "reference": ["Die Regierung tagt"]}
+    )
+    ways = {"plain": {}, "split": {"compounds": True}}
+    (row,) = frame.rouge.compare_pipelines(ways, language="de").moved.itertuples()
+    assert row.gained == "bundesregierung, regierung"
+    assert row.split.startswith("bundesregierung (bund + regierung)")
+    backwards = dict(reversed(ways.items()))
+    (row,) = frame.rouge.compare_pipelines(backwards, language="de").moved.itertuples()
+    assert row.lost == "bundesregierung, regierung"
+    assert row.joined.startswith("bundesregierung (bund + regierung)")
+
+
+@pytest.mark.parametrize("score", ["rouge1_f", "rouge2_f", "rougeL_f"])
+@pytest.mark.parametrize("option", ["compounds", "stem", "stopwords", "numbers"])
+def test_every_row_that_moves_names_a_word(sample, option, score):
+    german = sample.query("language == 'de'").head(30)
+    options = {"grid": [option], "score": score, "language": "de", "top": 30}
+    result = german.rouge.compare_pipelines(**options)
+    assert len(result.moved) == round(30 * result.table["changed"].iloc[1])
+    words = result.moved[["gained", "lost", "removed", "added", "split", "joined"]]
+    assert words.ne("").any(axis=1).all()
+
+
+def test_no_list_of_words_is_cut_and_a_change_without_words_says_so():
+    nouns = "cat dog hen pig cow owl ant bee rat bat eel elk".split()
+    frame = pd.DataFrame({"prediction": ["s ".join(nouns) + "s"], "reference": [" ".join(nouns)]})
+    (gained,) = frame.rouge.compare_pipelines(grid=["stem"]).moved["gained"]
+    assert set(gained.split(", ")) == {*nouns, *(f"{noun}s" for noun in nouns)}
+    frame = pd.DataFrame({"prediction": ["red fox"], "reference": ["a red fox"]})
+    (note,) = frame.rouge.compare_pipelines(grid={"beta": [1, 2]}).moved["note"]
+    assert "counted in another way" in note
+
+
 def test_a_row_that_one_pipeline_cannot_score_is_left_out_of_all():
     frame = pd.DataFrame({"prediction": ["the", "red fox"], "reference": ["the", "red hen"]})
     with pytest.warns(rl.RougeWarning):

@@ -40,7 +40,15 @@ def test_the_demo_writes_a_whole_report_with_the_librarys_numbers(run, tmp_path)
     run("demo --report report.html")
     said = sections_of(tmp_path / "report.html")
     scored = rl.datasets.load("sample").rouge.score()
-    assert list(said) == ["methods", "scores", "systems", "anchors", "stress", "best"]
+    assert list(said) == [
+        "conclusions",
+        "scores",
+        "systems",
+        "anchors",
+        "stress",
+        "best",
+        "methods",
+    ]
     assert scored["rouge_signature"].iloc[0] in said["methods"]
     tables = {
         "scores": scored.rouge.summary(by="domain", score=["rouge1_f", "rouge2_f", "rougeL_f"]),
@@ -53,6 +61,7 @@ def test_the_demo_writes_a_whole_report_with_the_librarys_numbers(run, tmp_path)
     news = scored.query("domain == 'news'")["rouge1_f"]
     assert f"Best in news Row {news.idxmax() + 1}," in said["best"]
     assert f"Worst in news Row {news.idxmin() + 1}," in said["best"]
+    assert "counted from 1" in said["best"]
     addresses = re.findall(r'(?:src|href)="(.{5})', (tmp_path / "report.html").read_text("utf-8"))
     assert all(address.startswith(("data:", "#")) for address in addresses)
 
@@ -92,9 +101,9 @@ def test_a_scored_file_keeps_its_settings_and_gets_its_warnings_back(report):
 def test_scores_that_cannot_be_trusted_are_not_explained(report):
     scored = PAIRS.assign(source="A fox.").rouge.score(metrics="rouge1")
     said = report(scored.assign(rouge1_f=0.25))
-    assert "differ from what its texts score now, in 4 rows" in said["warnings"]
+    assert "differ from what the texts score now, in 4 rows" in said["warnings"]
     assert "0.2500" in said["scores"]
-    assert "matches" not in said["best"]
+    assert "ROUGE-1 P" not in said["best"]
     assert "oracle" not in said["anchors"]
     assert "recorded nowhere" in report(scored.drop(columns="rouge_signature"))["methods"]
     assert "unchecked" in report(scored.drop(columns=["prediction", "reference"]))["warnings"]
@@ -109,7 +118,7 @@ def test_other_column_names_and_several_references(report):
         "--prediction out --reference gold --reference gold2 --system model --source text "
         "--doc-id item --score rouge2_recall --combine mean --confidence 0.9",
     )
-    assert "of several references, their scores were averaged" in said["methods"]
+    assert "2 distinct references; their scores were averaged" in said["methods"]
     assert "90%" in said["methods"]
     assert "<b>" in said["systems"]
     assert "other references" in said["anchors"]
@@ -125,7 +134,7 @@ def test_no_row_with_a_score(report):
 
 
 def test_a_large_file_says_what_was_sampled(report, monkeypatch):
-    monkeypatch.setattr("rouge_lab.report.page._ANCHOR_DOCUMENTS", 3)
+    monkeypatch.setattr("rouge_lab.report.sections._ANCHOR_DOCUMENTS", 3)
     said = report(PAIRS.assign(source="The cat sleeps. A fox."), "--metrics rouge1")
     assert "a random 3 documents" in said["anchors"]
     assert "oracle 3 " in said["anchors"]
@@ -176,3 +185,76 @@ def test_the_methods_claim_documents_only_where_the_file_has_them(report):
     assert "the output as the sampling unit" in report(scores)["methods"]
     grouped = scores.assign(doc_id=[1, 1, 2, 2])
     assert "the document as the sampling unit" in report(grouped)["methods"]
+
+
+def test_the_default_name_replaces_a_report_and_no_other_file(run, tmp_path):
+    rl.write_table(PAIRS, "rows.csv")
+    for _ in range(2):
+        assert "Wrote report.html" in run("report rows.csv").stderr
+    (tmp_path / "report.html").write_text("<title>My thesis</title>")
+    assert "--output" in run("report rows.csv", status=2).stderr
+    assert (tmp_path / "report.html").read_text() == "<title>My thesis</title>"
+
+
+def test_a_report_from_the_shell_gives_no_advice_for_python(report, monkeypatch):
+    monkeypatch.setattr(account, "_MOST_CHARACTERS", 40)
+    frame = PAIRS.assign(
+        prediction=["Sure! Here is a summary: the cat", "猫が寝る", r"a \n b", "x " * 50],
+        system=["a", "a", "b", "b"],
+        doc_id=[1, 1, 2, 3],
+        source=["A cat.", None, "A fox.", "Birds."],
+    )
+    said = report(frame, "--stem")
+    assert "too long to explain" in said["best"]
+    del said["methods"]
+    assert not re.findall(r"\w+=\S*|\brl\.|\.rouge\b", " ".join(said.values()))
+
+
+def test_a_frame_is_reported_under_its_own_names_and_labels(tmp_path):
+    frame = PAIRS.set_axis(["out", "gold"], axis=1).set_axis(list("wxyz")).assign(kind=[1, 1, 2, 2])
+    scored = frame.rouge.score(prediction="out", reference="gold")
+    gate = rl.Calibration.from_rules("rouge1_f >= 0.5")
+    path = scored.rouge.report(tmp_path / "r.html", by="kind", gate=gate, min_pass_rate=0.6)
+    said = sections_of(path)
+    assert said["verdict"].startswith("Verdict: fail 3 of 4 rows passed")
+    assert "1 : The mean ROUGE-1 F of 2 outputs is 0.833" in said["conclusions"]
+    assert "labels in the frame's index" in said["best"]
+    assert "Worst in 2 Row z:" in said["best"]
+    assert scored.rouge.methods() in said["methods"]
+    assert "Each output had one reference." in said["methods"]
+    for options, cause in [
+        ({"min_pass_rate": 0.5}, "needs gate="),
+        ({"gate": gate, "min_pass_rate": 50}, "from 0 to 1"),
+        ({"system": "model"}, "no column 'model'"),
+        ({"source": "text"}, "no column 'text'"),
+    ]:
+        with pytest.raises(rl.RougeError, match=cause):
+            scored.rouge.report(tmp_path / "other.html", **options)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.filterwarnings("ignore:The scores have no")
+def test_the_conclusions_name_a_winner_only_where_the_tests_do(tmp_path):
+    noise = [(n * 7 % 10) / 100 for n in range(30)]
+    scores = {
+        ("clear", "a"): [0.5 + e for e in noise],
+        ("clear", "b"): [0.3 + e for e in noise[::-1]],
+        ("clear", "c"): [0.3 + e for e in noise],
+        ("close", "a"): [0.3 + e for e in noise],
+        ("close", "b"): [0.301 + e for e in noise[::-1]],
+        ("close", "c"): [*[0.1] * 29, None],
+    }
+    frame = pd.concat(
+        pd.DataFrame({"domain": domain, "system": system, "doc_id": range(30), "rouge1_f": own})
+        for (domain, system), own in scores.items()
+    )
+    said = sections_of(frame.rouge.report(tmp_path / "r.html"))
+    assert "clear : a is best, with a mean ROUGE-1 F of 0.545" in said["conclusions"]
+    assert "close : No system is clearly best. b ranks first" in said["conclusions"]
+    assert "but a is not significantly worse." in said["conclusions"]
+    assert "no score: 1 of 180 rows" in said["conclusions"]
+    assert re.search(r"clear .*? 1 a 0.5450 \(.*?\) 2–3 1 30 ", said["systems"])
+    assert re.search(r"close .*? 1 b 0.3460 \(.*?\) 3 1–2 30 ", said["systems"])
+    many = pd.concat(frame.assign(domain=frame["domain"] + str(n)) for n in range(4))
+    said = sections_of(many.rouge.report(tmp_path / "r.html"))
+    assert "ahead of all others in 4 of 8 groups" in said["conclusions"]

@@ -269,3 +269,44 @@ def test_a_row_is_explained_by_its_own_signature(scored):
 def test_an_unclear_row_is_refused(scored, arguments, message):
     with pytest.raises(rl.RougeError, match=message):
         scored.rouge.explain(**arguments)
+
+
+def test_split_and_case_folded_words_are_named():
+    shown = repr(
+        rl.explain(
+            prediction="STRASSE Bundesregierung die Die",
+            reference="Straße Die Regierung",
+            language="de",
+            compounds=True,
+            metrics="rouge1",
+        )
+    )
+    assert "Owed to case folding: STRASSE ~ Straße\n" in shown
+    assert "Split: Bundesregierung (bund + regierung)" in shown
+
+
+def test_one_row_under_two_pipelines():
+    frame = pd.DataFrame({"out": ["The cats sleep"], "gold": ["a cat sleeps"]})
+    scored = frame.rouge.score(prediction="out", reference="gold", stopwords=True, metrics="rouge1")
+    both = scored.rouge.explain(0, beside={"stem": True})
+    assert repr(both).splitlines()[:6] == [
+        "ROUGE-1  P 0.0000 → 1.0000  R 0.0000 → 1.0000  F 0.0000 → 1.0000",
+        "  prediction:            <The> cats sleep",
+        "  prediction, with stem: <The> {cats} {sleep}",
+        "  reference:            <a> cat sleeps",
+        "  reference, with stem: <a> {cat} {sleeps}",
+        "  Gained a match: cats, sleep, cat, sleeps",
+    ]
+    assert (both.notes, both.scores["rouge1"].f) == ((), 0)
+    assert "Prediction, with stem" in both.to_html()
+    pair = {"prediction": "The cats sleep", "reference": ["a cat sleeps", "the"], "stem": True}
+    for beside in (rl.Pipeline(), rl.Scorer(combine="mean"), "rouge-score", {"stem": False}):
+        second = {"stem": False} if isinstance(beside, dict) else {"scorer": beside}
+        if isinstance(beside, rl.Pipeline):
+            second = {"pipeline": beside}
+        f = rl.score(prediction=pair["prediction"], reference=pair["reference"], **second)[
+            "rouge1"
+        ].f
+        assert f"F 0.6667 → {f:.4f}" in repr(rl.explain(**pair, beside=beside))
+    with pytest.raises(rl.RougeError, match="Did you mean 'stem'"):
+        rl.explain(**pair, beside={"stemm": True})

@@ -9,14 +9,25 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rouge_lab.analysis.calibration.gate import FAILED_RULE, PASSED, Judgement
+from rouge_lab.analysis.calibration.gate import (
+    FAILED_RULE,
+    PASSED,
+    Calibration,
+    Judgement,
+    columns_of,
+    fits_of,
+    judge,
+)
+from rouge_lab.analysis.calibration.thresholds import Leniency
 from rouge_lab.analysis.results import listing, percent
 from rouge_lab.analysis.runs import RunComparison
 from rouge_lab.analysis.sample.groups import Groups, describe
+from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.arrays import Ints
 from rouge_lab.errors import RougeError, plural
+from rouge_lab.schema import scores_among
 
-MAX_LEFT_OUT = 0.1
+_MAX_LEFT_OUT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +38,27 @@ class BatchVerdict:
     groupings: Sequence[tuple[str, ...]]
     min_pass_rate: float
     max_left_out: float
+
+    @classmethod
+    def of(
+        cls,
+        gate: Calibration,
+        scored: pd.DataFrame,
+        leniency: Leniency,
+        by: Sequence[str],
+        min_pass_rate: float | None = None,
+        max_left_out: float | None = None,
+    ) -> "BatchVerdict":
+        """Judge the rows, in the gate's groups and those of `by`. By default, all must pass."""
+        ruled = scores_among(columns_of(gate))
+        if ruled and not fits_of(gate) and not leniency.allow_other_settings:
+            Sample.of(scored, score=ruled)  # Rules know no settings, but a pass rate pools rows.
+        return cls(
+            judge(gate, scored, leniency),
+            [*(fit.by for fit in fits_of(gate)), tuple(by)],
+            1.0 if min_pass_rate is None else min_pass_rate,
+            _MAX_LEFT_OUT if max_left_out is None else max_left_out,
+        )
 
     def __post_init__(self) -> None:
         if self.judgement.frame[PASSED].isna().all():
