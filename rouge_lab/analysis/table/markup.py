@@ -61,10 +61,14 @@ class Layout(NamedTuple):
 
 
 def as_text(table: Layout) -> str:
-    """Write aligned columns, with a star in place of bold."""
-    lines = _grid(table, _one_line, "*{}")
+    """Write aligned columns, with a star in place of bold. The blocks stand below each other."""
+    size, parts = len(table.scores), []
+    for place, block in enumerate(table.blocks or [""]):
+        cells = [line[place * size : (place + 1) * size] for line in table.cells]
+        lines = _grid(table._replace(blocks=[], cells=cells), _one_line, "*{}")
+        parts.append("\n".join(filter(None, [_one_line(block), *map("  ".join, lines)])))
     caption = fill(_one_line(table.caption).replace("Bold:", "Starred:", 1), 100)
-    return "\n".join("  ".join(line) for line in lines) + f"\n\n{caption}"
+    return "\n\n".join([*parts, caption])
 
 
 def as_markdown(table: Layout) -> str:
