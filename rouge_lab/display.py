@@ -45,6 +45,11 @@ def inert(value: object) -> str:
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], str(value).replace("\r\n", "\n"))
 
 
+def one_line(value: object) -> str:
+    """Make a name inert for a terminal, where a line break in it could pass for another row."""
+    return inert(value).replace("\n", "\\n").replace("\t", "\\t")
+
+
 def render(template: str, /, **data: object) -> str:
     """Fill a template, named by its path in the package. Every value is made inert and escaped.
 

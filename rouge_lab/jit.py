@@ -7,14 +7,19 @@ instruction here, delete the ``__pycache__`` folders.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
 from numba import types
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
+from rouge_lab.compiling import NotCompiled, may_compile
 from rouge_lab.screen import is_watched, notice_stream
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -26,12 +31,30 @@ _BYTE, _WORD = ir.IntType(8), ir.IntType(64)
 _BLOCK = ir.VectorType(_BYTE, 64)
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache, made quick to load and unable to stop a job."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first import all that it needs to compile, which takes half a second.
+        rtsys.initialize(context)
+        try:
+            return self._load_overload(signature, context)
+        except Exception:  # A damaged pickle can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):  # a full disk, under a damaged index too
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: F) -> F:
     """Compile on first use, release the GIL, and keep the machine code on disk if possible."""
-    try:
-        return cast(F, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
-    except RuntimeError:  # neither the package's folder nor the user's cache can be written
-        return cast(F, numba.njit(nogil=True, error_model="numpy")(function))
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # neither the package's folder nor the user's cache can be written
+        dispatcher._cache = _Cache(function)
+    return cast(F, dispatcher)
 
 
 def inlined(function: F) -> F:
@@ -39,11 +62,15 @@ def inlined(function: F) -> F:
     return cast(F, numba.njit(inline="always")(function))
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
+class _CompileListener(event.Listener):  # type: ignore[misc]
+    """Stops a job that is not to wait for the compiler, and tells the user of one that is."""
+
     shown = False
 
     def on_start(self, started: Any) -> None:
         ours = started.data["dispatcher"].py_func.__module__.startswith("rouge_lab.")
+        if ours and not may_compile.get():
+            raise NotCompiled
         if ours and not self.shown and is_watched():
             self.shown = True
             print("rouge-lab: compiling the fast path. This happens once.", file=notice_stream())
@@ -52,7 +79,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         pass
 
 
-event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", _CompileListener())
 
 
 def _instruction(signature: Any) -> Callable[[Callable[..., Any]], Any]:

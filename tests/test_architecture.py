@@ -8,7 +8,18 @@ import pytest
 from tests.shared_data import ROOT
 
 PACKAGE = ROOT / "rouge_lab"
-BASE = {"arrays", "atomic", "checks", "display", "errors", "jit", "resources", "schema", "screen"}
+BASE = {
+    "arrays",
+    "atomic",
+    "checks",
+    "compiling",
+    "display",
+    "errors",
+    "jit",
+    "resources",
+    "schema",
+    "screen",
+}
 MAY_IMPORT = {
     **{name: set() for name in [*BASE, "text", "core", "stats", "tables"]},
     "datasets": {"tables"},

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from rouge_lab.display import Column, render
+from rouge_lab.display import Column, one_line, render
 from rouge_lab.errors import plural
 
 _MOST_ROWS = 60
@@ -39,13 +39,13 @@ class Result:
 
     def __repr__(self) -> str:
         view = self._view()
-        blocks = [fill(view.title, _WIDTH)]
+        blocks = [_paragraph(view.title)]
         for section in view.sections:
             heading, table = _shown(section)
-            body = table.to_string(index=False) if len(table) else ""
-            blocks.append("\n".join(filter(None, [fill(heading, _WIDTH), body])))
-        notes = [fill(note, _WIDTH) for note in _few(view.notes)]
-        blocks.append("\n".join(notes + [f"Signature: {each}" for each in view.signatures]))
+            body = text_table(table) if len(table) else ""
+            blocks.append("\n".join(filter(None, [_paragraph(heading), body])))
+        signatures = [f"Signature: {one_line(each)}" for each in view.signatures]
+        blocks.append("\n".join([*map(_paragraph, _few(view.notes)), *signatures]))
         return "\n\n".join(filter(None, blocks))
 
     def _repr_html_(self) -> str:
@@ -63,6 +63,12 @@ class Result:
         )
 
 
+def text_table(table: pd.DataFrame) -> str:
+    """Align a table for a terminal, with its texts inert and its fractions to four places."""
+    cells = table.astype(object).map(lambda cell: one_line(_cell(cell)))
+    return cells.rename(columns=one_line).to_string(index=False)
+
+
 def listing(names: Iterable[object], most: int = 5) -> str:
     """Join the first few names, and count the rest."""
     words = list(map(str, names))
@@ -78,6 +84,10 @@ def joined(words: Sequence[str]) -> str:
 def percent(share: float) -> str:
     """Return "95%" or "2.5%"."""
     return f"{100 * share:g}%"
+
+
+def _paragraph(text: str) -> str:
+    return fill(one_line(text), _WIDTH)
 
 
 def _few(notes: Iterable[str]) -> list[str]:

@@ -8,12 +8,14 @@ from typer import Exit, Option
 from rouge_lab.analysis.calibration.batch import Verdicts
 from rouge_lab.analysis.calibration.needs import Needs
 from rouge_lab.analysis.calibration.rules import Rule
+from rouge_lab.analysis.results import text_table
 from rouge_lab.analysis.sample.columns import numbers, require_same_scale
 from rouge_lab.analysis.sample.sample import signatures_in
 from rouge_lab.cli.command import GATE_FAILED, Format, FormatOption, emit, emit_json
 from rouge_lab.cli.gating import Gating
 from rouge_lab.cli.inputs import Input, SourceOption, column_option
 from rouge_lab.cli.scoring import Resampling, Scoring
+from rouge_lab.display import one_line
 from rouge_lab.errors import RougeError
 from rouge_lab.tables.writer import output_suffix, write_table
 
@@ -103,8 +105,8 @@ def _as_data(found: Verdicts) -> dict[str, Any]:
 def _as_text(found: Verdicts) -> str:
     tables = found.batch.tables() if found.batch else []
     blocks = [
-        f"{'PASS' if found.ok else 'FAIL'}: " + "\n".join(found.sentences()),
-        *(table.to_string(index=False, float_format="{:.4f}".format) for table in tables),
+        f"{'PASS' if found.ok else 'FAIL'}: " + "\n".join(map(one_line, found.sentences())),
+        *map(text_table, tables),
         *map(repr, found.changes),
     ]
     return "\n\n".join(blocks)

@@ -20,6 +20,7 @@ import pandas as pd
 import typer
 from typer.core import TyperCommand
 
+from rouge_lab.display import inert
 from rouge_lab.errors import Problem, RougeError, RougeWarning
 from rouge_lab.tables.cells import plain
 
@@ -72,7 +73,7 @@ def _write(stream: TextIO | None, text: str) -> None:
         return
     encoding = stream.encoding or "utf-8"
     try:
-        stream.write(f"{text}\n".encode(encoding, "backslashreplace").decode(encoding))
+        stream.write(f"{inert(text)}\n".encode(encoding, "backslashreplace").decode(encoding))
         stream.flush()
     except OSError:
         # Or Python would fail again when it flushes the stream at exit.

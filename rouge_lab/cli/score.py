@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from typer import Option
 
+from rouge_lab.analysis.results import text_table
 from rouge_lab.analysis.sample.sample import Sample
 from rouge_lab.cli.command import Format, FormatOption, emit, emit_json
 from rouge_lab.cli.inputs import ByOption, Input, require_columns
@@ -35,6 +36,8 @@ from rouge_lab.tables.cells import Batch, as_list, compact, from_frame, to_frame
 from rouge_lab.tables.names import Role
 from rouge_lab.tables.reader import Table
 from rouge_lab.tables.writer import gathered_batches, open_copy
+
+_LONG_FILE = 20_000
 
 
 def score(
@@ -94,7 +97,9 @@ def score_stream(
                         "Column 'language' names the language of only some rows. Fill in the "
                         "others, or pass --language."
                     )
-                scored, found = score_plan(plan, Run(progress=False))
+                # A long file is a large job, however small each of its batches is.
+                run = Run(progress=False, compiled=totals.rows > _LONG_FILE or None)
+                scored, found = score_plan(plan, run)
                 findings += found
                 results = _results(scored)
                 totals.add(batch | results, scored)
@@ -137,7 +142,7 @@ def describe(result: dict[str, Any]) -> str:
             for one in groups
         ]
         table = pd.DataFrame(cells, columns=[*groups[0]["group"], *counts, *shown])
-        blocks.append(table.to_string(index=False, float_format="{:.4f}".format))
+        blocks.append(text_table(table))
     blocks.append("\n".join(f"Signature: {one}" for one in result["signature"].split("\n")))
     return "\n\n".join(blocks)
 

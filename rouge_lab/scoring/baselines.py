@@ -3,14 +3,14 @@
 import threading
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import chain, pairwise
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rouge_lab.arrays import starts_of
+from rouge_lab.arrays import Floats, starts_of
 from rouge_lab.checks import check_whole
 from rouge_lab.core import plain
 from rouge_lab.core.corpus import runs
@@ -55,7 +55,12 @@ def best_extracts(
 ) -> list[list[int]]:
     """Return each document's chosen units. Of several references, the best served one decides."""
     seconds = np.array([_plain_seconds(document) for document in documents])
-    run = run.for_job(float(seconds.sum()))
+    return run.do(float(seconds.sum()), partial(_searched, documents, scorer, goal, seconds))
+
+
+def _searched(
+    documents: Sequence[Document], scorer: Settings, goal: plain.Goal, seconds: Floats, run: Run
+) -> list[list[int]]:
     if compiled := bool(run.compiled):
         from rouge_lab.core.kernels.oracle import greedy_extract
     encoder = Encoder([scorer.pipeline], sentences=False, compiled=compiled, lock=threading.Lock())

@@ -170,6 +170,88 @@ def test_nowhere_to_keep_compiled_code(tmp_path):
     assert run(code, cwd=tmp_path, env=env).stdout == f"{tmp_path}/rouge_lab/__init__.py 0.5\n"
 
 
+# Counts what this process compiles and loads, and lists the processes that it has started.
+WATCHED = """
+    import os, time, warnings
+    from numba.core import event
+    warnings.simplefilter("ignore", rl.RougeWarning)
+    compiled = event.RecordingListener()
+    event.register("numba:compile", compiled)
+    sample = pd.concat([rl.datasets.load("sample")] * 8, ignore_index=True)
+    def children():
+        return open(f"/proc/self/task/{os.getpid()}/children").read().split()
+    def loaded():
+        return len(sys.modules["rouge_lab.core.kernels.ngrams"]._shared_grams.signatures)
+"""
+
+
+def with_cache(folder):
+    return {"env": {**os.environ, "NUMBA_CACHE_DIR": str(folder)}}
+
+
+@pytest.fixture(scope="module")
+def filled_cache(tmp_path_factory):
+    """What a series of small calls leaves on disk, none of which may wait for the compiler."""
+    folder = tmp_path_factory.mktemp("cache")
+    code = """
+    expected = sample.rouge.score(compiled=False)
+    for _ in range(30):
+        pd.testing.assert_frame_equal(sample.rouge.score(), expected)
+    (child,) = children()
+    assert os.waitpid(int(child), 0)[1] == 0
+    pd.testing.assert_frame_equal(sample.rouge.score(), expected)
+    print(len(compiled.buffer), loaded())
+    """
+    assert run(WATCHED + code, **with_cache(folder)).stdout == "0 1\n"
+    return folder
+
+
+@posix_only
+def test_what_was_compiled_in_the_background_serves_every_job(filled_cache):
+    code = """
+    rows = sample.head(240)
+    metrics = ["rouge1", "rouge2", "rouge4", "rougeL", "rougeLsum", "rougeW", "rougeS", "rougeSU4"]
+    for options in [{"stem": True}, *({"scorer": name} for name in ("perl", "py-rouge", "billsum"))]:
+        own = {**options, "metrics": metrics[: 8 if "stem" in options else 2] + ["rougeLsum"]}
+        both = [rows.rouge.score(compiled=way, **own) for way in (True, False)]
+        pd.testing.assert_frame_equal(*both)
+    rows.rouge.baseline("oracle", unit="word", compiled=True)
+    print(len(compiled.buffer), children())
+    """
+    assert run(WATCHED + code, **with_cache(filled_cache)).stdout == "0 []\n"
+
+
+@posix_only
+def test_the_background_compiler_ends_with_the_process_that_started_it(tmp_path):
+    done = run(WATCHED + "    sample.rouge.score(); print(*children())", **with_cache(tmp_path))
+    assert not os.path.exists(f"/proc/{int(done.stdout)}")
+
+
+ONE_KERNEL_JOB = """
+    pair = pd.DataFrame({"prediction": ["a b"], "reference": ["a c"]})
+    print(pair.rouge.score(metrics="rouge1", compiled=True)["rouge1_f"].item(), bool(compiled.buffer))
+"""
+
+
+@posix_only
+def test_a_damaged_cache_stops_no_job_and_is_mended(filled_cache, tmp_path):
+    shutil.copytree(filled_cache, tmp_path, dirs_exist_ok=True)
+    for pattern, size in (("*survey*.nbi", 20), ("*translate*.nbc", 500), ("*list_bits*.nbi", 0)):
+        (path,) = tmp_path.rglob(pattern)
+        os.truncate(path, size)
+    for compiles in (True, False):
+        assert run(WATCHED + ONE_KERNEL_JOB, **with_cache(tmp_path)).stdout == f"0.5 {compiles}\n"
+
+
+@posix_only
+def test_a_full_disk_stops_no_job(filled_cache, tmp_path):
+    shutil.copytree(filled_cache, tmp_path, dirs_exist_ok=True)
+    next(tmp_path.rglob("*translate*.nbi")).unlink()
+    os.truncate(next(tmp_path.rglob("*list_bits*.nbi")), 20)
+    full = "    import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))\n"
+    assert run(WATCHED + full + ONE_KERNEL_JOB, **with_cache(tmp_path)).stdout == "0.5 True\n"
+
+
 SLOW_JOB = """
     import time
     def slow(text):

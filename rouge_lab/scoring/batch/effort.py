@@ -5,6 +5,7 @@ import sys
 import threading
 from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
@@ -15,21 +16,27 @@ import numpy as np
 
 from rouge_lab.arrays import Floats
 from rouge_lab.checks import check_whole, flag
+from rouge_lab.compiling import NotCompiled, compile_in_background, without_compiling
 from rouge_lab.core.corpus import Corpus, Pairs
 from rouge_lab.core.rules import Metric, Rules
 from rouge_lab.screen import Advance
 
 N = TypeVar("N", float, Floats)
+T = TypeVar("T")
 
 _BYTES_PER_TOKEN = 5
 _SURELY_TINY = 400
 _PER_SENTENCE_PAIR = 2e-6
 _WORTH_THREADS = 0.003
-_WORTH_LOADING = 1.5
+_WORTH_KERNELS = 0.02
+_WORTH_LOADING, _WORTH_LOADING_ONCE = 0.1, 0.4
+_WORTH_COMPILING = 1.5
 _CHUNK = 0.4
 """All in seconds of plain Python. The compiled path is about a hundred times faster."""
 
-_spent_plainly = 0.0
+ends_soon = ContextVar("ends_soon", default=False)
+"""Whether this is a command, after which no later job can repay the loading of kernels."""
+
 Chunk: TypeAlias = tuple[int, int]
 """The first row, and the one after the last."""
 
@@ -53,14 +60,25 @@ class Run:
             if getattr(self, name) is not None:
                 flag(name, getattr(self, name))
 
-    def for_job(self, seconds: float) -> "Run":
-        """Choose the compiled path once this process's plain work outweighs loading Numba."""
-        global _spent_plainly
-        if self.compiled is not None or seconds < 10 * _WORTH_THREADS:
-            return self
-        _spent_plainly += seconds
-        worth_it = _spent_plainly > _WORTH_LOADING or "rouge_lab.core.kernels" in sys.modules
-        return replace(self, compiled=True) if worth_it else self
+    def do(self, seconds: float, job: Callable[["Run"], T]) -> T:
+        """Do a job that would take so many `seconds` plainly, by the path that suits it.
+
+        Only a large job waits for the compiler. A smaller one uses the kernels if they are on
+        disk. If not, it starts again plainly, and they are compiled in the background.
+        """
+        if self.compiled is not None or seconds < _WORTH_KERNELS:
+            return job(self)
+        if seconds > _WORTH_COMPILING:
+            return job(replace(self, compiled=True))
+        worth_loading = _WORTH_LOADING_ONCE if ends_soon.get() else _WORTH_LOADING
+        if seconds > worth_loading or "rouge_lab.jit" in sys.modules:
+            try:
+                with without_compiling():
+                    return job(replace(self, compiled=True))
+            except NotCompiled:
+                if not ends_soon.get():
+                    compile_in_background()
+        return job(self)
 
     def needs_kernel(self, metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> bool:
         """Choose for one chunk, whose tokens or sentences may be far shorter than was guessed."""
@@ -71,7 +89,7 @@ class Run:
         if corpus.sentences is not None and rules.needs_sentences(metric):
             counts = np.diff(corpus.sentences.firsts)
             seconds += _PER_SENTENCE_PAIR * (counts[pairs.predictions] @ counts[pairs.references])
-        return bool(seconds > _WORTH_LOADING)
+        return bool(seconds > _WORTH_COMPILING)
 
     def workers(self, rows: int) -> int:
         """Return how many threads to start. One long row gets one, so that Ctrl-C is heard."""
@@ -159,7 +177,8 @@ def run_chunks(
     running = min(threads, len(chunks))
     try:
         for _ in range(running):
-            threading.Thread(target=serve, name="rouge-lab", daemon=True).start()
+            within = copy_context().run
+            threading.Thread(target=within, args=[serve], name="rouge-lab", daemon=True).start()
         while running:
             try:
                 number = finished.get(timeout=0.2)

@@ -212,9 +212,17 @@ def score_batch(
     jobs = [(scorer, _as_combined(scorer, rows)) for scorer, rows in jobs]
     for scorer, rows in jobs:
         _check_references(scorer, rows)
+    costs = [_row_seconds(scorer, rows) for scorer, rows in jobs]
+    seconds = sum(float(cost.sum()) for cost in costs)
+    return run.do(seconds, lambda chosen: _scored(jobs, costs, chosen, assumed_english))
+
+
+def _scored(
+    jobs: Sequence[tuple[Settings, TextRows]], plain: list[Floats], run: Run, assumed_english: bool
+) -> list[Outcome]:
+    """Score rows whose `plain` seconds are known."""
     tallies = [Tally(scorer, rows) for scorer, rows in jobs]
-    costs = {tally: _row_seconds(tally.scorer, tally.rows) for tally in tallies}
-    run = run.for_job(sum(float(cost.sum()) for cost in costs.values()))
+    costs = dict(zip(tallies, plain, strict=True))
     if run.compiled and any(tally.scorer.needs_sentences for tally in tallies):
         costs = {tally: _row_seconds(tally.scorer, tally.rows, True) for tally in tallies}
     countings = [Counting(alike, run, assumed_english) for alike in _sharing_work(tallies)]

@@ -1,0 +1,47 @@
+"""Let a job use the kernels that are on disk, without ever waiting for one to compile."""
+
+import atexit
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache
+
+may_compile = ContextVar("may_compile", default=True)
+
+
+class NotCompiled(Exception):
+    """A kernel is needed that is not on disk, by a job that is not to wait for it."""
+
+
+@contextmanager
+def without_compiling() -> Iterator[None]:
+    """Make a kernel raise `NotCompiled` where it would start to compile."""
+    token = may_compile.set(False)
+    try:
+        yield
+    finally:
+        may_compile.reset(token)
+
+
+@cache
+def compile_in_background() -> None:
+    """Start one process that puts every kernel on disk. It ends with this one at the latest.
+
+    A thread would hold the GIL for most of that time, and Numba changes the filters of warnings.
+    """
+    command = [sys.executable, "-P", "-m", "rouge_lab.scoring.batch.precompile"]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, filter(None, sys.path)))}
+    quiet = subprocess.DEVNULL
+    with suppress(OSError):  # No process can be started here, so small jobs stay plain.
+        process = subprocess.Popen(
+            command, stdin=quiet, stdout=quiet, stderr=quiet, env=environment
+        )
+        atexit.register(_end, process)
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    process.terminate()
+    process.wait()
