@@ -21,6 +21,18 @@ def finite(value: object, option: str) -> float:
     return float(value)
 
 
+def bounded(name: str, value: object, lowest: float, highest: float) -> float:
+    """Return an option's value, which must be a number within the bounds."""
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not lowest <= float(value) <= highest
+    ):
+        span = f"{lowest:g} or more" if highest == math.inf else f"from {lowest:g} to {highest:g}"
+        raise RougeError(f"{name} must be a number, {span}, not {value!r}.")
+    return float(value)
+
+
 def check_fraction(value: object, option: str, example: float) -> None:
     """Refuse anything but a number strictly between 0 and 1."""
     if not isinstance(value, Real) or not 0 < float(value) < 1:

@@ -99,8 +99,12 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as error:
-        package = module.partition(".")[0]
-        raise RougeError(
-            f"{purpose} needs {package}, which is not installed. It comes with the extra "
-            f'"{extra}": run pip install ".[{extra}]" in the rouge-lab folder.'
-        ) from error
+        raise missing_extra(module.partition(".")[0], extra, purpose) from error
+
+
+def missing_extra(package: str, extra: str, purpose: str) -> RougeError:
+    """Build the error that says which extra installs a package."""
+    return RougeError(
+        f"{purpose} needs {package}, which is not installed. It comes with the extra "
+        f'"{extra}": run pip install ".[{extra}]" in the rouge-lab folder.'
+    )

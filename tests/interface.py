@@ -17,7 +17,7 @@ REFERENCE, PINNED = ROOT / "docs/api.md", ROOT / "tests/public_names.txt"
 ACCESSORS = {"df.rouge": RougeAccessor, "df.rouge.plot": Plots, "ddf.rouge": DaskRougeAccessor}
 MODULES = """rouge_lab rouge_lab.text rouge_lab.profiles rouge_lab.benchmarks rouge_lab.datasets
     rouge_lab.analysis rouge_lab.compat rouge_lab.compat.rouge_scorer rouge_lab.compat.scoring
-    rouge_lab.compat.tokenizers""".split()
+    rouge_lab.compat.tokenize rouge_lab.compat.tokenizers""".split()
 
 
 def members(cls):

@@ -12,7 +12,7 @@ from rouge_lab.errors import RougeError
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options, options_among, scorer_without_rows
 from rouge_lab.scoring.plan import has_scores, plan_for_scores
-from rouge_lab.scoring.profiles import PROFILES, perl
+from rouge_lab.scoring.profiles import NAMES, perl
 from rouge_lab.tables.names import Role
 
 _ROLES: dict[str, Role | None] = {
@@ -69,7 +69,7 @@ class Scoring:
             "--scorer",
             "--profile",
             metavar="NAME",
-            help=f"A signature, or a profile: {', '.join(PROFILES)}.",
+            help=f"A signature, or a profile: {', '.join(NAMES)}.",
         ),
     ] = None
     perl: Annotated[

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from rouge_lab.compat.rouge_scorer import SCORED_IN_SILENCE, scorers_for
+import numpy as np
+
+from rouge_lab.compat.rouge_scorer import SCORED_IN_SILENCE, as_text, as_texts, scorers_for
 from rouge_lab.errors import RougeError
 from rouge_lab.scoring.findings import Findings
 from rouge_lab.scoring.frame import score_plan
@@ -26,7 +28,7 @@ def compute(
     Parameters
     ----------
     predictions, references : iterable
-        One prediction, and one reference or a list of them, per row.
+        One prediction, and one reference or a list of them, per row. A missing text raises.
     rouge_types : iterable of str, optional
         By default ``rouge1``, ``rouge2``, ``rougeL`` and ``rougeLsum``.
     use_aggregator : bool
@@ -40,19 +42,23 @@ def compute(
     Returns
     -------
     dict
-        For each metric a float, or a list of them.
+        For each metric an ``np.float64``, or a list of floats.
 
     Examples
     --------
     >>> from rouge_lab.compat import compute
-    >>> compute(predictions=["fox"], references=["red fox runs far"], rouge_types=["rouge1"])
-    {'rouge1': 0.4}
+    >>> print(compute(predictions=["fox"], references=["red fox runs far"])["rouge1"])
+    0.4
     """
     defaults = ["rouge1", "rouge2", "rougeL", "rougeLsum"]
     metrics = list(metric_names(defaults if rouge_types is None else rouge_types))
     frame = parallel_frame(predictions=predictions, references=references)
     if frame.empty and use_aggregator:
         raise RougeError("There are no predictions, so there is no mean.")
+    for row, (prediction, reference) in enumerate(zip(frame.predictions, frame.references, strict=True)):
+        as_text(prediction, f"predictions[{row}]")
+        if not isinstance(reference, str):
+            as_texts(reference, f"references[{row}]")
     results: dict[str, Any] = {}
     findings = Findings()
     for scorer in scorers_for(metrics, use_stemmer, False, tokenizer):
@@ -60,6 +66,6 @@ def compute(
         scored, findings = score_plan(plan)
         for metric in scorer.metrics:
             f = scored[f"{metric}_f"]
-            results[metric] = float(f.mean()) if use_aggregator else f.tolist()
+            results[metric] = np.float64(f.mean()) if use_aggregator else f.tolist()
     findings.without(SCORED_IN_SILENCE).warn()
     return {metric: results[metric] for metric in metrics}

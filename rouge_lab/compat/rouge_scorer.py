@@ -11,7 +11,7 @@ from rouge_lab.scoring.profiles import rouge_score
 from rouge_lab.scoring.scorer import Scorer, score_pair
 from rouge_lab.scoring.settings import metric_names
 from rouge_lab.scoring.texts import items
-from rouge_lab.text import Punctuation, Tokenizer
+from rouge_lab.text import Punctuation, Splitter, Tokenizer
 
 __all__ = ["RougeScorer"]
 
@@ -56,20 +56,19 @@ class RougeScorer(BaseScorer):
 
     def score(self, target: str | bytes, prediction: str | bytes) -> dict[str, Score]:
         """Score a prediction against one reference, which comes first."""
-        return self._score(_decoded(target), prediction)
+        return self._score(as_text(target, "target"), prediction)
 
     def score_multi(
         self, targets: Iterable[str | bytes], prediction: str | bytes
     ) -> dict[str, Score]:
         """Score a prediction against several references, keeping each metric's best F."""
-        return self._score(list(map(_decoded, items("targets", targets))), prediction)
+        return self._score(as_texts(targets, "targets"), prediction)
 
     def _score(self, reference: object, prediction: str | bytes) -> dict[str, Score]:
         scores: dict[str, Any] = {}
+        prediction = as_text(prediction, "prediction")
         for scorer in self._scorers:
-            scores.update(
-                score_pair(scorer, _decoded(prediction), reference, quiet=SCORED_IN_SILENCE)
-            )
+            scores.update(score_pair(scorer, prediction, reference, quiet=SCORED_IN_SILENCE))
         return {metric: Score(*scores[metric]) for metric in self.rouge_types}
 
 
@@ -93,15 +92,29 @@ def scorers_for(
         pipeline = pipeline.replace(tokenizer=_GivenTokenizer(tokenize), filters=())
     scorers = []
     if whole := tuple(metric for metric in metrics if metric != "rougeLsum"):
-        scorers.append(replace(scorer, metrics=whole, pipeline=pipeline.replace(splitter=_unsplit)))
+        scorers.append(replace(scorer, metrics=whole, pipeline=pipeline.replace(splitter=_Unsplit())))
     if "rougeLsum" in metrics:
         by_sentence = pipeline.replace(splitter=_splitter()) if split_summaries else pipeline
         scorers.append(replace(scorer, metrics=("rougeLsum",), pipeline=by_sentence))
     return scorers
 
 
-def _decoded(text: str | bytes) -> str:
+def as_text(text: object, name: str) -> str:
+    """Return a text. A missing one raises, as in rouge-score, rather than drop out of a mean."""
+    if not isinstance(text, str | bytes):
+        raise RougeError(
+            f"{name} is {text!r:.60}, not a text. Leave that row out, or use df.rouge.score, "
+            "which counts missing texts."
+        )
     return text.decode() if isinstance(text, bytes) else text
+
+
+def as_texts(texts: object, name: str) -> list[str]:
+    """Return one row's references, of which there must be some, and none missing."""
+    listed = items(name, texts) if isinstance(texts, Iterable) else [texts]
+    if not len(listed):
+        raise RougeError(f"{name} is empty. Give at least one reference, or leave that row out.")
+    return [as_text(text, f"A reference in {name}") for text in listed]
 
 
 @dataclass(frozen=True)
@@ -118,8 +131,12 @@ class _GivenTokenizer(Tokenizer):
         return "custom(name='tokenizer')"
 
 
-def _unsplit(text: str) -> list[str]:
-    return [text]
+@dataclass(frozen=True)
+class _Unsplit(Splitter):
+    """One sentence, even of an empty text: the caller's tokenizer may find a token in that."""
+
+    def __call__(self, text: str) -> list[str]:
+        return [text]
 
 
 def _punctuation_only(text: str) -> list[str]:

@@ -54,8 +54,8 @@ class BootstrapAggregator:
     --------
     >>> aggregator = BootstrapAggregator()
     >>> aggregator.add_scores({"rouge1": Score(1.0, 0.5, 0.6)})
-    >>> aggregator.aggregate()["rouge1"].mid
-    Score(precision=1.0, recall=0.5, fmeasure=0.6)
+    >>> print(aggregator.aggregate()["rouge1"].mid.recall)
+    0.5
     """
 
     def __init__(
@@ -82,7 +82,7 @@ class BootstrapAggregator:
             rows = np.array(scores, float)
             draws = (source.randint(len(rows), size=len(rows)) for _ in range(self._resamples))
             bounds = np.quantile([rows[draw].mean(axis=0) for draw in draws], levels, axis=0)
-            intervals[metric] = AggregateScore(*(type(scores[0])(*b) for b in bounds.tolist()))
+            intervals[metric] = AggregateScore(*(type(scores[0])(*b) for b in bounds))
         return intervals
 
 

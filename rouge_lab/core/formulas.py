@@ -65,7 +65,7 @@ def combined_scores(
         merits = [f, recall, precision] if rules.combine == "best_f" else [recall, precision]
         result = each[:, _best(merits[:1] if rules.first_on_tie else merits, usable, row_starts)]
     undefined = references == 0
-    if metric.family == "W" and rules.weighted_union:
+    if metric.family == "W" and rules.weighted_needs_references:
         undefined |= total(reference_size == 0) > 0
     result[:, undefined] = np.nan
     return result
@@ -75,7 +75,7 @@ def _finish(
     metric: Metric, hits: N, prediction_size: N, reference_size: N, rules: Rules
 ) -> tuple[N, N, N]:
     precision, recall = _ratio(hits, prediction_size), _ratio(hits, reference_size)
-    if metric.family == "W":
+    if rules.takes_root(metric):
         precision, recall = _unweighted(precision, rules), _unweighted(recall, rules)
     if rules.decimals is not None:
         precision, recall = _rounded(precision, rules.decimals), _rounded(recall, rules.decimals)

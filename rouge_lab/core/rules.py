@@ -73,6 +73,10 @@ class Rules:
     """Lsum counts distinct words, and settles LCS ties by dropping from the prediction."""
     weighted_union: bool = False
     """W works on the union LCS of sentences, and weights the reference's size twice."""
+    weighted_needs_references: bool = False
+    """W has no value if any of the references is empty."""
+    root_of_union: bool = False
+    """Lsum's P and R are raised to 1 / weight as W's are, though its counts are not weighted."""
     last_unigram: bool = True
     """SU counts the unigram in the last position too."""
     negative_sizes: bool = False
@@ -87,7 +91,12 @@ class Rules:
     @cached_property
     def rounds_or_smooths(self) -> bool:
         """Whether P, R and F are anything but the plain ratios and their harmonic mean."""
-        return self.decimals is not None or bool(self.f_smoothing) or self.adaptive_beta
+        bent = self.f_smoothing or self.adaptive_beta or self.root_of_union
+        return self.decimals is not None or bool(bent)
+
+    def takes_root(self, metric: Metric) -> bool:
+        """Tell whether the metric's P and R are raised to 1 / weight."""
+        return metric.family == "W" or (metric.family == "Lsum" and self.root_of_union)
 
     def needs_sentences(self, metric: Metric) -> bool:
         """Tell whether the metric depends on where sentences end."""

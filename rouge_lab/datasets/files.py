@@ -14,8 +14,12 @@ from numpy.typing import NDArray
 
 from rouge_lab.errors import RougeError
 
-# Seconds to connect, which is short so that being offline shows at once, and between two reads.
-_TIMEOUTS = (3.05, 60)
+_HUB = "https://huggingface.co"
+_ADVICE = {
+    401: " If HF_TOKEN is set, check that it is valid.",
+    429: " Try again later. Hugging Face allows more requests with HF_TOKEN set.",
+    503: " Try again later.",
+}
 
 
 @dataclass(frozen=True)
@@ -41,10 +45,17 @@ class Published:
         return [f"{self.root}/{path}" for path in self.paths]
 
     @property
+    def hub_urls(self) -> list[str]:
+        """The addresses at Hugging Face or at ``HF_ENDPOINT``; none for another publisher."""
+        endpoint = (os.environ.get("HF_ENDPOINT") or _HUB).rstrip("/")
+        on_hub = (url for url in self.publisher_urls if url.startswith(f"{_HUB}/"))
+        return [endpoint + url.removeprefix(_HUB) for url in on_hub]
+
+    @property
     def urls(self) -> list[str]:
         if mirror := os.environ.get("ROUGE_LAB_MIRROR"):
             return [f"{mirror.rstrip('/')}/{self.corpus}/{name}" for name in self.names]
-        return self.publisher_urls
+        return self.hub_urls or self.publisher_urls
 
 
 class _NotOnServerError(RougeError):
@@ -97,30 +108,27 @@ def _fetch_from(url: str, file: Published) -> Path:
 
 
 def _transfer(url: str, target: Path, file: Published) -> None:
-    import pooch
     import requests
-    from tqdm import tqdm
 
-    with tqdm(desc=file.names[0], total=1, unit="B", unit_scale=True, leave=False) as bar:
-        download = pooch.HTTPDownloader(
-            progressbar=bar,
-            chunk_size=1 << 16,
-            timeout=_TIMEOUTS,
-            headers={"Accept-Encoding": "identity"},  # so that the stated length is the file's
-        )
-        try:
-            download(url, target, None)
-        except requests.HTTPError as error:
-            status = error.response.status_code if error.response is not None else None
-            kind = _NotOnServerError if status == HTTPStatus.NOT_FOUND else RougeError
-            raise kind(f"Could not download {url}: the server answered {status}.") from error
-        except requests.exceptions.ChunkedEncodingError as error:
-            raise _cut_short(url) from error
-        except requests.RequestException as error:
-            raise RougeError(
-                f"Could not download {url} ({type(error).__name__}). Are you offline?"
-            ) from error
-    if target.stat().st_size < bar.total:  # urllib3 before version 2 does not notice
+    from rouge_lab.datasets.transfer import download
+
+    if os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE"):
+        raise RougeError("HF_HUB_OFFLINE is set, so nothing is downloaded. Unset it to download.")
+    token = os.environ.get("HF_TOKEN", "").strip() if url in file.hub_urls else None
+    try:
+        whole = download(url, target, file.names[0], token)
+    except requests.HTTPError as error:
+        status = error.response.status_code if error.response is not None else 0
+        kind = _NotOnServerError if status == HTTPStatus.NOT_FOUND else RougeError
+        advice = _ADVICE.get(status, "")
+        raise kind(f"Could not download {url}: the server answered {status}.{advice}") from error
+    except requests.exceptions.ChunkedEncodingError as error:
+        raise _cut_short(url) from error
+    except requests.RequestException as error:
+        raise RougeError(
+            f"Could not download {url} ({type(error).__name__}). Are you offline?"
+        ) from error
+    if not whole:
         raise _cut_short(url)
     if file.looks_right and not file.looks_right(target):
         raise RougeError(f"What {url} sent is not the publisher's file, so it was not kept.")

@@ -53,7 +53,7 @@ def equations(
     shared = {"L": "LCS", "Lsum": "union LCS"}.get(metric.family, "matches")
     precision, recall = (f"{shared} / {side} {unit(metric, rules)}" for side in _SIDES)
     total = Counts(*map(sum, zip(*counts, strict=True)))
-    power = ""
+    power = f"^(1/{_number(rules.weight)})" if rules.takes_root(metric) else ""
     if metric.family == "W":
         weight = _number(rules.weight)
         terms = [
@@ -69,7 +69,6 @@ def equations(
             recall = f"W / (sum of reference sentence tokens^{weight})^{weight}"
         else:
             reference = [f"{_root(count.reference_size, rules)}^{weight}" for count in counts]
-        power = f"^(1/{weight})"
     for name, formula, sizes, size, result in (
         ("P", precision, prediction, total.prediction_size, score.precision),
         ("R", recall, reference, total.reference_size, score.recall),
@@ -117,6 +116,8 @@ def departures(metric: Metric, scorer: Scorer) -> Iterator[str]:
         yield f"{name} counts distinct tokens in its LCS, so a repeated word counts once."
     if metric.family == "Lsum" and rules.adaptive_beta:
         yield f"{name} takes β = P / R for this metric, which pulls F towards the lower of the two."
+    if metric.family == "Lsum" and rules.root_of_union:
+        yield f"{name} takes ROUGE-W's root of this metric too, which raises P and R."
     if metric.family == "W" and rules.weighted_union:
         yield (
             f"{name} finds runs sentence by sentence, by their place in the reference alone, and "

@@ -24,7 +24,7 @@ from rouge_lab.scoring.columns import References, TextColumns, column_names
 from rouge_lab.scoring.findings import Advice, Findings, Note, first_advice, note_column
 from rouge_lab.scoring.options import options_among, resolve_scorer
 from rouge_lab.scoring.plan import ScoringPlan
-from rouge_lab.scoring.profiles import PROFILES
+from rouge_lab.scoring.profiles import usable_profiles
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.settings import metric_names
 from rouge_lab.text import Pipeline
@@ -273,7 +273,7 @@ def compare_scorers(
 
 def _by_name(scorers: Iterable[str] | Mapping[str, Scorer | str] | None) -> dict[str, Scorer]:
     if scorers is None:
-        return {"rouge-lab": Scorer(), **{name: make() for name, make in PROFILES.items()}}
+        return {"rouge-lab": Scorer(), **usable_profiles()}
     if not isinstance(scorers, Mapping):
         listed = [scorers] if isinstance(scorers, str | Scorer) else list(scorers)
         if not all(isinstance(name, str) for name in listed):

@@ -7,25 +7,50 @@ import shlex
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
-from rouge_lab.checks import flag
-from rouge_lab.errors import RougeError, unknown
+from rouge_lab.checks import bounded, check_whole, flag
+from rouge_lab.errors import RougeError, suggests_options, unknown, warn
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.settings import Program
 from rouge_lab.text import AsciiWords, Filter, Lines, Pipeline
+from rouge_lab.text.language.table import language_name, resolve_language
+from rouge_lab.text.steps.multilingual import (
+    XLSUM_SEGMENTED,
+    XLSUM_SNOWBALL,
+    JiebaSpaces,
+    RougeChineseSentences,
+    XlsumCleaning,
+    XlsumSegments,
+    XlsumStems,
+    XlsumWords,
+)
 from rouge_lab.text.steps.published import (
     FullStops,
     PublishedPorter,
+    PyRougeContractions,
     PyRougeStems,
     SmartStopWords,
     WhitespaceOrBlank,
 )
-from rouge_lab.text.truncation import Limit
+from rouge_lab.text.truncation import Limit, Unit
 
 _GRAMMAR = "msn:w:2:uUxl:b:f:p:e:ac:r:dt:"
 _SUPPORTED = "-m -s -n -w -2 -u -U -x -l -b -f -p -e, and (without effect) -a -c -r -d and -t 0"
 
 _SUMMARY_LEVEL = ("rouge1", "rouge2", "rougeLsum")
+_PY_ROUGE_UNITS: dict[str, Unit] = {"bytes": "characters", "words": "whitespace-separated words"}
+# The names of the data set and its scorer that are not those of ISO 639.
+_XLSUM_NAMES = {
+    "chinese_simplified": "zh",
+    "chinese_traditional": "zh",
+    "kirundi": "rn",
+    "mundo": "es",
+    "pidgin": "pcm",
+    "serbian_cyrillic": "sr",
+    "serbian_latin": "sr",
+    "turkce": "tr",
+}
 
 
 def perl(flags: str | Sequence[str] = "", wordnet: bool = True) -> Scorer:
@@ -38,7 +63,8 @@ def perl(flags: str | Sequence[str] = "", wordnet: bool = True) -> Scorer:
         change no row's score, and are accepted without effect. Any other is refused.
     wordnet : bool
         With ``-m``, look irregular forms up in WordNet's list. False gives the numbers of the
-        many installations whose exception database is empty.
+        many installations whose exception database is empty. That list, and the one for ``-s``,
+        come with the extra ``perl``, or from the folder that ``-e`` names.
 
     Returns
     -------
@@ -185,32 +211,118 @@ def rouge_score(use_stemmer: bool = False) -> Scorer:
     return Scorer(_ascii_pipeline(*filters), program=Program("rouge-score"))
 
 
-def py_rouge(limit_length: bool = True) -> Scorer:
-    """Score as py-rouge 1.1 does with its defaults, the scorer of the DebateSum paper.
+@suggests_options
+def py_rouge(
+    limit_length: bool = True,
+    *,
+    length_limit: int = 665,
+    length_limit_type: Literal["bytes", "words"] = "bytes",
+    weight_factor: float = 1.0,
+    alpha: float = 0.5,
+    stemming: bool = True,
+    apply_avg: bool = True,
+    apply_best: bool = False,
+    metrics: Sequence[str] = ("rouge-n", "rouge-l"),
+    max_n: int | None = None,
+    ensure_compatibility: bool = True,
+) -> Scorer:
+    """Score as py-rouge 1.1 does, with the options of its constructor.
+
+    The defaults are the DebateSum paper's. Stemming needs the extra ``perl``.
 
     Parameters
     ----------
     limit_length : bool
-        Keep only the first 665 characters of each text.
+        Keep only the start of each text.
+    length_limit : int
+        How much to keep; 0 keeps all.
+    length_limit_type : {"bytes", "words"}
+        What py-rouge calls bytes are characters.
+    weight_factor : float
+        The weight of ROUGE-W. It leaks into ROUGE-L, whose precision and recall are raised to
+        ``1 / weight_factor``. Many dialogue papers use 1.2, with a limit of 100 words.
+    alpha : float
+        The weight of precision in F.
+    stemming : bool
+        Look irregular forms up in WordNet's list, and stem the other words.
+    apply_avg, apply_best : bool
+        Pool a row's references, or take the one with the best recall. Exactly one must be true.
+    metrics : sequence of str
+        Any of "rouge-n", "rouge-l" and "rouge-w".
+    max_n : int, optional
+        The highest order of "rouge-n"; 2 by default.
+    ensure_compatibility : bool
+        Only True is supported.
 
     Returns
     -------
     Scorer
-        Of ``rouge1``, ``rouge2`` and ``rougeLsum``, which is py-rouge's ROUGE-L.
+        By default of ``rouge1``, ``rouge2`` and ``rougeLsum``, which is py-rouge's ROUGE-L.
 
     Examples
     --------
     >>> import rouge_lab as rl
     >>> rl.profiles.py_rouge().score(prediction="went", reference="go home")["rouge1"].recall
     0.5
+    >>> scorer = rl.profiles.py_rouge(weight_factor=1.2, length_limit=100, length_limit_type="words")
+    >>> round(scorer.score(prediction="went", reference="go home")["rougeLsum"].recall, 3)
+    0.561
     """
-    limit = Limit(665, "characters") if flag("limit_length", limit_length) else None
+    if not flag("ensure_compatibility", ensure_compatibility):
+        raise RougeError(
+            "ensure_compatibility=False is not supported: py-rouge then needs NLTK's Punkt model, "
+            "and its stems depend on the scorers made before. Leave it out."
+        )
+    if flag("apply_avg", apply_avg) == flag("apply_best", apply_best):
+        raise RougeError(
+            "Exactly one of apply_avg and apply_best must be true. To pool references, as py-rouge "
+            "does with both, leave them out: each row still gets its own score. For the best "
+            "reference, pass apply_avg=False, apply_best=True."
+        )
+    weight = bounded("weight_factor", weight_factor, 0.1, 5)
+    alpha = bounded("alpha", alpha, 0, 1)
     return Scorer(
-        _ascii_pipeline(PyRougeStems()),
-        metrics=_SUMMARY_LEVEL,
-        combine="pooled",
-        program=Program("py-rouge", limit),
+        _ascii_pipeline(PyRougeStems() if flag("stemming", stemming) else PyRougeContractions()),
+        metrics=_py_rouge_metrics(metrics, max_n, weighted=weight != 1),
+        weight=1.2 if weight == 1 else weight,  # unweighted, it has no ROUGE-W to read this
+        combine="pooled" if apply_avg else "best_recall",
+        program=Program(
+            "py-rouge" if weight == 1 else "py-rouge-weighted",
+            _py_rouge_limit(limit_length, length_limit, length_limit_type),
+            None if alpha == 0.5 else alpha,
+        ),
     )
+
+
+def _py_rouge_metrics(metrics: Sequence[str], max_n: int | None, weighted: bool) -> list[str]:
+    check_whole(max_n, "max_n", optional=True)
+    orders = [f"rouge{n + 1}" for n in range(min(max_n or 2, 10))]
+    known = {"rouge-n": orders, "rouge-l": ["rougeLsum"], "rouge-w": ["rougeW"]}
+    names = [metrics] if isinstance(metrics, str) else list(metrics)
+    for name in names:
+        if name not in known:
+            raise unknown("metric of py-rouge", name, known)
+    if max_n is not None and "rouge-n" not in names:
+        raise RougeError('max_n is the highest order of "rouge-n". Add that to metrics.')
+    if "rouge-w" in names and not weighted:
+        raise RougeError(
+            'With weight_factor=1, "rouge-w" repeats "rouge-l". Leave it out, or give a weight.'
+        )
+    return [metric for name in known if name in names for metric in known[name]]
+
+
+def _py_rouge_limit(limit_length: bool, size: int, kind: str) -> Limit | None:
+    check_whole(size, "length_limit", 0)
+    if kind not in _PY_ROUGE_UNITS:
+        raise unknown("length_limit_type", kind, _PY_ROUGE_UNITS)
+    if flag("limit_length", limit_length):
+        return Limit(int(size), _PY_ROUGE_UNITS[kind]) if size else None
+    if size and (size, kind) != (665, "bytes"):
+        raise RougeError(
+            "limit_length=False turns off the limit that length_limit and length_limit_type "
+            "describe. Leave out either it or them."
+        )
+    return None
 
 
 def pltrdy(version: str = "1.0.1") -> Scorer:
@@ -242,6 +354,83 @@ def pltrdy(version: str = "1.0.1") -> Scorer:
     )
 
 
+@suggests_options
+def xlsum(language: str, use_stemmer: bool = False) -> Scorer:
+    """Score as XL-Sum's multilingual ROUGE does, the scorer of most multilingual papers.
+
+    Parameters
+    ----------
+    language : str
+        A code, a name, or the data set's name, such as "chinese_simplified". Chinese, Japanese and
+        Thai need the extras ``zh``, ``ja`` and ``th``. Burmese is refused.
+    use_stemmer : bool
+        Stem with NLTK's Snowball, which needs NLTK's stop words to be installed. It is refused for
+        Bengali, Hindi and Turkish. Where the program has no stemmer, there is a warning.
+
+    Returns
+    -------
+    Scorer
+        Of ``rouge1``, ``rouge2`` and ``rougeL``.
+
+    Examples
+    --------
+    >>> import rouge_lab as rl
+    >>> rl.profiles.xlsum("french").pipeline.tokenize("L'été du Covid19")
+    ['l', 'été', 'du', 'covid', '19']
+    """
+    code = resolve_language(_XLSUM_NAMES.get(str(language).lower(), language))
+    name = language_name(code)
+    if code == "my":
+        raise RougeError(
+            "The xlsum profile lacks XL-Sum's syllable rule for Burmese. For scores that are not "
+            "comparable with its, pass language='my' in place of the profile."
+        )
+    filters = []
+    if flag("use_stemmer", use_stemmer):
+        if code in ("bn", "hi", "tr"):
+            raise RougeError(
+                f"The xlsum profile lacks XL-Sum's stemmer for {name}. Pass use_stemmer=False, and "
+                "compare only with unstemmed scores."
+            )
+        if code in XLSUM_SNOWBALL:
+            filters.append(XlsumStems(code))
+        else:
+            warn(f"XL-Sum's scorer has no stemmer for {name}, so use_stemmer changes nothing.")
+    tokenizer = XlsumSegments(code) if code in XLSUM_SEGMENTED else XlsumWords()
+    return Scorer(
+        Pipeline(
+            normalizers=[XlsumCleaning()], splitter=Lines(), tokenizer=tokenizer, filters=filters
+        ),
+        program=Program("xlsum"),
+    )
+
+
+def rouge_chinese() -> Scorer:
+    """Score as rouge-chinese 1.0.3 does on jieba's words, as fine-tuning tools run it.
+
+    Give it unsegmented text. It needs the extra ``zh``.
+
+    Returns
+    -------
+    Scorer
+        Of ``rouge1`` and ``rouge2``, which count each n-gram once, and ``rougeL``. Case and
+        punctuation count.
+
+    Examples
+    --------
+    >>> import rouge_lab as rl
+    >>> rl.profiles.rouge_chinese().pipeline.tokenize("我们喜欢Jazz。")
+    ['我们', '喜欢', 'Jazz', '。']
+    """
+    pipeline = Pipeline(
+        normalizers=[JiebaSpaces()],
+        splitter=RougeChineseSentences(),
+        tokenizer=WhitespaceOrBlank(),
+        filters=(),
+    )
+    return Scorer(pipeline, distinct=True, program=Program("rouge-chinese"))
+
+
 PROFILES: dict[str, Callable[[], Scorer]] = {
     "rouge-score": rouge_score,
     "rouge-score-stem": partial(rouge_score, use_stemmer=True),
@@ -252,10 +441,32 @@ PROFILES: dict[str, Callable[[], Scorer]] = {
     "billsum": partial(pltrdy, "0.3.2"),
     "debatesum": py_rouge,
 }
+"""The profiles for English."""
+NAMES = (*PROFILES, "rouge-chinese", "xlsum-LANGUAGE", "xlsum-LANGUAGE-stem")
 
 
 def named(name: str) -> Scorer:
     """Return the profile of that name."""
+    if name.startswith("xlsum-"):
+        return xlsum(name.removeprefix("xlsum-").removesuffix("-stem"), name.endswith("-stem"))
+    if name == "rouge-chinese":
+        return rouge_chinese()
     if name not in PROFILES:
-        raise unknown("profile", name, PROFILES)
+        raise unknown("profile", name, NAMES)
     return PROFILES[name]()
+
+
+def usable_profiles() -> dict[str, Scorer]:
+    """Return the profiles for English, and warn of those whose word lists cannot be read."""
+    usable, left_out = {}, {}
+    for name, make in PROFILES.items():
+        try:
+            scorer = make()
+            scorer.pipeline.tokenize("word")  # the lists are read at first use
+        except RougeError as error:
+            left_out[name] = error
+        else:
+            usable[name] = scorer
+    if left_out:
+        warn(f"Left out: {', '.join(left_out)}. {next(iter(left_out.values()))}")
+    return usable

@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from numbers import Real
 from typing import Any, get_args
 
-from rouge_lab.checks import check_whole, flag
+from rouge_lab.checks import bounded, check_whole, flag
 from rouge_lab.core.rules import Combine, Metric, Rules, parse_metric
 from rouge_lab.errors import RougeError, unknown
 from rouge_lab.text import Pipeline
@@ -35,9 +34,15 @@ _PLTRDY = {"scores_empty": False, "several_references": False}
 _QUIRKS = {
     "rouge-score": Quirks(_rules(), r"rouge(\d|L|Lsum)"),
     "perl": Quirks(
-        _rules(weighted_union=True, last_unigram=False, decimals=5), r"rouge(\d|Lsum|W|SU?\d*)"
+        _rules(weighted_union=True, weighted_needs_references=True, last_unigram=False, decimals=5),
+        r"rouge(\d|Lsum|W|SU?\d*)",
     ),
     "py-rouge": Quirks(_rules(negative_sizes=True), r"rouge(\d|Lsum)"),
+    "py-rouge-weighted": Quirks(
+        _rules(negative_sizes=True, weighted_union=True, root_of_union=True), r"rouge(\d|Lsum|W)"
+    ),
+    "xlsum": Quirks(_rules(), r"rouge(\d|L)"),
+    "rouge-chinese": Quirks(_rules(f_smoothing=1e-8), r"rouge([1-5]|L)", several_references=False),
     "pltrdy-1.0.1": Quirks(
         _rules(union_of_types=True, f_smoothing=1e-8), r"rouge([1-5]|Lsum)", **_PLTRDY
     ),
@@ -57,7 +62,7 @@ class Program:
     name: str
     limit: Limit | None = None
     alpha: float | None = None
-    """Perl's ``-p``. It is kept as given, since a detour through beta could change a rounding."""
+    """Perl's ``-p`` or py-rouge's `alpha`, as given: by way of beta, a rounding could change."""
 
     def __post_init__(self) -> None:
         if self.name not in _QUIRKS:
@@ -122,8 +127,8 @@ class Settings:
         vars(self).update(
             pipeline=pipeline or Pipeline(),
             metrics=metric_names(metrics),
-            beta=_number("beta", beta, 0, math.inf),
-            weight=_number("weight", weight, least_weight, most_weight),
+            beta=bounded("beta", beta, 0, math.inf),
+            weight=bounded("weight", weight, least_weight, most_weight),
             distinct=flag("distinct", distinct),
             combine=combine,
             max_tokens=max_tokens,
@@ -131,7 +136,9 @@ class Settings:
         )
         if program is not None:
             if program.alpha is not None and self.beta != 1:
-                raise RougeError("-p and beta both set the balance of F. Give only one.")
+                raise RougeError(
+                    "beta and the profile's -p or alpha both set the balance of F. Give only one."
+                )
             for metric in self.metrics:
                 program.require(metric)
 
@@ -178,14 +185,3 @@ def metric_names(metrics: str | Iterable[str]) -> tuple[str, ...]:
     if not names:
         raise RougeError("metrics is empty. Name at least one, such as 'rouge1'.")
     return tuple(dict.fromkeys(parse_metric(str(name)).name for name in names))
-
-
-def _number(name: str, value: object, lowest: float, highest: float) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Real)
-        or not lowest <= float(value) <= highest
-    ):
-        span = f"{lowest:g} or more" if highest == math.inf else f"from {lowest:g} to {highest:g}"
-        raise RougeError(f"{name} must be a number, {span}, not {value!r}.")
-    return float(value)

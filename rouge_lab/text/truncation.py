@@ -1,13 +1,15 @@
 """The length limits of ROUGE-1.5.5 and py-rouge, which cut both texts before scoring."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from rouge_lab.errors import RougeError, unknown
 from rouge_lab.text.scanning.vocabulary import to_utf8
 
-Unit = Literal["words", "bytes", "characters"]
+Unit = Literal["words", "whitespace-separated words", "bytes", "characters"]
+"""Perl counts "words" and "bytes", and py-rouge the other two."""
 _ASCII_SPACE = re.compile(r"[ \t\n\r\f\v]+")
 
 
@@ -51,13 +53,13 @@ class Limit:
         return text, False
 
     def _measure(self, line: str) -> int:
-        if self.unit == "words":
-            return len(_fields(line))
+        if self.unit in _WORDS:
+            return len(_WORDS[self.unit](line))
         return len(to_utf8(line) if self.unit == "bytes" else line)
 
     def _shorten(self, line: str, room: int) -> str:
-        if self.unit == "words":
-            return " ".join(_fields(line)[:room])
+        if self.unit in _WORDS:
+            return " ".join(_WORDS[self.unit](line)[:room])
         if self.unit == "bytes":
             return to_utf8(line)[:room].decode(errors="replace")
         return line[:room]
@@ -69,3 +71,9 @@ def _fields(line: str) -> list[str]:
     while fields and not fields[-1]:
         fields.pop()
     return fields
+
+
+_WORDS: dict[str, Callable[[str], list[str]]] = {
+    "words": _fields,
+    "whitespace-separated words": str.split,
+}

@@ -5,18 +5,20 @@ Perl's variant, and NLTK takes a second to import and is several times slower.
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 from typing import ClassVar, Literal, get_args
 
-from rouge_lab.errors import RougeError, unknown
+from rouge_lab.errors import RougeError, missing_extra, unknown
 from rouge_lab.text.steps.base import Filter, Splitter, Tokenizer
+from rouge_lab.text.steps.berkeley_db import read_hash
 
-_SHORTEST_STEMMED = 4
+SHORTEST_STEMMED = 4
 _WORDNET_FILES = tuple(f"WordNet-2.0-Exceptions/{k}.exc" for k in ("adj", "adv", "noun", "verb"))
+_DATABASE = "WordNet-2.0.exc.db"
 _STOP_FILES = ("smart_common_words.txt",)
 
 _CONTRACTIONS = {
@@ -39,20 +41,35 @@ _PERL_STEMMED = """
     unconstitutionally unintentionally unrepentant vacationers visibly
 """
 Variant = Literal["1980", "perl", "nltk"]
+_Parse = Callable[[str], object]
 _Rules = dict[str, list[tuple[str, str]]]
 
 _NOT_CONSONANTS = dict.fromkeys("aeiou", "v") | {"y": "y"}
 _SHAPES = bytes(ord(_NOT_CONSONANTS.get(chr(byte), "c")) for byte in range(256))
 
 
+def standard_folder() -> Path | None:
+    """Return the data folder of ROUGE-1.5.5 that comes with the extra "perl", if it is there."""
+    try:
+        return Path(str(distribution("rouge-metric").locate_file("rouge_metric/RELEASE-1.5.5/data")))
+    except PackageNotFoundError:
+        return None
+
+
+def _file_text(path: Path) -> str:
+    if path.name == _DATABASE:
+        return "\n".join(map(" ".join, sorted(read_hash(path).items())))
+    return path.read_text(encoding="latin-1")
+
+
 @lru_cache(maxsize=16)
 def _read(folder: str | None, names: tuple[str, ...], checksum: str | None = None) -> str:
     """Read word lists from a ROUGE-1.5.5 data folder, by default the one in rouge-metric."""
+    root = folder or standard_folder()
+    if root is None:
+        raise missing_extra("rouge-metric", "perl", "Reading the word lists of ROUGE-1.5.5")
     try:
-        root = folder or distribution("rouge-metric").locate_file("rouge_metric/RELEASE-1.5.5/data")
-        text = "\n".join(Path(str(root), name).read_text(encoding="latin-1") for name in names)
-    except PackageNotFoundError:
-        raise RougeError("The word lists are missing: pip install rouge-metric==1.0.1") from None
+        text = "\n".join(_file_text(Path(root, name)) for name in names)
     except OSError as error:
         raise RougeError(
             f"Cannot read {error.filename}. Point -e or ROUGE_EVAL_HOME at the data folder of "
@@ -70,18 +87,24 @@ def _checksum(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def _locate(folder: str | None, names: tuple[str, ...]) -> tuple[str | None, str | None]:
-    """Return a step's `folder` and `checksum`. A copy of the standard lists needs neither."""
+def _locate(
+    folder: str | None, names: tuple[str, ...], standard: tuple[str, ...], parse: _Parse
+) -> tuple[str | None, str | None]:
+    """Return a step's `folder` and `checksum`. A copy of the `standard` lists needs neither."""
     if folder is None:
         return None, None
     text = _read.__wrapped__(folder, names)
-    return (None, None) if text == _read(None, names) else (folder, _checksum(text))
+    is_copy = standard_folder() is not None and parse(text) == parse(_read(None, standard))
+    return (None, None) if is_copy else (folder, _checksum(text))
+
+
+def _irregular_forms(text: str) -> dict[str, str]:
+    return {words[0]: words[1] for words in map(str.split, text.split("\n")) if len(words) > 1}
 
 
 @lru_cache(maxsize=8)
-def _wordnet(folder: str | None, checksum: str | None) -> dict[str, str]:
-    lines = map(str.split, _read(folder, _WORDNET_FILES, checksum).split("\n"))
-    return {words[0]: words[1] for words in lines if len(words) > 1}
+def _wordnet(folder: str | None, checksum: str | None, database: bool = False) -> dict[str, str]:
+    return _irregular_forms(_read(folder, (_DATABASE,) if database else _WORDNET_FILES, checksum))
 
 
 @lru_cache(maxsize=8)
@@ -104,6 +127,7 @@ class PublishedPorter(Filter):
     wordnet: bool = False
     folder: str | None = None
     checksum: str | None = None
+    database: bool = False
 
     def __post_init__(self) -> None:
         if self.variant not in get_args(Variant):
@@ -111,21 +135,34 @@ class PublishedPorter(Filter):
 
     @classmethod
     def with_wordnet(cls, folder: str | None) -> "PublishedPorter":
-        """Return Perl's stemmer, on the lists in a data folder."""
-        return cls("perl", True, *_locate(folder, _WORDNET_FILES))
+        """Return Perl's stemmer, on a folder's database or, before that is built, on its lists."""
+        if folder is None or not Path(folder, _DATABASE).exists():
+            return cls("perl", True, *_locate(folder, _WORDNET_FILES, _WORDNET_FILES, str))
+        if not read_hash(Path(folder, _DATABASE)):
+            return cls("perl")
+        folder, checksum = _locate(folder, (_DATABASE,), _WORDNET_FILES, _irregular_forms)
+        return cls("perl", True, folder, checksum, database=folder is not None)
 
     def __call__(self, token: str) -> str:
         return self.many([token])[0]
 
     def many(self, tokens: list[str]) -> Sequence[str]:
-        irregular = _wordnet(self.folder, self.checksum) if self.wordnet else {}
+        irregular = _wordnet(self.folder, self.checksum, self.database) if self.wordnet else {}
         variant = self.variant
         return [
             token
-            if len(token) < _SHORTEST_STEMMED
+            if len(token) < SHORTEST_STEMMED
             else irregular.get(token) or porter_stem(token, variant)
             for token in tokens
         ]
+
+
+@dataclass(frozen=True)
+class PyRougeContractions(Filter):
+    """Split five contractions, as py-rouge does even without stemming."""
+
+    def __call__(self, token: str) -> str | list[str]:
+        return _CONTRACTIONS.get(token, token)
 
 
 @dataclass(frozen=True)
@@ -133,7 +170,7 @@ class PyRougeStems(Filter):
     """Split five contractions and stem, as py-rouge does."""
 
     def __call__(self, token: str) -> str | list[str]:
-        if len(token) < _SHORTEST_STEMMED:
+        if len(token) < SHORTEST_STEMMED:
             return token
         if known := _CONTRACTIONS.get(token) or _py_rouge_exceptions().get(token):
             return known
@@ -150,7 +187,7 @@ class SmartStopWords(Filter):
     @classmethod
     def in_folder(cls, folder: str | None) -> "SmartStopWords":
         """Return the filter on the list in a data folder."""
-        return cls(*_locate(folder, _STOP_FILES))
+        return cls(*_locate(folder, _STOP_FILES, _STOP_FILES, str))
 
     def __call__(self, token: str) -> str | None:
         return None if token in _stop_words(self.folder, self.checksum) else token

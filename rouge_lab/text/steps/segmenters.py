@@ -19,6 +19,7 @@ from rouge_lab.text.steps.tokenizers import IDEOGRAPH, Words, is_word
 Segment: TypeAlias = Callable[[str], Iterable[str]]
 
 _LONGEST_RUN = 2000  # in characters. MeCab crashes on a huge input, and the others crawl.
+_LONG_PIECE = regex.compile(r"(?s).{1,20000}(?:\Z|(?= ))|.{1,20000}")  # cut before a space, if any
 _lock = threading.Lock()  # the engines are too large to load for each thread
 
 
@@ -59,8 +60,7 @@ def _newmm() -> Segment:
     finally:
         if ours:
             del os.environ["PYTHAINLP_READ_ONLY"]
-    # NFKC takes the vowel AM apart, and the list knows it only whole.
-    return lambda text: newmm.segment(text.replace("\u0e4d\u0e32", "\u0e33"))
+    return lambda text: newmm.segment(text)
 
 
 class _Engine(NamedTuple):
@@ -87,6 +87,19 @@ def _loaded(language: str) -> tuple[Segment, Callable[[str], list[str]]]:
     return engine.load(), regex.compile(f"({engine.run})", regex.VERSION1).split
 
 
+def load_segmenter(language: str) -> None:
+    """Load a language's engine now, so that a missing extra shows before any text is read."""
+    with _lock:
+        _loaded(language)
+
+
+def raw_segments(language: str, text: str) -> list[str]:
+    """Return all that a language's engine makes of a whole text, as other programs call it."""
+    with _lock:
+        segment, _ = _loaded(language)
+        return [word for piece in _LONG_PIECE.findall(text) for word in segment(piece)]
+
+
 @dataclass(frozen=True)
 class Segmenter(Tokenizer):
     """Take the words of Chinese and Thai, or the morphemes of Japanese and Korean.
@@ -109,14 +122,15 @@ class Segmenter(Tokenizer):
 
     def __post_init__(self) -> None:
         vars(self)["language"] = supported(self.language, "segmenter", SEGMENTERS)
-        with _lock:
-            _loaded(self.language)
+        load_segmenter(self.language)
 
     def engines(self) -> tuple[str, ...]:
         return ("regex", *SEGMENTERS[self.language].libraries)
 
     def __call__(self, text: str) -> list[str]:
         tokens: list[str] = []
+        if self.language == "th":  # NFKC takes the vowel AM apart, and newmm knows it only whole
+            text = text.replace("\u0e4d\u0e32", "\u0e33")
         with _lock:
             segment, split = _loaded(self.language)
             for place, piece in enumerate(split(text)):
