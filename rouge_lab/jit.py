@@ -23,6 +23,7 @@ u64: Any = numba.uint64
 """Bit patterns must stay unsigned: Numba makes a float of uint64 + int64."""
 
 _BYTE, _WORD = ir.IntType(8), ir.IntType(64)
+_BLOCK = ir.VectorType(_BYTE, 64)
 
 
 def kernel(function: F) -> F:
@@ -107,19 +108,22 @@ def load_word(builder: Any, data: Any, position: Any) -> Any:
     return _load(builder, data, position, _WORD)
 
 
-def _compare_bytes(builder: Any, data: Any, position: Any, low: Any, high: Any) -> Any:
-    vector = ir.VectorType(_BYTE, 64)
+def _repeated(builder: Any, byte: Any) -> Any:
+    first = builder.insert_element(_BLOCK(ir.Undefined), byte, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
 
-    def repeated(byte: Any) -> Any:
-        first = builder.insert_element(vector(ir.Undefined), byte, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
 
-    offset = builder.sub(_load(builder, data, position, vector), repeated(low))
-    inside = builder.icmp_unsigned("<=", offset, repeated(builder.sub(high, low)))
+def _as_word(builder: Any, flags: Any) -> Any:
     # An empty instruction hides the word's origin. Otherwise LLVM joins several such words as
     # vectors of single bits, which is slow on most processors.
     opaque = ir.FunctionType(_WORD, [_WORD])
-    return builder.asm(opaque, "", "=r,0", [builder.bitcast(inside, _WORD)], side_effect=False)
+    return builder.asm(opaque, "", "=r,0", [builder.bitcast(flags, _WORD)], side_effect=False)
+
+
+def _compare_bytes(builder: Any, data: Any, position: Any, low: Any, high: Any) -> Any:
+    offset = builder.sub(_load(builder, data, position, _BLOCK), _repeated(builder, low))
+    width = _repeated(builder, builder.sub(high, low))
+    return _as_word(builder, builder.icmp_unsigned("<=", offset, width))
 
 
 @_instruction(types.uint64(types.uint8[::1], types.int64, types.uint8, types.uint8))
@@ -132,6 +136,16 @@ def bytes_between(builder: Any, data: Any, position: Any, low: Any, high: Any) -
 def bytes_equal(builder: Any, data: Any, position: Any, byte: Any) -> Any:
     """Compare 64 bytes at once: bit i is set if data[position + i] == byte."""
     return _compare_bytes(builder, data, position, byte, byte)
+
+
+@_instruction(types.uint64(types.uint8[::1], types.int64, types.uint64))
+def bytes_among(builder: Any, data: Any, position: Any, eight: Any) -> Any:
+    """Compare 64 bytes at once: bit i is set if data[position + i] is one of a word's bytes."""
+    block, found = _load(builder, data, position, _BLOCK), ir.VectorType(ir.IntType(1), 64)(None)
+    for k in range(8):
+        byte = _repeated(builder, builder.trunc(builder.lshr(eight, _WORD(8 * k)), _BYTE))
+        found = builder.or_(found, builder.icmp_unsigned("==", block, byte))
+    return _as_word(builder, found)
 
 
 @_instruction(types.void(types.uint64[::1], types.uint64))
@@ -150,15 +164,14 @@ _FOUR_WORDS = types.UniTuple(types.uint64, 4)
 @_instruction(_FOUR_WORDS(_FOUR_WORDS, _FOUR_WORDS))
 def add_wide(builder: Any, first: Any, second: Any) -> Any:
     """Add two numbers of four words each, the lowest first."""
-    wide = ir.IntType(256)
-    total, words = wide(0), first
-    for number in (first, second):
-        joined = wide(0)
-        for k in range(4):
-            word = builder.zext(builder.extract_value(number, k), wide)
-            joined = builder.or_(joined, builder.shl(word, wide(64 * k)))
-        total = builder.add(total, joined)
+    carry = ir.IntType(1)(0)
     for k in range(4):
-        word = builder.trunc(builder.lshr(total, wide(64 * k)), _WORD)
-        words = builder.insert_value(words, word, k)
-    return words
+        # LLVM makes one add-with-carry of each such pair of additions.
+        words = builder.extract_value(first, k), builder.extract_value(second, k)
+        part = builder.uadd_with_overflow(*words)
+        total = builder.uadd_with_overflow(
+            builder.extract_value(part, 0), builder.zext(carry, _WORD)
+        )
+        carry = builder.or_(builder.extract_value(part, 1), builder.extract_value(total, 1))
+        first = builder.insert_value(first, builder.extract_value(total, 0), k)
+    return first

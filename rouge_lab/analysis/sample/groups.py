@@ -1,6 +1,6 @@
 """Tell which rows belong together: in a group, and in a document, the unit that is resampled."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
@@ -118,6 +118,17 @@ def spelling(key: Key) -> tuple[str | None, ...]:
     return tuple(None if pd.isna(value) else str(value) for value in whole)
 
 
+def group_name(key: Iterable[Any]) -> str:
+    """Name a group by its values."""
+    return " · ".join(map(_value_name, spelling(tuple(key))))
+
+
+def _value_name(value: str | None) -> str:
+    if value is None:
+        return "(missing)"
+    return value if value.strip() else "(blank)"
+
+
 def join_notes(*notes: str) -> str:
     """Join the notes that say something."""
     return "; ".join(filter(None, notes))
@@ -168,13 +179,13 @@ class Documents(NamedTuple):
 
 
 def find_documents(texts: TextColumns, doc_id: str | None, values: Floats) -> Documents:
-    """Use the id where a row has one, else its reference, else let the row stand alone.
+    """Use the id where a row has one, else its reference or source, else let the row stand alone.
 
     `values` (rows x columns) put the rows that stand alone in a fixed order.
     """
     frame = texts.frame
     doc_id = usual_column(frame, doc_id, "doc_id")
-    references = texts.known_references
+    references = texts.document_texts
     codes = np.full(len(frame), -1, dtype=np.intp)
     if doc_id is not None:
         codes = _split_domains(frame, _id_codes(column(frame, doc_id, "doc_id")), references)

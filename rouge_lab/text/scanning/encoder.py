@@ -175,9 +175,12 @@ class Encoder:
                 )
         own = memory.per_thread
         if not hasattr(own, "scanner"):
-            only_at_spaces = self._punctuates or type(self._front.tokenizer) is Whitespace
             with self._lock:
-                own.scanner = Scanner(only_at_spaces=only_at_spaces, lines=self._sentences)
+                own.scanner = Scanner(
+                    only_at_spaces=type(self._front.tokenizer) is Whitespace,
+                    keep_stops=self._punctuates,
+                    lines=self._sentences,
+                )
             own.tables = [Expansion() for _ in memory.ends]
         pieces, firsts = own.scanner.scan(texts)
         new = own.scanner.new_pieces()
@@ -233,7 +236,7 @@ class PieceTokenizer:
     normalizers: tuple[Normalizer, ...]
     """Those that are yet to run, because the pieces were cut from raw text."""
     punctuates: bool
-    """They were cut at spaces only, and the splitter has yet to see them."""
+    """They have kept their stops, and the splitter has yet to see them."""
     sentences: bool
 
     def __call__(self, pieces: list[str]) -> tuple[Iterable[str | None], list[int] | None]:
@@ -241,27 +244,26 @@ class PieceTokenizer:
         words = (
             list(map(str.lower, pieces)) if type(self.pipeline.tokenizer) is AsciiWords else pieces
         )
-        others = [i for i, piece in enumerate(pieces) if not (piece.isascii() and piece.isalnum())]
+        others = [i for i, piece in enumerate(pieces) if not (piece.isalnum() and piece.isascii())]
         if not others:
             return words, None
         runs: list[Sequence[str | None]] = []
         counts, done = [1] * len(pieces), 0
-        for i in others:
-            tokens = self._tokenize(pieces[i])
+        # One call for all is several times faster. No other piece holds a line feed.
+        joined = "\n".join([pieces[i].strip("\n") for i in others])
+        normal = _by_characters(self.normalizers, joined).split("\n")
+        for i, piece in zip(others, normal, strict=True):
+            tokens = [SENTENCE_END] if pieces[i] == "\n" else self._tokenize(piece)
             runs += [words[done:i], tokens]
             counts[i], done = len(tokens), i + 1
         return chain(chain.from_iterable(runs), words[done:]), counts
 
     def _tokenize(self, piece: str) -> Sequence[str | None]:
         front = self.pipeline
-        if piece == "\n":
-            return [SENTENCE_END]
-        if not piece.isascii():
-            piece = _by_characters(self.normalizers, piece)
+        if self.punctuates and self.sentences and surely_ends_sentence(piece):
+            return [*front.tokenizer(piece), SENTENCE_END]
         if not self.punctuates or _NO_SENTENCE_END.fullmatch(piece):
             return front.tokenizer(piece)
-        if self.sentences and surely_ends_sentence(piece):
-            return [*front.tokenizer(piece), SENTENCE_END]
         # The words around it show whether a sentence ends at either edge of the piece.
         tokens: list[str | None] = []
         for sentence in front.splitter(f"x {piece} x"):

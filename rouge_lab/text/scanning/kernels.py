@@ -4,6 +4,7 @@ import numpy as np
 
 from rouge_lab.arrays import Bits, Bytes, Ids, Ints
 from rouge_lab.jit import (
+    bytes_among,
     bytes_between,
     bytes_equal,
     count_ones,
@@ -15,8 +16,11 @@ from rouge_lab.jit import (
     u64,
 )
 
-JOINS, SEPARATES, BEGINS = 0, 1, 2
-"""What a character does: continue a piece, lie between pieces, or begin a new one."""
+JOINS, SEPARATES, BEGINS, SOFT = 0, 1, 2, 3
+"""What a character does: continue a piece, lie between pieces, or begin a new one.
+
+A soft one separates after a space or an ASCII word, where it has no part in ending a sentence.
+"""
 
 DEBRIS, DAMAGE, FALSE_END = 1, 2, 4
 """What `survey` can find a sign of. A false end is a line break or full stop that ends nothing."""
@@ -26,36 +30,45 @@ BATCH = 128
 _ZERO, _ONE, _TWO, _THREE = np.arange(4, dtype=np.uint64)
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 _LONG = np.uint64(0xFEFEFEFEFEFEFEFE)  # no UTF-8 text holds the bytes FE and FF
+_SIGNS, _QUOTES = np.frombuffer(b"[\\<@#&\x1b\x1b" + b"\"'``````", np.uint64)
 _UNUSED_BYTES = np.array([[0] * n + [0xFF] * (16 - n) for n in range(17)], np.uint8).view(np.uint64)
 
 
 @kernel
 def mark_pieces(
-    data: Bytes, starts: Ints, ranges: Bytes, classes: Bytes, lines: bool, edges: Bits, firsts: Ints
+    data: Bytes,
+    starts: Ints,
+    ranges: Bytes,
+    soft: Bytes,
+    classes: Bytes,
+    lines: bool,
+    edges: Bits,
+    firsts: Ints,
 ) -> None:
     """Set a bit in ``edges[0]`` where a piece starts, and in ``edges[1]`` just past its end.
 
-    One-byte characters join if they lie in `ranges`. Those from U+2000 to U+FFFF are looked up in
-    `classes`, and all others join. So does a quotation mark before a Cyrillic or Hebrew letter,
-    which may be inside a word. With `lines`, a line feed is a piece of its own. `firsts` receives
-    the number of each text's first piece.
+    One-byte characters join if they lie in `ranges`, or are `SOFT` if they lie in `soft` too. Those
+    from U+2000 to U+FFFF are looked up in `classes`, and all others join. So does a quotation mark
+    before a Cyrillic or Hebrew letter, which may be inside a word. With `lines`, a line feed is a
+    piece of its own. `firsts` receives the number of each text's first piece.
     """
     end = starts[-1]
     text = pieces = 0
-    last_inside = last_line = spill = _ZERO
+    last_inside = last_line = last_plain = after_plain = spill = _ZERO
     for block in range(edges.shape[1]):
         base = 64 * block
         inside = _ZERO
         for k in range(len(ranges)):
             inside |= bytes_between(data, base, ranges[k, 0], ranges[k, 1])
+        if len(soft):
+            plain = bytes_between(data, base, 65, 90) | bytes_between(data, base, 97, 122)
+            plain |= bytes_between(data, base, 48, 57) | bytes_equal(data, base, 32)
+            after_plain, last_plain = plain << _ONE | last_plain, plain >> u64(63)
+            for k in range(len(soft)):
+                inside &= ~(after_plain & bytes_between(data, base, soft[k, 0], soft[k, 1]))
         letters = bytes_between(data, base + 1, 0xD0, 0xD7)
         if letters:
-            marks = (
-                bytes_equal(data, base, 34)
-                | bytes_equal(data, base, 39)
-                | bytes_equal(data, base, 96)
-            )
-            inside |= letters & marks
+            inside |= letters & bytes_among(data, base, _QUOTES)
         line = bytes_between(data, base, np.uint8(10), np.uint8(10)) if lines else _ZERO
         cuts = line | line << _ONE | last_line
         inside = (inside | line) & ~spill
@@ -66,9 +79,13 @@ def mark_pieces(
             wide &= wide - _ONE
             at = u64(base) + bit
             code = (data[at] & 15) << 12 | (data[at + _ONE] & 63) << 6 | data[at + u64(2)] & 63
-            cuts |= u64(classes[u64(code)] == BEGINS) << bit
-            inner = (code >> 3 == 0x2018 >> 3) & (data[at + _THREE] >> 3 == 0xD0 >> 3)
-            gap = u64(7 * ((classes[u64(code)] == SEPARATES) & ~inner))
+            kind = classes[u64(code)]
+            cuts |= u64(kind == BEGINS) << bit
+            gap = u64(7 * (kind == SEPARATES))
+            if code >> 4 == 0x201:  # dashes and quotes
+                inner = (code >= 0x2018) & (data[at + _THREE] >> 3 == 0xD0 >> 3)
+                is_soft = (kind == SOFT) & (after_plain >> bit & _ONE == _ONE)
+                gap = u64(7 * (((kind == SEPARATES) | is_soft) & ~inner))
             inside &= ~(gap << bit)
             spill = gap >> _ONE >> (u64(63) - bit)
         if end - base < 64:
@@ -90,14 +107,14 @@ def mark_pieces(
 
 @kernel
 def list_bits(bits: Bits, places: Ids) -> None:
-    """Write the position of every set bit. `places` needs 16 spare cells."""
+    """Write the position of every set bit. `places` needs 12 spare cells."""
     done = 0
     for block in range(len(bits)):
         word = bits[block]
         at = u64(done)
         done += count_ones(word)
-        while word:  # sixteen at a time, needed or not: a test per bit would be mispredicted
-            for _ in range(16):
+        while word:  # twelve at a time, needed or not: a test per bit would be mispredicted
+            for _ in range(12):
                 places[at] = 64 * block + lowest_one(word)
                 word &= word - _ONE
                 at += _ONE
@@ -243,16 +260,8 @@ def survey(
             found = DAMAGE
         for at in range(first, end, 64):
             within = ~_ZERO >> u64(max(at + 64 - end, 0))
-            # The characters [ \ < @ # & and escape, and the hyphens of -lrb-.
-            rare = (
-                bytes_between(data, at, 91, 92)
-                | bytes_equal(data, at, 60)
-                | bytes_equal(data, at, 64)
-            )
-            rare |= (
-                bytes_equal(data, at, 35) | bytes_equal(data, at, 38) | bytes_equal(data, at, 27)
-            )
-            rare |= bytes_equal(data, at, 45) & bytes_equal(data, at + 4, 45)
+            rare = bytes_among(data, at, _SIGNS)
+            rare |= bytes_equal(data, at, 45) & bytes_equal(data, at + 4, 45)  # -lrb-
             leads = bytes_between(data, at, 0xC3, 0xFF) & within
             symbols = others = _ZERO
             if leads:
