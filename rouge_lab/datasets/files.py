@@ -5,21 +5,16 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rouge_lab.datasets.download import NotOnServerError, download
 from rouge_lab.errors import RougeError
 
 _HUB = "https://huggingface.co"
-_ADVICE = {
-    401: " If HF_TOKEN is set, check that it is valid.",
-    429: " Try again later. Hugging Face allows more requests with HF_TOKEN set.",
-    503: " Try again later.",
-}
 
 
 @dataclass(frozen=True)
@@ -58,10 +53,6 @@ class Published:
         return self.hub_urls or self.publisher_urls
 
 
-class _NotOnServerError(RougeError):
-    """The server answered that it has no such file, so another address may."""
-
-
 def cache_folder(corpus: str) -> Path:
     """Return the folder that a corpus is downloaded to, without creating it."""
     if chosen := os.environ.get("ROUGE_LAB_CACHE"):
@@ -77,7 +68,7 @@ def fetch(file: Published) -> Path:
     for url in earlier:
         try:
             return _fetch_from(url, file)
-        except _NotOnServerError:
+        except NotOnServerError:
             continue
     return _fetch_from(last, file)
 
@@ -86,7 +77,10 @@ def _fetch_from(url: str, file: Published) -> Path:
     import pooch
 
     def transfer(url: str, temporary: str, _: object) -> None:
-        _transfer(url, Path(temporary), file)
+        token = os.environ.get("HF_TOKEN", "").strip() if url in file.hub_urls else ""
+        download(url, Path(temporary), file.names[0], token)
+        if file.looks_right and not file.looks_right(Path(temporary)):
+            raise RougeError(f"What {url} sent is not the publisher's file, so it was not kept.")
 
     # pooch writes to a temporary file, checks the checksum, and only then renames it.
     name, folder = file.names[0], cache_folder(file.corpus)
@@ -105,37 +99,6 @@ def _fetch_from(url: str, file: Published) -> Path:
             f"The file at {url} does not have the publisher's checksum (SHA-256 {file.sha256}), "
             "so it was not kept."
         ) from error
-
-
-def _transfer(url: str, target: Path, file: Published) -> None:
-    import requests
-
-    from rouge_lab.datasets.transfer import download
-
-    if os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE"):
-        raise RougeError("HF_HUB_OFFLINE is set, so nothing is downloaded. Unset it to download.")
-    token = os.environ.get("HF_TOKEN", "").strip() if url in file.hub_urls else None
-    try:
-        whole = download(url, target, file.names[0], token)
-    except requests.HTTPError as error:
-        status = error.response.status_code if error.response is not None else 0
-        kind = _NotOnServerError if status == HTTPStatus.NOT_FOUND else RougeError
-        advice = _ADVICE.get(status, "")
-        raise kind(f"Could not download {url}: the server answered {status}.{advice}") from error
-    except requests.exceptions.ChunkedEncodingError as error:
-        raise _cut_short(url) from error
-    except requests.RequestException as error:
-        raise RougeError(
-            f"Could not download {url} ({type(error).__name__}). Are you offline?"
-        ) from error
-    if not whole:
-        raise _cut_short(url)
-    if file.looks_right and not file.looks_right(target):
-        raise RougeError(f"What {url} sent is not the publisher's file, so it was not kept.")
-
-
-def _cut_short(url: str) -> RougeError:
-    return RougeError(f"The connection to {url} was cut, and nothing was kept. Try again.")
 
 
 def local_folders(corpus: str, path: Path | None) -> list[Path]:

@@ -40,12 +40,6 @@ _STEPS = {
     r"CaseFold\((?:language='\w+')?\)": "case folding",
     r"Snowball\(language='([\w-]+)'\)": r"Snowball stemming (\1)",
     r"Porter\(\)|PublishedPorter\(.*\)|PyRougeStems\(.*\)": "Porter stemming",
-    r"XlsumStems\(language='(\w+)'\)": r"Snowball stemming (\1) of all but stop words",
-    r"XlsumCleaning\(\)": "lower-casing, removal of punctuation",
-    r"XlsumWords\(\)": "runs of letters or of digits as tokens",
-    r"XlsumSegments\(language='(\w+)'\)": r"word segmentation (\1)",
-    r"JiebaSpaces\(\)": "word segmentation with jieba",
-    r"PyRougeContractions\(\)": "splitting of five contractions",
     r"Lemmas\(language='([\w-]+)'\)": r"lemmatization (\1)",
     r"StopWords\(language='([\w-]+)'(?:,segmented=True)?\)": r"stop-word removal (\1)",
     r"SmartStopWords\(\)": "stop-word removal (SMART list)",
@@ -55,9 +49,6 @@ _PROGRAMS = {
     "perl": "ROUGE-1.5.5",
     "rouge-score": "the rouge-score package",
     "py-rouge": "the py-rouge package",
-    "py-rouge-weighted": "the py-rouge package, whose ROUGE-W weight also changes its ROUGE-L",
-    "xlsum": "XL-Sum's multilingual scorer",
-    "rouge-chinese": "the rouge-chinese package",
     "pltrdy-1.0.1": "the rouge package 1.0.1",
     "pltrdy-0.3.2": "the rouge package 0.3.2",
 }
@@ -137,7 +128,7 @@ def _scoring(
     program = parsed.program
     imitating = f", reproducing {_PROGRAMS.get(program, program)}" if program else ""
     language = f" for the language {parsed.language}" if parsed.language else ""
-    by_sentence = "rougeLsum" in metrics or (program is not None and "rougeW" in metrics)
+    by_sentence = "rougeLsum" in metrics or (program == "perl" and "rougeW" in metrics)
     steps = parsed.steps(splitter=by_sentence)
     phrases = [_worded(step, _STEPS) for step in steps]
     choices = [phrase or step for phrase, step in zip(phrases, steps, strict=True)]
@@ -149,7 +140,7 @@ def _scoring(
         choices.append(f"a length limit of {parsed.limit}")
     if parsed.ngrams == "distinct":
         choices.append("each distinct n-gram counted once")
-    if "rougeW" in metrics or program == "py-rouge-weighted":
+    if "rougeW" in metrics:
         choices.append(f"a ROUGE-W weight of {parsed.weight}")
     if parsed.alpha:
         choices.append(f"F weighted by α = {parsed.alpha}")

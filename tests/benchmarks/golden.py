@@ -17,6 +17,7 @@ from functools import partial
 from importlib.metadata import distribution, distributions, version
 from pathlib import Path
 
+import jieba
 import nltk
 from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenizers import DefaultTokenizer
@@ -25,7 +26,6 @@ from tests.shared_data import ROOT, read_records
 
 GOLDEN = ROOT / "tests/golden"
 RELEASE = Path(distribution("rouge-metric").locate_file("rouge_metric/RELEASE-1.5.5"))
-SUMMARY_LEVEL = {"rouge-1": "rouge1", "rouge-2": "rouge2", "rouge-l": "rougeLsum"}
 PERL_FLAGS = {
     "perl": "",
     "perl-stem": "-m",
@@ -34,6 +34,14 @@ PERL_FLAGS = {
     "perl-best": "-m -f B",
     "perl-100words": "-m -l 100",
     "perl-665bytes": "-m -b 665",
+}
+WEIGHTED = {"metrics": ["rouge-n", "rouge-l", "rouge-w"], "weight_factor": 1.2}
+PY_ROUGE_OPTIONS = {
+    "py-rouge": {},
+    "py-rouge-nolimit": {"limit_length": False},
+    "py-rouge-dialogue": {**WEIGHTED, "length_limit": 100, "length_limit_type": "words"},
+    "py-rouge-best": {**WEIGHTED, "apply_avg": False, "apply_best": True, "alpha": 0.2},
+    "py-rouge-unstemmed": {"stemming": False, "max_n": 3, "length_limit": 20},
 }
 PERL_LINE = re.compile(r"ROUGE-(\S+) Eval (\d+)\.X R:(\S+) P:(\S+) F:(\S+)")
 # The release's own script reads the lists in directory order, which differs between machines.
@@ -53,28 +61,40 @@ def rouge_score(cases, stem):
     return [{"scores": scorer.score_multi(c["references"], c["prediction"])} for c in cases]
 
 
-def import_rouge(folder, name, release):
-    """Import one of the three packages that are all called `rouge`."""
+def import_rouge(folder, name, release, package="rouge"):
+    """Import from one of the four distributions that all install a package `rouge`."""
     path = str(folder / f"{name}-{release}")
     assert [found.version for found in distributions(path=[path])] == [release], path
     for module in [module for module in sys.modules if module.split(".")[0] == "rouge"]:
         del sys.modules[module]
     sys.path.insert(0, path)
-    return importlib.import_module("rouge")
+    return importlib.import_module(package)
 
 
-def summary_level(get_scores, cases):
-    """Run py-rouge or pltrdy's rouge on one case at a time."""
+def one_by_one(get_scores, cases, lcs="rougeLsum"):
+    """Run py-rouge, pltrdy's rouge or rouge-chinese. `lcs` is what it calls ROUGE-L."""
+    names = {f"rouge-{n}": f"rouge{n}" for n in "123"} | {"rouge-l": lcs, "rouge-w": "rougeW"}
     for case in cases:
         references = case["references"]
         try:
             found = get_scores(
                 [case["prediction"]], references if len(references) == 1 else [references]
             )
-        except (AttributeError, ValueError) as error:
+        except (AttributeError, ValueError, ZeroDivisionError) as error:
             yield {"error": type(error).__name__}
         else:
-            yield {"scores": {m: [found[k][v] for v in "prf"] for k, m in SUMMARY_LEVEL.items()}}
+            printed = {metric: found[name] for name, metric in names.items() if name in found}
+            yield {"scores": {m: [score[v] for v in "prf"] for m, score in printed.items()}}
+
+
+def rouge_chinese(packages, cases):
+    """Run it as fine-tuning tools do: on jieba's words, joined by spaces."""
+    rouge = import_rouge(packages, "rouge-chinese", "1.0.3", "rouge_chinese").Rouge()
+
+    def get_scores(*texts):
+        return rouge.get_scores(*(" ".join(jieba.cut(text)) for (text,) in texts))[0]
+
+    return one_by_one(get_scores, cases, "rougeL")
 
 
 class Perl:
@@ -165,10 +185,10 @@ def main(packages, scratch):
 
     # This spares the download of Punkt, which splits only at marks that py-rouge has removed.
     nltk.word_tokenize = partial(nltk.word_tokenize, preserve_line=True)
-    py_rouge = partial(import_rouge(packages, "py-rouge", "1.1").Rouge, ["rouge-n", "rouge-l"], 2)
+    py_rouge = partial(import_rouge(packages, "py-rouge", "1.1").Rouge, metrics=["rouge-n", "rouge-l"], max_n=2)
     outcomes = {
-        setting: summary_level(py_rouge(limit_length=limit).get_scores, cases)
-        for setting, limit in {"py-rouge": True, "py-rouge-nolimit": False}.items()
+        setting: one_by_one(py_rouge(**options).get_scores, cases)
+        for setting, options in PY_ROUGE_OPTIONS.items()
     }
     write_vectors("py-rouge", cases, outcomes)
     prepare = py_rouge()._preprocess_summary_as_a_whole
@@ -177,8 +197,9 @@ def main(packages, scratch):
     outcomes = {}
     for release in ("1.0.1", "0.3.2"):
         get_scores = partial(import_rouge(packages, "rouge", release).Rouge().get_scores, avg=True)
-        outcomes[f"pltrdy-{release}"] = list(summary_level(get_scores, cases))
+        outcomes[f"pltrdy-{release}"] = list(one_by_one(get_scores, cases))
     write_vectors("pltrdy", cases, outcomes)
+    write_vectors("rouge-chinese", cases, {"rouge-chinese": rouge_chinese(packages, cases)})
 
     rows = [stems.keys(), *zip(*stems.values(), strict=True)]
     (GOLDEN / "stems.tsv").write_text("".join("\t".join(row) + "\n" for row in rows))

@@ -11,5 +11,6 @@ def cache(tmp_path, monkeypatch):
         monkeypatch.setenv("ROUGE_LAB_MIRROR", f"http://127.0.0.1:{closed.getsockname()[1]}")
         monkeypatch.setenv("ROUGE_LAB_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.delenv("ROUGE_LAB_DATA", raising=False)
+        for name in ("ROUGE_LAB_DATA", "HF_ENDPOINT", "HF_HUB_OFFLINE", "HF_TOKEN"):
+            monkeypatch.delenv(name, raising=False)
         yield tmp_path / "cache"

@@ -1,5 +1,6 @@
 import shutil
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pandas as pd
@@ -14,12 +15,21 @@ CARDS = b"Full-Document,Extract,Abstract\n" + b"a b c,a c,d\n" * 100
 CARDS_PATH = "/debatesum/debateallcsv.csv"
 BILLS = pd.DataFrame({"text": ["a b"], "summary": ["a"], "title": ["t"]}).to_parquet()
 BILLS_PATH = "/billsum/ca_test-00000-of-00001.parquet"
+HUB_PATH = "/datasets/FiscalNote/billsum/resolve/main/data/ca_test-00000-of-00001.parquet"
 REALSUMM_FILES = ["abs.pkl", "ext.pkl", "src.txt"]
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requested.append(self.path)
+        self.server.tokens.append(self.headers["Authorization"])
+        if self.server.answers:
+            status, headers = self.server.answers.pop(0)
+            self.send_response(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            return
         body = self.server.files.get(self.path)
         if body is None:
             self.send_error(404)
@@ -34,17 +44,40 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def mirror(cache, monkeypatch):
+@contextmanager
+def serving(files):
+    """Serve files, after giving the (status, headers) that are put in `answers`."""
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files = {CARDS_PATH: CARDS, BILLS_PATH: BILLS}
-        server.requested, server.cut_at, server.states_length = [], None, True
-        monkeypatch.setenv("ROUGE_LAB_MIRROR", f"http://127.0.0.1:{server.server_port}/")
+        server.files, server.url = files, f"http://127.0.0.1:{server.server_port}/"
+        server.requested, server.tokens, server.answers = [], [], []
+        server.cut_at, server.states_length = None, True
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         yield server
         server.shutdown()
         thread.join()
+
+
+@pytest.fixture
+def mirror(cache, monkeypatch):
+    with serving({CARDS_PATH: CARDS, BILLS_PATH: BILLS}) as server:
+        monkeypatch.setenv("ROUGE_LAB_MIRROR", server.url)
+        yield server
+
+
+@pytest.fixture
+def hub(cache, monkeypatch):
+    with serving({HUB_PATH: BILLS}) as server:
+        monkeypatch.delenv("ROUGE_LAB_MIRROR")
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        yield server
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    waited = []
+    monkeypatch.setattr("rouge_lab.datasets.download.sleep", waited.append)
+    return waited
 
 
 @pytest.fixture
@@ -134,6 +167,52 @@ def test_only_what_the_data_folder_lacks_is_fetched(
 def test_a_file_that_the_server_lacks(mirror):
     with pytest.raises(rl.RougeError, match="answered 404"):
         load("billsum", split="train")
+
+
+def test_hf_endpoint_replaces_the_hub(hub):
+    assert load("billsum", split="ca_test")["source"].tolist() == ["a b"]
+    assert (hub.requested, hub.tokens) == ([HUB_PATH], [None])
+
+
+def test_the_token_goes_to_the_hub_alone(hub, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "made-up\n")
+    with serving({CARDS_PATH: CARDS, BILLS_PATH: BILLS}) as other:
+        hub.answers = [(302, {"Location": other.url + BILLS_PATH[1:]})]
+        assert len(load("billsum", split="ca_test")) == 1
+        monkeypatch.setenv("ROUGE_LAB_MIRROR", other.url)
+        assert len(load("debatesum")) == 100
+    assert (hub.tokens, other.tokens) == (["Bearer made-up"], [None, None])
+
+
+@pytest.mark.parametrize("value", ["1", "true"])
+def test_hf_hub_offline_asks_no_server_but_reads_the_cache(hub, monkeypatch, value):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "0")
+    load("billsum", split="ca_test")
+    monkeypatch.setenv("HF_HUB_OFFLINE", value)
+    assert len(load("billsum", split="ca_test")) == 1
+    with pytest.raises(rl.RougeError, match=r"(?s)HF_HUB_OFFLINE is set.*put in the folder"):
+        load("billsum", split="train")
+    assert hub.requested == [HUB_PATH]
+
+
+def test_a_busy_server_is_waited_for_as_it_asks_within_reason(hub, waits):
+    hub.answers = [
+        (429, {"Retry-After": "7"}),
+        (503, {}),
+        (429, {"Retry-After": "86400"}),
+        (503, {"Retry-After": "soon"}),
+    ]
+    assert len(load("billsum", split="ca_test")) == 1
+    assert waits == [7, 2, 60, 8]
+
+
+@pytest.mark.parametrize(("status", "tries"), [(429, 5), (503, 5), (401, 1), (500, 1)])
+def test_a_server_that_keeps_refusing_is_given_up(hub, cache, waits, status, tries):
+    hub.answers = [(status, {})] * 9
+    with pytest.raises(rl.RougeError, match=f"answered {status}"):
+        load("billsum", split="ca_test")
+    assert len(hub.requested) == len(waits) + 1 == tries
+    assert files_in(cache) == []
 
 
 def test_a_cache_that_cannot_be_written(mirror, cache):

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::rouge_lab.RougeWarning")
 
 COMMITTED = ROOT / "tests/golden"
 MEASURES = ["precision", "recall", "f"]
+WEIGHTED = {"metrics": ["rouge-n", "rouge-l", "rouge-w"], "weight_factor": 1.2}
 SETTINGS = {
     "rouge-score": rl.profiles.rouge_score(),
     "rouge-score-stem": rl.profiles.rouge_score(use_stemmer=True),
@@ -26,16 +27,23 @@ SETTINGS = {
     "perl-best": rl.profiles.perl("-m -f B"),
     "perl-100words": rl.profiles.perl("-m -l 100"),
     "perl-665bytes": rl.profiles.perl("-m -b 665"),
-    "perl-weights": rl.profiles.perl("-w 1.5 -p 0.2"),
     "py-rouge": rl.profiles.py_rouge(),
     "py-rouge-nolimit": rl.profiles.py_rouge(limit_length=False),
     "pltrdy-1.0.1": rl.profiles.pltrdy(),
     "pltrdy-0.3.2": rl.profiles.pltrdy("0.3.2"),
 }
+ONLY_COMMITTED = {
+    "perl-weights": rl.profiles.perl("-w 1.5 -p 0.2"),
+    "py-rouge-dialogue": rl.profiles.py_rouge(**WEIGHTED, length_limit=100, length_limit_type="words"),
+    "py-rouge-best": rl.profiles.py_rouge(**WEIGHTED, apply_avg=False, apply_best=True, alpha=0.2),
+    "py-rouge-unstemmed": rl.profiles.py_rouge(stemming=False, max_n=3, length_limit=20),
+    "rouge-chinese": rl.profiles.rouge_chinese(),
+}
+SETTINGS |= ONLY_COMMITTED
 each_setting = pytest.mark.parametrize(
     ("folder", "setting"),
     [("committed", setting) for setting in SETTINGS]
-    + [("shared", setting) for setting in SETTINGS if setting != "perl-weights"],
+    + [("shared", setting) for setting in SETTINGS if setting not in ONLY_COMMITTED],
     indirect=["folder"],
 )
 both_paths = pytest.mark.parametrize("compiled", [False, True], ids=["plain", "compiled"])
@@ -57,7 +65,8 @@ def outcomes(folder, setting):
     """Return what the program gave for each case. The committed files merge equal outcomes."""
     if folder != COMMITTED:
         return read_records(folder / f"{setting}.jsonl")
-    [program] = filter(setting.startswith, ["rouge-score", "perl", "py-rouge", "pltrdy"])
+    programs = ["rouge-score", "perl", "py-rouge", "pltrdy", "rouge-chinese"]
+    [program] = filter(setting.startswith, programs)
     return [row for row in read_records(folder / f"{program}.jsonl") if setting in row["settings"]]
 
 
