@@ -16,7 +16,8 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-lab: $(VENV)/.notebooks
+# The notebook on BillSum and DebateSum needs the word lists of the extra "perl".
+lab: $(VENV)/.notebooks $(VENV)/.perl
 	$(BIN)/jupyter lab notebooks
 
 bench: $(VENV)/.bench
@@ -36,6 +37,6 @@ $(VENV)/.base: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-$(VENV)/.dev $(VENV)/.notebooks $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/pip
+$(VENV)/.dev $(VENV)/.notebooks $(VENV)/.perl $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable ".[$*]"
 	touch $@

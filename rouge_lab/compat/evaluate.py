@@ -55,7 +55,7 @@ def compute(
     frame = parallel_frame(predictions=predictions, references=references)
     if frame.empty and use_aggregator:
         raise RougeError("There are no predictions, so there is no mean.")
-    for row, (prediction, reference) in enumerate(zip(frame.predictions, frame.references, strict=True)):
+    for row, (prediction, reference) in enumerate(frame.itertuples(index=False)):
         as_text(prediction, f"predictions[{row}]")
         if not isinstance(reference, str):
             as_texts(reference, f"references[{row}]")

@@ -25,7 +25,8 @@ class RougeScorer(BaseScorer):
     Parameters
     ----------
     rouge_types : iterable of str
-        Any of ``rouge1`` to ``rouge9``, ``rougeL`` and ``rougeLsum``.
+        Any of ``rouge1`` to ``rouge9``, ``rougeL`` and ``rougeLsum``. As in rouge-score, any other
+        raises only when a text is scored.
     use_stemmer : bool
         Stem words of four or more letters.
     split_summaries : bool
@@ -50,9 +51,13 @@ class RougeScorer(BaseScorer):
     ) -> None:
         if tokenizer is not None and not hasattr(tokenizer, "tokenize"):
             raise RougeError(f"tokenizer needs a tokenize method, and {tokenizer!r:.60} has none.")
-        self.rouge_types = list(metric_names(rouge_types))
         tokenize = None if tokenizer is None else tokenizer.tokenize
-        self._scorers = scorers_for(self.rouge_types, use_stemmer, split_summaries, tokenize)
+        self._refusal = ""
+        try:
+            self.rouge_types = list(metric_names(rouge_types))
+            self._scorers = scorers_for(self.rouge_types, use_stemmer, split_summaries, tokenize)
+        except RougeError as error:
+            self._refusal = str(error)
 
     def score(self, target: str | bytes, prediction: str | bytes) -> dict[str, Score]:
         """Score a prediction against one reference, which comes first."""
@@ -65,6 +70,8 @@ class RougeScorer(BaseScorer):
         return self._score(as_texts(targets, "targets"), prediction)
 
     def _score(self, reference: object, prediction: str | bytes) -> dict[str, Score]:
+        if self._refusal:
+            raise RougeError(self._refusal)
         scores: dict[str, Any] = {}
         prediction = as_text(prediction, "prediction")
         for scorer in self._scorers:
@@ -92,7 +99,9 @@ def scorers_for(
         pipeline = pipeline.replace(tokenizer=_GivenTokenizer(tokenize), filters=())
     scorers = []
     if whole := tuple(metric for metric in metrics if metric != "rougeLsum"):
-        scorers.append(replace(scorer, metrics=whole, pipeline=pipeline.replace(splitter=_Unsplit())))
+        scorers.append(
+            replace(scorer, metrics=whole, pipeline=pipeline.replace(splitter=_Unsplit()))
+        )
     if "rougeLsum" in metrics:
         by_sentence = pipeline.replace(splitter=_splitter()) if split_summaries else pipeline
         scorers.append(replace(scorer, metrics=("rougeLsum",), pipeline=by_sentence))
@@ -123,6 +132,7 @@ class _GivenTokenizer(Tokenizer):
 
     tokenize: Callable[[str], Iterable[Any]]
     keeps_letters: ClassVar[bool] = True
+    reads_empty_text: ClassVar[bool] = True
 
     def __call__(self, text: str) -> list[str]:
         return list(map(str, self.tokenize(text)))

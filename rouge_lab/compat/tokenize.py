@@ -27,8 +27,8 @@ def tokenize(text: str | bytes, stemmer: Any) -> list[str]:
     >>> tokenize("Rain, then SUN!", None)
     ['rain', 'then', 'sun']
     """
-    words = AsciiWords()
-    tokens = words(text.lower().decode() if isinstance(text, bytes) else text)
+    words = AsciiWords(unicode_case=isinstance(text, str))  # bytes have case in ASCII alone
+    tokens = words(text.decode() if isinstance(text, bytes) else text)
     if not stemmer:
         return tokens
     stems = (token if len(token) < SHORTEST_STEMMED else stemmer.stem(token) for token in tokens)

@@ -19,7 +19,7 @@ def scores(
     metric: Metric, hits: float, prediction_size: float, reference_size: float, rules: Rules
 ) -> tuple[float, float, float]:
     """Return precision, recall and F of one pair."""
-    if not rules.rounds_or_smooths and metric.family != "W":  # the usual case, without detours
+    if rules.plain_ratios and metric.family != "W":  # the usual case, without detours
         if not hits:
             return 0.0, 0.0, 0.0
         precision, recall, alpha = hits / prediction_size, hits / reference_size, rules.alpha

@@ -89,10 +89,10 @@ class Rules:
     """Lsum's F takes beta = P / R."""
 
     @cached_property
-    def rounds_or_smooths(self) -> bool:
-        """Whether P, R and F are anything but the plain ratios and their harmonic mean."""
-        bent = self.f_smoothing or self.adaptive_beta or self.root_of_union
-        return self.decimals is not None or bool(bent)
+    def plain_ratios(self) -> bool:
+        """Whether P, R and F, outside ROUGE-W, are the plain ratios and their harmonic mean."""
+        altered = self.f_smoothing or self.adaptive_beta or self.root_of_union
+        return self.decimals is None and not altered
 
     def takes_root(self, metric: Metric) -> bool:
         """Tell whether the metric's P and R are raised to 1 / weight."""

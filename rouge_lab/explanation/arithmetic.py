@@ -117,7 +117,7 @@ def departures(metric: Metric, scorer: Scorer) -> Iterator[str]:
     if metric.family == "Lsum" and rules.adaptive_beta:
         yield f"{name} takes β = P / R for this metric, which pulls F towards the lower of the two."
     if metric.family == "Lsum" and rules.root_of_union:
-        yield f"{name} takes ROUGE-W's root of this metric too, which raises P and R."
+        yield f"{name} takes ROUGE-W's root of P and R in this metric too."
     if metric.family == "W" and rules.weighted_union:
         yield (
             f"{name} finds runs sentence by sentence, by their place in the reference alone, and "

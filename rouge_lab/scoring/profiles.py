@@ -42,6 +42,7 @@ _SUMMARY_LEVEL = ("rouge1", "rouge2", "rougeLsum")
 _PY_ROUGE_UNITS: dict[str, Unit] = {"bytes": "characters", "words": "whitespace-separated words"}
 # The names of the data set and its scorer that are not those of ISO 639.
 _XLSUM_NAMES = {
+    "bangla": "bn",
     "chinese_simplified": "zh",
     "chinese_traditional": "zh",
     "kirundi": "rn",
@@ -64,7 +65,8 @@ def perl(flags: str | Sequence[str] = "", wordnet: bool = True) -> Scorer:
     wordnet : bool
         With ``-m``, look irregular forms up in WordNet's list. False gives the numbers of the
         many installations whose exception database is empty. That list, and the one for ``-s``,
-        come with the extra ``perl``, or from the folder that ``-e`` names.
+        come with the extra ``perl``. With ``-e``, they are read from that folder's
+        ``WordNet-2.0.exc.db`` and ``smart_common_words.txt``.
 
     Returns
     -------
@@ -264,7 +266,8 @@ def py_rouge(
     >>> import rouge_lab as rl
     >>> rl.profiles.py_rouge().score(prediction="went", reference="go home")["rouge1"].recall
     0.5
-    >>> scorer = rl.profiles.py_rouge(weight_factor=1.2, length_limit=100, length_limit_type="words")
+    >>> limit = {"length_limit": 100, "length_limit_type": "words"}
+    >>> scorer = rl.profiles.py_rouge(weight_factor=1.2, **limit)
     >>> round(scorer.score(prediction="went", reference="go home")["rougeLsum"].recall, 3)
     0.561
     """
@@ -364,8 +367,8 @@ def xlsum(language: str, use_stemmer: bool = False) -> Scorer:
         A code, a name, or the data set's name, such as "chinese_simplified". Chinese, Japanese and
         Thai need the extras ``zh``, ``ja`` and ``th``. Burmese is refused.
     use_stemmer : bool
-        Stem with NLTK's Snowball, which needs NLTK's stop words to be installed. It is refused for
-        Bengali, Hindi and Turkish. Where the program has no stemmer, there is a warning.
+        Stem with NLTK's Snowball. Outside English, NLTK's stop words must be installed. It is
+        refused for Bengali, Hindi and Turkish. Where the program has no stemmer, it warns.
 
     Returns
     -------
@@ -382,8 +385,8 @@ def xlsum(language: str, use_stemmer: bool = False) -> Scorer:
     name = language_name(code)
     if code == "my":
         raise RougeError(
-            "The xlsum profile lacks XL-Sum's syllable rule for Burmese. For scores that are not "
-            "comparable with its, pass language='my' in place of the profile."
+            "The xlsum profile lacks XL-Sum's syllable rule for Burmese. Pass language='my' in "
+            "place of the profile, and do not compare the scores with XL-Sum's."
         )
     filters = []
     if flag("use_stemmer", use_stemmer):

@@ -46,6 +46,7 @@ PY_ROUGE_OPTIONS = {
 PERL_LINE = re.compile(r"ROUGE-(\S+) Eval (\d+)\.X R:(\S+) P:(\S+) F:(\S+)")
 # The release's own script reads the lists in directory order, which differs between machines.
 BUILD_DATABASE = """
+    $DB_HASH->{bsize} = 512;
     tie %forms, "DB_File", shift, O_CREAT | O_RDWR, 0640, $DB_HASH or die $!;
     for $list (@ARGV) {
         open LIST, $list or die $!;
@@ -53,6 +54,9 @@ BUILD_DATABASE = """
     }
     untie %forms;
 """
+WORDNET = [f"WordNet-2.0-Exceptions/{kind}.exc" for kind in ("adj", "adv", "noun", "verb")]
+# Unlike WordNet's. The made-up forms spread the database over several pages.
+OWN_FORMS = "better good\nowls bat\nvoles hunt\n" + "".join(f"form{n} base{n}\n" for n in range(99))
 
 
 def rouge_score(cases, stem):
@@ -100,11 +104,9 @@ def rouge_chinese(packages, cases):
 class Perl:
     """ROUGE-1.5.5.pl, with a data folder of its own."""
 
-    def __init__(self, folder, wordnet):
+    def __init__(self, folder, lists):
         self.folder = folder
         shutil.copytree(RELEASE / "data", folder)
-        kinds = ("adj", "adv", "noun", "verb") if wordnet else ()
-        lists = [f"WordNet-2.0-Exceptions/{kind}.exc" for kind in kinds]
         command = ["perl", "-MDB_File", "-e", BUILD_DATABASE, "WordNet-2.0.exc.db", *lists]
         subprocess.run(command, cwd=folder, check=True)
 
@@ -168,7 +170,12 @@ def main(packages, scratch):
     words = [line.split("\t")[0] for line in (GOLDEN / "stems.tsv").read_text().splitlines()[1:]]
     stems = {"word": words}
 
-    perl, bare = Perl(scratch / "full", wordnet=True), Perl(scratch / "bare", wordnet=False)
+    perl, bare = Perl(scratch / "full", WORDNET), Perl(scratch / "bare", [])
+    (scratch / "own.exc").write_text(OWN_FORMS)
+    own = Perl(scratch / "own", [scratch / "own.exc"])
+    for name, program in {"own": own, "empty": bare}.items():
+        (GOLDEN / f"{name}-database").mkdir(exist_ok=True)
+        shutil.copy(program.folder / "WordNet-2.0.exc.db", GOLDEN / f"{name}-database")
     outcomes = {
         setting: (bare if setting.endswith("nodb") else perl).outcomes(
             cases, f"-n 3 -w 1.2 -2 4 -U {flags}", f"-x -2 -1 -U {flags}"
@@ -176,6 +183,7 @@ def main(packages, scratch):
         for setting, flags in PERL_FLAGS.items()
     }
     outcomes["perl-weights"] = perl.outcomes(cases, "-n 1 -x -w 1.5 -p 0.2")
+    outcomes["perl-own-database"] = own.outcomes(cases, "-n 1 -x -w 1.2 -m")
     write_vectors("perl", cases, outcomes)
     stems |= {"perl_db": perl.stems(words), "perl_nodb": bare.stems(words)}
 
@@ -185,7 +193,9 @@ def main(packages, scratch):
 
     # This spares the download of Punkt, which splits only at marks that py-rouge has removed.
     nltk.word_tokenize = partial(nltk.word_tokenize, preserve_line=True)
-    py_rouge = partial(import_rouge(packages, "py-rouge", "1.1").Rouge, metrics=["rouge-n", "rouge-l"], max_n=2)
+    py_rouge = partial(
+        import_rouge(packages, "py-rouge", "1.1").Rouge, metrics=["rouge-n", "rouge-l"], max_n=2
+    )
     outcomes = {
         setting: one_by_one(py_rouge(**options).get_scores, cases)
         for setting, options in PY_ROUGE_OPTIONS.items()

@@ -17,6 +17,10 @@ PERL = "-n 2 -w 1.2 -2 2 -U"
 SCORERS = [
     *(profile() for profile in PROFILES.values()),
     *(rl.profiles.perl(f"{PERL} {more}") for more in ("-b 14", "-l 5 -m", "-s -f B -p 0.2")),
+    rl.profiles.py_rouge(weight_factor=1.2, metrics=["rouge-l", "rouge-w"], alpha=0.2),
+    rl.profiles.xlsum("english", use_stemmer=True),
+    rl.profiles.xlsum("chinese"),
+    rl.profiles.rouge_chinese(),
     rl.Scorer(metrics=EVERY, beta=2, weight=2),
     rl.Scorer(metrics=EVERY, distinct=True, combine="pooled", beta=math.inf),
     rl.Scorer(rl.Pipeline.for_language("en", stem=True), metrics=EVERY, combine="mean", beta=0),
@@ -44,7 +48,7 @@ def evaluate(working):
 @settings(max_examples=40)
 @given(TEXTS, st.lists(TEXTS, min_size=1, max_size=3))
 def test_scores_arithmetic_and_matches_agree_with_the_scorer(scorer, prediction, references):
-    if scorer.program and "pltrdy" in scorer.program.name:
+    if not scorer.quirks.several_references:
         references = references[:1]
     explained = rl.explain(prediction=prediction, reference=references, scorer=scorer)
     with warnings.catch_warnings(action="ignore", category=rl.RougeWarning):

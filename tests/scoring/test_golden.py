@@ -34,7 +34,10 @@ SETTINGS = {
 }
 ONLY_COMMITTED = {
     "perl-weights": rl.profiles.perl("-w 1.5 -p 0.2"),
-    "py-rouge-dialogue": rl.profiles.py_rouge(**WEIGHTED, length_limit=100, length_limit_type="words"),
+    "perl-own-database": rl.profiles.perl(["-m", "-e", COMMITTED / "own-database"]),
+    "py-rouge-dialogue": rl.profiles.py_rouge(
+        **WEIGHTED, length_limit=100, length_limit_type="words"
+    ),
     "py-rouge-best": rl.profiles.py_rouge(**WEIGHTED, apply_avg=False, apply_best=True, alpha=0.2),
     "py-rouge-unstemmed": rl.profiles.py_rouge(stemming=False, max_n=3, length_limit=20),
     "rouge-chinese": rl.profiles.rouge_chinese(),
@@ -88,7 +91,8 @@ def vectors(folder, setting):
 def assert_same(found, expected, setting):
     """Compare to the last bit, since that is where two ways to compute F differ."""
     # rouge 0.3.2 squares beta with the C library's pow, whose last bit is not always right.
-    tolerance = 1e-15 if setting == "pltrdy-0.3.2" else 0
+    # Weighted py-rouge takes its roots with it.
+    tolerance = 1e-15 if setting in ("pltrdy-0.3.2", "py-rouge-dialogue", "py-rouge-best") else 0
     same = np.isclose(found, expected, rtol=0, atol=tolerance, equal_nan=True)
     wrong = expected.index[~same.all(axis=1)].tolist()
     np.testing.assert_allclose(found, expected, rtol=0, atol=tolerance, err_msg=f"Cases: {wrong}")

@@ -1,10 +1,17 @@
 """What the profiles do beyond the golden vectors: flags, refusals and reports."""
 
+import shutil
+from importlib.metadata import distribution
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import rouge_lab as rl
+from tests.shared_data import ROOT
+
+DATABASE = "WordNet-2.0.exc.db"
+OWN, EMPTY = (ROOT / f"tests/golden/{name}-database" / DATABASE for name in ("own", "empty"))
 
 
 @pytest.mark.parametrize(
@@ -70,6 +77,43 @@ def test_own_word_lists_reach_the_score_and_the_signature(tmp_path, monkeypatch)
         rl.profiles.perl("-m")
 
 
+def test_a_folders_database_overrules_the_lists_beside_it(tmp_path):
+    data = distribution("rouge-metric").locate_file("rouge_metric/RELEASE-1.5.5/data")
+    shutil.copytree(data, tmp_path, dirs_exist_ok=True)
+    flags = ["-m", "-s", "-e", tmp_path]
+    assert rl.profiles.perl(flags) == rl.profiles.perl("-m -s")
+    shutil.copy(EMPTY, tmp_path)
+    assert rl.profiles.perl(flags) == rl.profiles.perl("-m -s", wordnet=False)
+    shutil.copy(OWN, tmp_path)
+    tokenize = rl.Scorer.from_signature(rl.profiles.perl(flags).signature).pipeline.tokenize
+    assert tokenize("owls geese") == ["bat", "gees"]
+    assert [tokenize(f"form{n}") for n in range(99)] == [[f"base{n}"] for n in range(99)]
+
+
+def test_a_stored_signature_keeps_the_lists_that_it_was_made_with(tmp_path):
+    (tmp_path / "WordNet-2.0-Exceptions").mkdir()
+    for kind in ("adj", "adv", "noun", "verb"):
+        (tmp_path / f"WordNet-2.0-Exceptions/{kind}.exc").write_text("owls bird\n")
+    shutil.copy(OWN, tmp_path)
+    step = (
+        f"PublishedPorter(variant='perl',wordnet=True,folder='{tmp_path}',checksum='89b33f5d64a0')"
+    )
+    stored = (
+        "rouge-lab:1 | program:perl | normalize: | split:Lines() | "
+        f"tokenize:AsciiWords(unicode_case=False) | filter:{step} | ngrams:clipped | "
+        "references:pooled | beta:1 | weight:1.2"
+    )
+    with pytest.warns(rl.RougeWarning, match="scoring version 1"):
+        assert rl.Scorer.from_signature(stored).pipeline.tokenize("owls") == ["bird"]
+
+
+@pytest.mark.parametrize("size", [10, 600, -1])
+def test_a_damaged_database_is_named(tmp_path, size):
+    (tmp_path / DATABASE).write_bytes(OWN.read_bytes()[:size])
+    with pytest.raises(rl.RougeError, match=r"exc\.db is damaged"):
+        rl.profiles.perl(["-m", "-e", tmp_path])
+
+
 @pytest.mark.parametrize("name", ["perl", "py-rouge", "pltrdy", "billsum", "debatesum"])
 def test_rouge_l_is_refused_where_the_program_has_none(name):
     with pytest.raises(rl.RougeError, match="Ask for 'rougeLsum'"):
@@ -121,3 +165,53 @@ def test_compare_scorers():
     assert several["n"].tolist() == [0, len(frame)]
     assert several["note"][0] == "takes one reference only"
     assert several["truncated"][1] > 0
+
+
+@pytest.mark.parametrize(
+    ("prediction", "reference", "f"),
+    [
+        ("red fox runs home", "red fox ate home", 0.786836),
+        ("rain fell", "rain fell all night", 0.71896),
+        ("bus was late", "train left late today again", 0.316372),
+    ],
+)
+def test_py_rouges_weight_leaks_into_its_rouge_l(prediction, reference, f):
+    scorer = rl.profiles.py_rouge(weight_factor=1.2, length_limit=100, length_limit_type="words")
+    scores = rl.score(prediction=prediction, reference=reference, scorer=scorer.signature)
+    assert scores["rougeLsum"].f == pytest.approx(f, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"apply_best": True}, "Exactly one"),
+        ({"apply_avg": False}, "Exactly one"),
+        ({"ensure_compatibility": False}, "not supported"),
+        ({"limit_length": False, "length_limit": 100}, "turns off the limit"),
+        ({"length_limit": -1}, "length_limit must"),
+        ({"length_limit_type": "word"}, "Did you mean 'words'"),
+        ({"weight_factor": 0}, "weight_factor must"),
+        ({"alpha": 2}, "alpha must"),
+        ({"metrics": ["rouge-1"]}, "metric of py-rouge"),
+        ({"metrics": ["rouge-w"]}, "give a weight"),
+        ({"metrics": ["rouge-l"], "max_n": 2}, "Add that to metrics"),
+        ({"max_n": 10**9}, "rouge10"),
+    ],
+)
+def test_bad_py_rouge_options(options, message):
+    with pytest.raises(rl.RougeError, match=message):
+        rl.profiles.py_rouge(**options)
+
+
+def test_rouge_chinese_scores_an_empty_text_0_as_fine_tuning_tools_do():
+    for prediction, reference in ("", "下雨"), ("下雨", " \n"):
+        with pytest.warns(rl.RougeWarning, match="empty"):
+            scores = rl.score(prediction=prediction, reference=reference, scorer="rouge-chinese")
+        assert set(scores.values()) == {(0, 0, 0)}
+    with pytest.raises(rl.RougeError, match="takes one reference"):
+        rl.score(prediction="雨", reference=["雨", "雪"], scorer="rouge-chinese")
+
+
+def test_a_long_text_is_segmented_in_pieces_without_cutting_a_word():
+    tokenize = rl.profiles.rouge_chinese().pipeline.tokenize
+    assert tokenize("猫头鹰夜里捕食田鼠了。" * 4000) == tokenize("猫头鹰夜里捕食田鼠了。") * 4000

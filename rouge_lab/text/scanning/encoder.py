@@ -142,9 +142,12 @@ class Encoder:
 
     def _tokenize(self, texts: Utf8Texts, memory: "_Memory") -> Iterator[Encoded]:
         """Run the tokenizer on each text, for one that needs context or for a small job."""
+        tokenizer = self._front.tokenizer
         with self._lock:
             split = [
-                list(map(self._front.tokenizer, self._sentences_of(text))) if text else []
+                list(map(tokenizer, self._sentences_of(text)))
+                if text or tokenizer.reads_empty_text
+                else []
                 for text in texts.strings()
             ]
             sentences = list(chain.from_iterable(split))

@@ -78,6 +78,8 @@ class Tokenizer(Step):
 
     keeps_letters: ClassVar[bool] = False
     """True if every letter ends up in a token, which spares the check for lost letters."""
+    reads_empty_text: ClassVar[bool] = False
+    """True if it must be called on an empty text too, which is also what a missing one gives."""
 
     @abstractmethod
     def __call__(self, text: str) -> list[str]: ...

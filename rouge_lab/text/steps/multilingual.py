@@ -3,7 +3,7 @@
 import re
 import string
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import ClassVar
@@ -13,12 +13,17 @@ import regex
 from rouge_lab.errors import RougeError
 from rouge_lab.text.language.table import SNOWBALL, language_name, supported
 from rouge_lab.text.steps.base import Filter, Normalizer, Splitter, Tokenizer
-from rouge_lab.text.steps.published import SHORTEST_STEMMED
+from rouge_lab.text.steps.published import SHORTEST_STEMMED, checksum_of
 from rouge_lab.text.steps.segmenters import SEGMENTERS, load_segmenter, raw_segments
 
 XLSUM_SEGMENTED = ("ja", "th", "zh")
 XLSUM_SNOWBALL = tuple("ar da de en es fi fr hu it nb nl nn no pt ro ru sv".split())
 
+# The only English stop words that the stemmer would change. With them, English needs no download.
+_SPARED_IN_ENGLISH = """
+    above because before being does doing during having hers once only ours ourselves theirs
+    themselves very yours yourselves
+"""
 _LETTER = r"[\p{L}--\p{Han}]"
 _RUN = regex.compile(rf"{_LETTER}[{_LETTER}\p{{M}}]*|\p{{N}}[\p{{N}}\p{{M}}]*|\S\p{{M}}*", regex.V1)
 _SIX_DOTS = re.compile(r"(\.{6})(.)", re.DOTALL)
@@ -71,32 +76,56 @@ class XlsumSegments(Tokenizer):
 
 
 @cache
-def _snowball(language: str) -> Callable[[str], str]:
-    from nltk.stem.snowball import SnowballStemmer
+def _spared(language: str) -> frozenset[str]:
+    """Return the stop words that NLTK's stemmer leaves alone."""
+    if language == "en":
+        return frozenset(_SPARED_IN_ENGLISH.split())
+    import nltk
 
     try:
-        stemmer = SnowballStemmer(SNOWBALL[language], ignore_stopwords=True)
-    except (LookupError, ValueError):
+        listed = nltk.data.load(f"corpora/stopwords/{SNOWBALL[language]}", "text", cache=False)
+    except (LookupError, OSError) as error:
         raise RougeError(
-            f"XL-Sum's stemmer for {language_name(language)} spares NLTK's stop words, which are "
-            "not installed. Run python -m nltk.downloader stopwords, or pass use_stemmer=False."
-        ) from None
-    return stemmer.stem  # type: ignore[no-any-return]
+            f"XL-Sum's stemmer for {language_name(language)} spares NLTK's stop words, which NLTK "
+            "cannot load. Run python -m nltk.downloader stopwords, or pass use_stemmer=False."
+        ) from error
+    return frozenset(listed.splitlines())
 
 
 @dataclass(frozen=True)
 class XlsumStems(Filter):
-    """Stem tokens of four or more characters with NLTK's Snowball, but not NLTK's stop words."""
+    """Stem tokens of four or more characters with NLTK's Snowball, but not NLTK's stop words.
+
+    `checksum` stands for those stop words, which change apart from NLTK's version.
+    """
 
     language: str
+    checksum: str | None = None
     libraries = ("nltk",)
 
     def __post_init__(self) -> None:
         vars(self)["language"] = supported(self.language, "XL-Sum stemmer", XLSUM_SNOWBALL)
-        _snowball(self.language)
+        found = checksum_of(" ".join(sorted(_spared(self.language))))
+        if self.checksum not in (None, found):
+            raise RougeError(
+                f"NLTK's stop words for {language_name(self.language)} have changed since the "
+                "signature was made. Restore them, or score again with a new profile."
+            )
+        vars(self)["checksum"] = found
 
     def __call__(self, token: str) -> str:
-        return token if len(token) < SHORTEST_STEMMED else _snowball(self.language)(token)
+        return self.many([token])[0]
+
+    def many(self, tokens: list[str]) -> Sequence[str]:
+        from nltk.stem.snowball import SnowballStemmer
+
+        # The Arabic stemmer keeps state, so threads may not share one.
+        stemmer = SnowballStemmer(SNOWBALL[self.language]).stemmer
+        stemmer.stopwords = _spared(self.language)
+        # It never clears this flag, which a text's first few words set. Starting with it set
+        # gives the stems of a long run, whatever the order of the words.
+        stemmer.suffixes_verb_step1_success = True
+        return [token if len(token) < SHORTEST_STEMMED else stemmer.stem(token) for token in tokens]
 
 
 @dataclass(frozen=True)

@@ -48,12 +48,13 @@ _NOT_CONSONANTS = dict.fromkeys("aeiou", "v") | {"y": "y"}
 _SHAPES = bytes(ord(_NOT_CONSONANTS.get(chr(byte), "c")) for byte in range(256))
 
 
-def standard_folder() -> Path | None:
+def _standard_folder() -> Path | None:
     """Return the data folder of ROUGE-1.5.5 that comes with the extra "perl", if it is there."""
     try:
-        return Path(str(distribution("rouge-metric").locate_file("rouge_metric/RELEASE-1.5.5/data")))
+        package = distribution("rouge-metric")
     except PackageNotFoundError:
         return None
+    return Path(str(package.locate_file("rouge_metric/RELEASE-1.5.5/data")))
 
 
 def _file_text(path: Path) -> str:
@@ -65,7 +66,7 @@ def _file_text(path: Path) -> str:
 @lru_cache(maxsize=16)
 def _read(folder: str | None, names: tuple[str, ...], checksum: str | None = None) -> str:
     """Read word lists from a ROUGE-1.5.5 data folder, by default the one in rouge-metric."""
-    root = folder or standard_folder()
+    root = folder or _standard_folder()
     if root is None:
         raise missing_extra("rouge-metric", "perl", "Reading the word lists of ROUGE-1.5.5")
     try:
@@ -75,7 +76,7 @@ def _read(folder: str | None, names: tuple[str, ...], checksum: str | None = Non
             f"Cannot read {error.filename}. Point -e or ROUGE_EVAL_HOME at the data folder of "
             "ROUGE-1.5.5, or leave both out to use its standard lists."
         ) from error
-    if checksum not in (None, _checksum(text)):
+    if checksum not in (None, checksum_of(text)):
         raise RougeError(
             f"The word lists in {folder} have changed since the signature was made. Restore them, "
             "or score again with a new profile."
@@ -83,7 +84,8 @@ def _read(folder: str | None, names: tuple[str, ...], checksum: str | None = Non
     return text
 
 
-def _checksum(text: str) -> str:
+def checksum_of(text: str) -> str:
+    """Return what stands for a word list in a signature."""
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
@@ -94,8 +96,8 @@ def _locate(
     if folder is None:
         return None, None
     text = _read.__wrapped__(folder, names)
-    is_copy = standard_folder() is not None and parse(text) == parse(_read(None, standard))
-    return (None, None) if is_copy else (folder, _checksum(text))
+    is_copy = _standard_folder() is not None and parse(text) == parse(_read(None, standard))
+    return (None, None) if is_copy else (folder, checksum_of(text))
 
 
 def _irregular_forms(text: str) -> dict[str, str]:

@@ -19,7 +19,8 @@ from rouge_lab.text.steps.tokenizers import IDEOGRAPH, Words, is_word
 Segment: TypeAlias = Callable[[str], Iterable[str]]
 
 _LONGEST_RUN = 2000  # in characters. MeCab crashes on a huge input, and the others crawl.
-_LONG_PIECE = regex.compile(r"(?s).{1,20000}(?:\Z|(?= ))|.{1,20000}")  # cut before a space, if any
+# For the same reason, a whole text is cut: before a space or a full stop, if there is one.
+_LONG_PIECE = regex.compile(r"(?s).{1,20000}(?:\Z|(?=[ 。]))|.{1,20000}")
 _lock = threading.Lock()  # the engines are too large to load for each thread
 
 
