@@ -97,6 +97,7 @@ def debatesum(
         Each card's gold extract, as text or as tokens. Both forms score the same.
     scorer : Scorer or str
         By default the paper's, py-rouge, which reads only the first 665 characters of each text.
+        It needs the extra ``perl``.
 
     Returns
     -------

@@ -57,6 +57,7 @@ def _attempt(url: str, target: Path, label: str, headers: dict[str, str]) -> Non
             transfer(url, target, None)
         except requests.HTTPError as error:
             answer = error.response
+            assert answer is not None
             answer.close()
             raise _refusal(url, answer.status_code, answer.headers.get("Retry-After")) from error
         except requests.exceptions.ChunkedEncodingError as error:

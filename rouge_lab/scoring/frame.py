@@ -210,7 +210,8 @@ def compare_scorers(
     Parameters
     ----------
     scorers : iterable of str, or mapping from name to Scorer, optional
-        By default, rouge-lab's own defaults and every profile.
+        By default, rouge-lab's own defaults and the profiles for English. Without the extra
+        ``perl``, those that need it are left out, with a warning.
     prediction, reference : column names
         As in `df.rouge.score`.
     metrics : str or iterable of str

@@ -450,6 +450,8 @@ NAMES = (*PROFILES, "rouge-chinese", "xlsum-LANGUAGE", "xlsum-LANGUAGE-stem")
 
 def named(name: str) -> Scorer:
     """Return the profile of that name."""
+    if name in ("xlsum", "xlsum-stem"):
+        raise RougeError("The xlsum profile needs a language, as in 'xlsum-french'.")
     if name.startswith("xlsum-"):
         return xlsum(name.removeprefix("xlsum-").removesuffix("-stem"), name.endswith("-stem"))
     if name == "rouge-chinese":

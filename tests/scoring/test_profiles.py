@@ -1,13 +1,15 @@
 """What the profiles do beyond the golden vectors: flags, refusals and reports."""
 
 import shutil
-from importlib.metadata import distribution
+from functools import cache
+from importlib.metadata import PackageNotFoundError, distribution
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import rouge_lab as rl
+from rouge_lab.text.steps import published
 from tests.shared_data import ROOT
 
 DATABASE = "WordNet-2.0.exc.db"
@@ -215,3 +217,33 @@ def test_rouge_chinese_scores_an_empty_text_0_as_fine_tuning_tools_do():
 def test_a_long_text_is_segmented_in_pieces_without_cutting_a_word():
     tokenize = rl.profiles.rouge_chinese().pipeline.tokenize
     assert tokenize("猫头鹰夜里捕食田鼠了。" * 4000) == tokenize("猫头鹰夜里捕食田鼠了。") * 4000
+
+
+@pytest.fixture
+def without_the_extra(monkeypatch):
+    def absent(name):
+        raise PackageNotFoundError(name)
+
+    monkeypatch.setattr(published, "distribution", absent)
+    for name in ("_read", "_wordnet", "_stop_words", "_py_rouge_exceptions"):
+        monkeypatch.setattr(published, name, cache(getattr(published, name).__wrapped__))
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("scorer", ["perl-stem", "py-rouge", rl.profiles.perl("-s")])
+def test_a_profile_that_needs_the_lists_names_the_extra(without_the_extra, scorer, compiled):
+    frame = pd.DataFrame({"prediction": ["owls"], "reference": "owl"})
+    with pytest.raises(rl.RougeError, match=r'pip install "\.\[perl\]"'):
+        frame.rouge.score(scorer=scorer, compiled=compiled)
+
+
+def test_the_other_profiles_need_no_extra(without_the_extra):
+    frame = pd.DataFrame({"prediction": ["owls"], "reference": "owls"})
+    with pytest.warns(rl.RougeWarning, match=r"Left out: perl-stem, py-rouge, debatesum.*\[perl"):
+        assert len(frame.rouge.compare_scorers()) == 6
+    for scorer in (
+        rl.profiles.perl("-m", wordnet=False),
+        rl.profiles.perl(["-m", "-e", OWN.parent]),
+        rl.profiles.py_rouge(stemming=False),
+    ):
+        assert frame.rouge.score(scorer=scorer)["rouge1_f"][0] == 1

@@ -60,6 +60,7 @@ def test_the_programs_vectors(shared, compiled):
         ("english", "night\u200bowl\ufffds\thunt a\u2581b", "nightowls|hunt|a|_|b"),
         ("french", "Cafe\u0301 ﬁn", "cafe\u0301|ﬁn"),
         ("korean", "올빼미는 山林에", "올빼미는|山|林|에"),
+        ("korean", "山々の ￭", "山|々の|■"),
         ("hindi", "उल्लू जागता है।", "उल्लू|जागता|है"),
         ("chinese_traditional", "我们，喜欢。", "我们| |喜欢"),
         ("thai", "แมว, กินน้ำ", "แมว| |กินน้ำ"),
@@ -99,6 +100,11 @@ def test_what_cannot_be_matched_is_refused_by_name(stop_words, language, stem, m
 def test_where_the_program_has_no_stemmer_it_warns():
     with pytest.warns(rl.RougeWarning, match="no stemmer for Yoruba"):
         assert rl.profiles.xlsum("yoruba", use_stemmer=True) == rl.profiles.xlsum("yoruba")
+
+
+def test_the_name_needs_a_language():
+    with pytest.raises(rl.RougeError, match="as in 'xlsum-french'"):
+        rl.score(prediction="a", reference="a", scorer="xlsum")
 
 
 def test_its_rouge_lsum_is_not_offered():

@@ -24,8 +24,12 @@ _SPARED_IN_ENGLISH = """
     above because before being does doing during having hers once only ours ourselves theirs
     themselves very yours yourselves
 """
-_LETTER = r"[\p{L}--\p{Han}]"
-_RUN = regex.compile(rf"{_LETTER}[{_LETTER}\p{{M}}]*|\p{{N}}[\p{{N}}\p{{M}}]*|\S\p{{M}}*", regex.V1)
+_RESERVED = str.maketrans("▁￭￨", "_■│")  # by OpenNMT's tokenizer, which the program calls
+_RUN = regex.compile(r"\p{L}[\p{L}\p{M}]*|\p{N}[\p{N}\p{M}]*|.\p{M}+|\S")
+_HAN = re.compile(
+    "([\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+    "\U00020000-\U0002a6df\U0002a700-\U0002ceaf\U0002f800-\U0002fa1f])"
+)
 _SIX_DOTS = re.compile(r"(\.{6})(.)", re.DOTALL)
 _SENTENCE_END = re.compile(r"\n|(?<=[。！？?])")
 
@@ -54,7 +58,8 @@ class XlsumWords(Tokenizer):
     libraries = ("regex",)
 
     def __call__(self, text: str) -> list[str]:
-        return _RUN.findall(text.replace("\u2581", "_"))  # type: ignore[no-any-return]
+        runs = _RUN.findall(text.translate(_RESERVED))
+        return [token for run in runs for token in _HAN.split(run) if token]
 
 
 @dataclass(frozen=True)
