@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import struct
 import sys
 import zipfile
 
@@ -187,6 +188,17 @@ def test_a_zip_archive_is_not_a_workbook(tmp_path):
         archive.writestr("t.csv", "a,b\n")
     with pytest.raises(rl.RougeError, match="unpack it"):
         rl.read_table(tmp_path / "t.zip")
+
+
+def test_an_old_workbook_that_was_cut_short_is_named(tmp_path):
+    # The header of a compound file whose tables lie in sectors 8 and 9, which are gone.
+    fields = struct.pack(
+        "<5H6x10I", 62, 3, 0xFFFE, 9, 6, 0, 1, 9, 0, 4096, 2**32 - 2, 0, 2**32 - 2, 0, 8
+    )
+    header = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(16) + fields
+    (tmp_path / "t.xls").write_bytes(header.ljust(900, b"\xff"))
+    with pytest.raises(rl.RougeError, match="not a workbook that can be read"):
+        rl.read_table(tmp_path / "t.xls")
 
 
 def test_excel_names_its_extra(tmp_path, monkeypatch):
