@@ -2,20 +2,24 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
 import sys
 import time
+from base64 import b64decode
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
+from unicodedata import normalize
 from urllib.parse import urlsplit
 
 import nbformat
 import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from pypdf import PdfReader
 
 import rouge_lab as rl
 from tests.shared_data import ROOT
@@ -38,6 +42,15 @@ CELLS = [
     "scored.rouge.explain(0)",
     "scored.rouge.compare_systems()",
     "scored.rouge.plot.distribution(by='system');",
+]
+# Set twice at once, so that a late echo of the first value from the browser would show.
+EXPLORING = [
+    "import rouge_lab as rl\n"
+    "scored = rl.datasets.load('sample').rouge.score()\n"
+    "widget = scored.rouge.explore(threshold=0.2, label='human', cut=0.6)\n"
+    "widget",
+    "widget.threshold = 0.3337\nwidget.threshold = 0.4722",
+    "widget.calibration.save('gate.json')\nprint('saved at', widget.threshold)",
 ]
 
 
@@ -75,11 +88,8 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def notebook_url(browser, folder):
-    """Start JupyterLab with no settings but these, and return the address of a new notebook."""
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, folder / "try.ipynb")
+def open_notebook(page, folder):
+    """Start JupyterLab with no settings but these. Yield what opens a new notebook in it."""
     settings = folder / "config/lab/user-settings/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True)
     quiet = {"fetchNews": "false", "checkForUpdates": False}
@@ -106,7 +116,8 @@ def notebook_url(browser, folder):
             time.sleep(0.2)
         (info,) = (folder / "runtime").glob("jpserver-*.json")
         port = json.loads(info.read_text())["port"]
-        yield f"http://127.0.0.1:{port}/lab/tree/try.ipynb?token={token}"
+        url = f"http://127.0.0.1:{port}/lab/tree/try.ipynb?token={token}"
+        yield partial(opened, page, url, folder / "try.ipynb")
     finally:
         lab.terminate()
         try:
@@ -115,20 +126,72 @@ def notebook_url(browser, folder):
             lab.kill()
 
 
-def assert_inert(page, place):
-    expect(place).to_contain_text(MARKUP)
-    assert place.locator("script, [onerror], mjx-container").count() == 0
-    assert page.evaluate("window.ran") is None
-
-
-def test_jupyterlab_runs_cells_and_the_slider_moves_the_pass_rate(notebook_url, page):
-    page.goto(notebook_url)
+def opened(page, url, path, cells):
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, path)
+    page.goto(url)
     page.wait_for_function(
         """() => {
             const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
             return kernel?.connectionStatus === "connected" && kernel.status === "idle";
         }"""
     )
+
+
+def run_cell(page, number):
+    page.locator(".jp-Cell .cm-content").nth(number).click()
+    page.keyboard.press("Control+Enter")
+
+
+def assert_inert(page, place):
+    expect(place).to_contain_text(MARKUP)
+    assert place.locator("script, [onerror], mjx-container").count() == 0
+    assert page.evaluate("window.ran") is None
+
+
+def test_the_explorer_counts_as_pandas_does(open_notebook, page, folder):
+    scored = rl.datasets.load("sample").rouge.score()
+    explorer = page.locator(".jp-OutputArea").first
+
+    def expect_counts(rows, least):
+        passed, good = rows["rouge1_f"] >= least, rows["human"] >= 0.6
+        shown = f"{passed.sum()} of {len(rows)} outputs at or above {least}."
+        expect(explorer).to_contain_text(shown)
+        expect(explorer).to_contain_text(f"Precision {good[passed].mean():.1%}")
+        expect(explorer).to_contain_text(f"recall {passed[good].mean():.1%}")
+
+    open_notebook(EXPLORING)
+    run_cell(page, 0)
+    expect_counts(scored, 0.2)
+    run_cell(page, 1)
+    expect_counts(scored, 0.4722)
+    explorer.get_by_label("domain", exact=True).select_option("news")
+    news = scored[scored["domain"] == "news"]
+    expect_counts(news, 0.4722)
+
+    explorer.get_by_label("a threshold for each domain").check()
+    explorer.locator("input[type=number]").fill("0.51234")
+    page.keyboard.press("Enter")
+    expect_counts(news, 0.51234)
+    expect(explorer.locator(".rouge-row mark").first).to_be_visible()
+    explorer.get_by_role("button", name="Further").click()
+    expect(explorer).to_contain_text("Page 2 of")
+    fourth = news.loc[news["rouge1_f"] < 0.51234, "rouge1_f"].nlargest(4).iloc[-1]
+    expect(explorer.locator(".rouge-row").nth(3)).to_contain_text(f"fails with {fourth:.4f}")
+    system = news["system"].iloc[0]
+    explorer.get_by_label("system", exact=True).select_option(system)
+    expect_counts(news[news["system"] == system], 0.51234)
+
+    run_cell(page, 2)
+    expect(page.locator(".jp-OutputArea").nth(2)).to_contain_text("saved at 0.51234")
+    least = scored["domain"].eq("news").map({True: 0.51234, False: 0.4722})
+    passed = rl.Calibration.load(folder / "gate.json").apply(scored)["passed"]
+    assert passed.tolist() == (scored["rouge1_f"] >= least).tolist()
+
+
+def test_jupyterlab_runs_cells_and_the_slider_moves_the_pass_rate(open_notebook, page):
+    open_notebook(CELLS)
     page.locator(".jp-Cell .cm-content").first.click()
     for _ in CELLS:
         page.keyboard.press("Shift+Enter")
@@ -156,8 +219,6 @@ def test_jupyterlab_runs_cells_and_the_slider_moves_the_pass_rate(notebook_url, 
 
 @pytest.fixture
 def report_url(folder):
-    command = [sys.executable, "-m", "rouge_lab", "report", "rows.jsonl", "-o", "report.html"]
-    subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(ROOT)}, check=True)
     handler = partial(SimpleHTTPRequestHandler, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, daemon=True).start()
@@ -165,7 +226,9 @@ def report_url(folder):
         server.shutdown()
 
 
-def test_the_report_stands_alone_runs_nothing_and_follows_the_theme(page, report_url):
+def test_the_report_stands_alone_runs_nothing_and_follows_the_theme(page, report_url, folder):
+    command = [sys.executable, "-m", "rouge_lab", "report", "rows.jsonl"]
+    subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(ROOT)}, check=True)
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     page.goto(report_url)
@@ -183,3 +246,58 @@ def test_the_report_stands_alone_runs_nothing_and_follows_the_theme(page, report
     # The same markup does run when it is not escaped, so the checks above can fail.
     page.evaluate("markup => document.body.insertAdjacentHTML('beforeend', markup)", MARKUP)
     page.wait_for_function("window.ran === 1")
+
+
+@pytest.fixture(scope="module")
+def large_report(tmp_path_factory):
+    """25 systems in 3 domains, with so many metrics that the means are wider than a page."""
+    sample = rl.datasets.load("sample").query("language == 'en'")
+    systems = [
+        sample.assign(
+            system=sample["system"].astype(str) + f"_with_a_long_name_{words}_words",
+            prediction=sample["prediction"].str.split().str[:words].str.join(" "),
+        )
+        for words in (10, 15, 20, 30, 40)
+    ]
+    metrics = [*(f"rouge{n}" for n in range(1, 7)), "rougeL", "rougeLsum", "rougeSU4"]
+    scored = pd.concat(systems, ignore_index=True).rouge.score(metrics=metrics)
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    return scored, scored.rouge.report(path, resamples=200)
+
+
+def test_a_printed_report_has_every_system_and_column(large_report, page, report_url, folder):
+    scored, path = large_report
+    shutil.copy(path, folder)
+    page.goto(report_url)
+    page.pdf(path=folder / "report.pdf", format="A4")
+    sheets = PdfReader(folder / "report.pdf").pages
+    # NFKC parts the font's ligatures.
+    printed = "".join(normalize("NFKC", "".join(sheet.extract_text() for sheet in sheets)).split())
+
+    ranking = scored.rouge.compare_systems(by="domain", resamples=200).ranking
+    assert len(ranking) == 75
+    for row in ranking.itertuples():
+        assert f"{row.system}{row.mean:.4f}({row.low:.4f}to{row.high:.4f})" in printed
+    # Every cell of every table, folded or not, as far as the last column.
+    for row in page.locator("main .scroll tbody tr").all_text_contents():
+        assert "".join(row.split()) in printed
+    assert printed.count("possibleranksdocuments") >= 3
+    assert "ROUGE-SU4Foutputsdocuments" in printed
+    # The highlights' blue, which a browser leaves out unless the page asks for it.
+    drawn = b"".join(sheet.get_contents().get_data() for sheet in sheets)
+    assert re.search(rb"\.7059 0?\.8431 0?\.9725 rg", drawn)
+
+
+def test_a_report_fits_a_phone_and_its_labels_can_be_read(large_report, page, report_url, folder):
+    shutil.copy(large_report[1], folder)
+    page.set_viewport_size({"width": 375, "height": 800})
+    page.goto(report_url)
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    images = page.evaluate("[...document.images].map(one => [one.src, one.clientWidth])")
+    assert len(images) == 11
+    for source, shown in images:
+        svg = b64decode(source.partition(",")[2]).decode()
+        drawn = float(re.search(r'viewBox="0 0 ([\d.]+)', svg)[1])
+        sizes = [float(size) for size in re.findall(r"font(?:-size)?:[^;]*?([\d.]+)px", svg)]
+        assert min(sizes) * shown / drawn >= 9
+        assert shown <= 375
