@@ -19,7 +19,7 @@ def scores(
     metric: Metric, hits: float, prediction_size: float, reference_size: float, rules: Rules
 ) -> tuple[float, float, float]:
     """Return precision, recall and F of one pair."""
-    if not rules.rounds_or_smooths and metric.family != "W":  # the usual case, without detours
+    if rules.plain_ratios and metric.family != "W":  # the usual case, without detours
         if not hits:
             return 0.0, 0.0, 0.0
         precision, recall, alpha = hits / prediction_size, hits / reference_size, rules.alpha
@@ -65,7 +65,7 @@ def combined_scores(
         merits = [f, recall, precision] if rules.combine == "best_f" else [recall, precision]
         result = each[:, _best(merits[:1] if rules.first_on_tie else merits, usable, row_starts)]
     undefined = references == 0
-    if metric.family == "W" and rules.weighted_union:
+    if metric.family == "W" and rules.weighted_needs_references:
         undefined |= total(reference_size == 0) > 0
     result[:, undefined] = np.nan
     return result
@@ -75,7 +75,7 @@ def _finish(
     metric: Metric, hits: N, prediction_size: N, reference_size: N, rules: Rules
 ) -> tuple[N, N, N]:
     precision, recall = _ratio(hits, prediction_size), _ratio(hits, reference_size)
-    if metric.family == "W":
+    if rules.takes_root(metric):
         precision, recall = _unweighted(precision, rules), _unweighted(recall, rules)
     if rules.decimals is not None:
         precision, recall = _rounded(precision, rules.decimals), _rounded(recall, rules.decimals)

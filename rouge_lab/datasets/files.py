@@ -5,17 +5,16 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rouge_lab.datasets.download import NotOnServerError, download
 from rouge_lab.errors import RougeError
 
-# Seconds to connect, which is short so that being offline shows at once, and between two reads.
-_TIMEOUTS = (3.05, 60)
+_HUB = "https://huggingface.co"
 
 
 @dataclass(frozen=True)
@@ -41,14 +40,17 @@ class Published:
         return [f"{self.root}/{path}" for path in self.paths]
 
     @property
+    def hub_urls(self) -> list[str]:
+        """The addresses at Hugging Face or at ``HF_ENDPOINT``; none for another publisher."""
+        endpoint = (os.environ.get("HF_ENDPOINT") or _HUB).rstrip("/")
+        on_hub = (url for url in self.publisher_urls if url.startswith(f"{_HUB}/"))
+        return [endpoint + url.removeprefix(_HUB) for url in on_hub]
+
+    @property
     def urls(self) -> list[str]:
         if mirror := os.environ.get("ROUGE_LAB_MIRROR"):
             return [f"{mirror.rstrip('/')}/{self.corpus}/{name}" for name in self.names]
-        return self.publisher_urls
-
-
-class _NotOnServerError(RougeError):
-    """The server answered that it has no such file, so another address may."""
+        return self.hub_urls or self.publisher_urls
 
 
 def cache_folder(corpus: str) -> Path:
@@ -66,7 +68,7 @@ def fetch(file: Published) -> Path:
     for url in earlier:
         try:
             return _fetch_from(url, file)
-        except _NotOnServerError:
+        except NotOnServerError:
             continue
     return _fetch_from(last, file)
 
@@ -75,7 +77,10 @@ def _fetch_from(url: str, file: Published) -> Path:
     import pooch
 
     def transfer(url: str, temporary: str, _: object) -> None:
-        _transfer(url, Path(temporary), file)
+        token = os.environ.get("HF_TOKEN", "").strip() if url in file.hub_urls else ""
+        download(url, Path(temporary), file.names[0], token)
+        if file.looks_right and not file.looks_right(Path(temporary)):
+            raise RougeError(f"What {url} sent is not the publisher's file, so it was not kept.")
 
     # pooch writes to a temporary file, checks the checksum, and only then renames it.
     name, folder = file.names[0], cache_folder(file.corpus)
@@ -94,40 +99,6 @@ def _fetch_from(url: str, file: Published) -> Path:
             f"The file at {url} does not have the publisher's checksum (SHA-256 {file.sha256}), "
             "so it was not kept."
         ) from error
-
-
-def _transfer(url: str, target: Path, file: Published) -> None:
-    import pooch
-    import requests
-    from tqdm import tqdm
-
-    with tqdm(desc=file.names[0], total=1, unit="B", unit_scale=True, leave=False) as bar:
-        download = pooch.HTTPDownloader(
-            progressbar=bar,
-            chunk_size=1 << 16,
-            timeout=_TIMEOUTS,
-            headers={"Accept-Encoding": "identity"},  # so that the stated length is the file's
-        )
-        try:
-            download(url, target, None)
-        except requests.HTTPError as error:
-            status = error.response.status_code if error.response is not None else None
-            kind = _NotOnServerError if status == HTTPStatus.NOT_FOUND else RougeError
-            raise kind(f"Could not download {url}: the server answered {status}.") from error
-        except requests.exceptions.ChunkedEncodingError as error:
-            raise _cut_short(url) from error
-        except requests.RequestException as error:
-            raise RougeError(
-                f"Could not download {url} ({type(error).__name__}). Are you offline?"
-            ) from error
-    if target.stat().st_size < bar.total:  # urllib3 before version 2 does not notice
-        raise _cut_short(url)
-    if file.looks_right and not file.looks_right(target):
-        raise RougeError(f"What {url} sent is not the publisher's file, so it was not kept.")
-
-
-def _cut_short(url: str) -> RougeError:
-    return RougeError(f"The connection to {url} was cut, and nothing was kept. Try again.")
 
 
 def local_folders(corpus: str, path: Path | None) -> list[Path]:
