@@ -42,6 +42,11 @@ _STEPS = {
     r"Porter\(\)|PublishedPorter\(.*\)|PyRougeStems\(.*\)": "Porter stemming",
     r"Lemmas\(language='([\w-]+)'\)": r"lemmatization (\1)",
     r"StopWords\(language='([\w-]+)'(?:,segmented=True)?\)": r"stop-word removal (\1)",
+    r"XlsumCleaning\(\)": "lower-casing, removal of punctuation",
+    r"XlsumWords\(\)": "runs of letters or of digits as tokens",
+    r"XlsumSegments\(.*\)|JiebaSpaces\(\)": "word segmentation",
+    r"XlsumStems\(.*\)": "Snowball stemming of all but stop words",
+    r"PyRougeContractions\(\)": "splitting of five contractions",
     r"SmartStopWords\(\)": "stop-word removal (SMART list)",
     r"SplitCompounds\((?:language='[\w-]+')?\)": "compound splitting",
 }
@@ -49,6 +54,9 @@ _PROGRAMS = {
     "perl": "ROUGE-1.5.5",
     "rouge-score": "the rouge-score package",
     "py-rouge": "the py-rouge package",
+    "py-rouge-weighted": "the py-rouge package, whose ROUGE-W weight also changes its ROUGE-L",
+    "xlsum": "XL-Sum's multilingual scorer",
+    "rouge-chinese": "the rouge-chinese package",
     "pltrdy-1.0.1": "the rouge package 1.0.1",
     "pltrdy-0.3.2": "the rouge package 0.3.2",
 }
@@ -97,9 +105,9 @@ def methods(frame: pd.DataFrame, *, score: Names | None = None) -> str:
     scored = np.asarray(~np.isnan(sample.scores).all(axis=1))
     references = ReferenceCounts.of(sample.texts).each
     ways = [
-        (signatures[0], rows[scored[rows]])
-        for (_, rows), signatures in zip(sample.groups, sample.signatures.each, strict=True)
-        if signatures
+        (sample.signatures.each[group][0], rows[scored[rows]])
+        for group, rows in sorted(sample.groups, key=lambda each: each[1][0])
+        if sample.signatures.each[group]
     ]
     said = [f"The outputs were scored in {len(ways)} ways."] if len(ways) > 1 else []
     for signature, rows in ways:
@@ -128,7 +136,8 @@ def _scoring(
     program = parsed.program
     imitating = f", reproducing {_PROGRAMS.get(program, program)}" if program else ""
     language = f" for the language {parsed.language}" if parsed.language else ""
-    by_sentence = "rougeLsum" in metrics or (program == "perl" and "rougeW" in metrics)
+    # Every program that has ROUGE-W takes it sentence by sentence.
+    by_sentence = "rougeLsum" in metrics or (bool(program) and "rougeW" in metrics)
     steps = parsed.steps(splitter=by_sentence)
     phrases = [_worded(step, _STEPS) for step in steps]
     choices = [phrase or step for phrase, step in zip(phrases, steps, strict=True)]
@@ -140,7 +149,7 @@ def _scoring(
         choices.append(f"a length limit of {parsed.limit}")
     if parsed.ngrams == "distinct":
         choices.append("each distinct n-gram counted once")
-    if "rougeW" in metrics:
+    if "rougeW" in metrics or program == "py-rouge-weighted":
         choices.append(f"a ROUGE-W weight of {parsed.weight}")
     if parsed.alpha:
         choices.append(f"F weighted by α = {parsed.alpha}")

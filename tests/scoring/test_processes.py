@@ -8,6 +8,7 @@ import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -173,10 +174,13 @@ def test_nowhere_to_keep_compiled_code(tmp_path):
 # Counts what this process compiles and loads, and lists the processes that it has started.
 WATCHED = """
     import os, time, warnings
+    import rouge_lab.jit
     from numba.core import event
     warnings.simplefilter("ignore", rl.RougeWarning)
-    compiled = event.RecordingListener()
-    event.register("numba:compile", compiled)
+    listener = event.RecordingListener()
+    event.register("numba:compile", listener)
+    def compiled():
+        return sum(heard.is_start for _, heard in listener.buffer)
     sample = pd.concat([rl.datasets.load("sample")] * 8, ignore_index=True)
     def children():
         return open(f"/proc/self/task/{os.getpid()}/children").read().split()
@@ -200,7 +204,7 @@ def filled_cache(tmp_path_factory):
     (child,) = children()
     assert os.waitpid(int(child), 0)[1] == 0
     pd.testing.assert_frame_equal(sample.rouge.score(), expected)
-    print(len(compiled.buffer), loaded())
+    print(compiled(), loaded())
     """
     assert run(WATCHED + code, **with_cache(folder)).stdout == "0 1\n"
     return folder
@@ -211,12 +215,12 @@ def test_what_was_compiled_in_the_background_serves_every_job(filled_cache):
     code = """
     rows = sample.head(240)
     metrics = ["rouge1", "rouge2", "rouge4", "rougeL", "rougeLsum", "rougeW", "rougeS", "rougeSU4"]
-    for options in [{"stem": True}, *({"scorer": name} for name in ("perl", "py-rouge", "billsum"))]:
-        own = {**options, "metrics": metrics[: 8 if "stem" in options else 2] + ["rougeLsum"]}
-        both = [rows.rouge.score(compiled=way, **own) for way in (True, False)]
+    profiles = [{"scorer": name} for name in ("perl", "py-rouge", "billsum", "rouge-score")]
+    for options in [{"stem": True, "metrics": metrics}, *profiles]:
+        both = [rows.rouge.score(compiled=way, **options) for way in (True, False)]
         pd.testing.assert_frame_equal(*both)
     rows.rouge.baseline("oracle", unit="word", compiled=True)
-    print(len(compiled.buffer), children())
+    print(compiled(), children())
     """
     assert run(WATCHED + code, **with_cache(filled_cache)).stdout == "0 []\n"
 
@@ -224,12 +228,13 @@ def test_what_was_compiled_in_the_background_serves_every_job(filled_cache):
 @posix_only
 def test_the_background_compiler_ends_with_the_process_that_started_it(tmp_path):
     done = run(WATCHED + "    sample.rouge.score(); print(*children())", **with_cache(tmp_path))
-    assert not os.path.exists(f"/proc/{int(done.stdout)}")
+    assert not Path(f"/proc/{int(done.stdout)}").exists()
 
 
 ONE_KERNEL_JOB = """
     pair = pd.DataFrame({"prediction": ["a b"], "reference": ["a c"]})
-    print(pair.rouge.score(metrics="rouge1", compiled=True)["rouge1_f"].item(), bool(compiled.buffer))
+    scored = pair.rouge.score(metrics="rouge1", compiled=True)
+    print(scored["rouge1_f"].item(), compiled() > 0)
 """
 
 
