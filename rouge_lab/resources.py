@@ -1,5 +1,6 @@
-"""Finding the folders that ship with the package."""
+"""Finding the folders that ship with the package, and those of the user's cache."""
 
+import os
 from pathlib import Path
 
 from rouge_lab.errors import RougeError
@@ -26,3 +27,12 @@ def bundled(name: str) -> Path:
     if not path.exists():
         raise RougeError(f"{path} is missing from this installation. Reinstall rouge-lab.")
     return path
+
+
+def cache_folder(name: str) -> Path:
+    """Return a folder of the cache, such as a corpus's, without creating it."""
+    if chosen := os.environ.get("ROUGE_LAB_CACHE"):
+        return Path(chosen).expanduser() / name
+    import pooch
+
+    return Path(pooch.os_cache("rouge-lab")) / name

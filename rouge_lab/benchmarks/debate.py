@@ -1,6 +1,7 @@
 """The DebateSum evaluation (Roush and Balaji 2020), in which a model underlines words."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -10,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.analysis.results import Section, View
-from rouge_lab.arrays import Floats, Ints, starts_of
 from rouge_lab.benchmarks.evaluation import Evaluation, evaluate, with_usual_metrics
+from rouge_lab.core import underlining
 from rouge_lab.errors import RougeError, did_you_mean
 from rouge_lab.schema import score_names
+from rouge_lab.scoring.batch.effort import Run
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.scorer import Score, Scorer
@@ -25,8 +27,7 @@ _PUBLISHED = [
     ("GPT2-Medium", "paper's test", 52.07, 34.20, 53.23),
     ("Longformer", "paper's test", 60.21, 38.53, 57.21),
 ]
-_RUN_BONUS = 1.0
-_WHOLE, _WITHOUT_PUNCTUATION, _FRAGMENT = 3.0, 2.8, 1.0
+_SECONDS_A_CELL = 3e-8  # of plain Python, for each token of a card and word of its extract
 
 
 class Underlining(NamedTuple):
@@ -155,7 +156,8 @@ def gold_labels(*, card: str | Sequence[str], extract: str | Sequence[str]) -> U
     [False, False, False, True, True, False]
     """
     tokens = _tokens(card, "card")
-    return Underlining(tokens, underlined_tokens(tokens, _words(extract, "extract")))
+    (labels,) = _gold_labels([Underlining(tokens, [])], [_words(extract, "extract")]).values()
+    return Underlining(tokens, labels)
 
 
 def token_scores(
@@ -199,11 +201,16 @@ def _gold_labels(
     cards: list[Underlining], extracts: list[list[str] | None]
 ) -> dict[int, list[bool]]:
     """Return the labels of each card that has an extract, by its position."""
-    return {
-        position: underlined_tokens(cards[position].tokens, extract)
-        for position, extract in enumerate(extracts)
-        if extract is not None
-    }
+    known = {place: extract for place, extract in enumerate(extracts) if extract is not None}
+    cells = sum(len(cards[place].tokens) * len(extract) for place, extract in known.items())
+
+    def label(run: Run) -> dict[int, list[bool]]:
+        find = underlining.underlined_tokens
+        if run.compiled:
+            from rouge_lab.core.kernels.underlining import underlined_tokens as find
+        return {place: find(cards[place].tokens, extract) for place, extract in known.items()}
+
+    return Run().do(cells * _SECONDS_A_CELL, label)
 
 
 def _token_score(cards: list[Underlining], gold: dict[int, list[bool]]) -> Score:
@@ -224,90 +231,37 @@ def _read(
         words, marks = _tokens(card, f"tokens[{position}]"), items(f"labels[{position}]", marks)
         lengths = {"tokens": len(words), "labels": len(marks)}
         require_equal_lengths(lengths, f" for the document at position {position}")
-        cards.append(Underlining(words, [_label(m, position, i) for i, m in enumerate(marks)]))
+        cards.append(Underlining(words, _labels(marks, position)))
         missing = pd.api.types.is_scalar(extract) and pd.isna(extract)
         extracts.append(None if missing else _words(extract, f"references[{position}]"))
     return cards, extracts
 
 
 def _tokens(value: Any, name: str) -> list[str]:
-    tokens = value.split() if isinstance(value, str) else items(name, value)
-    for position, token in enumerate(tokens):
-        if not isinstance(token, str):
-            raise RougeError(
-                f"{name} holds {token!r:.40} at position {position}. Tokens must be text."
-            )
+    if isinstance(value, str):
+        return value.split()
+    tokens = items(name, value)
+    if not all(issubclass(kind, str) for kind in set(map(type, tokens))):
+        position, token = next(each for each in enumerate(tokens) if not isinstance(each[1], str))
+        raise RougeError(f"{name} holds {token!r:.40} at position {position}. Tokens must be text.")
     return tokens
 
 
 def _words(extract: Any, name: str) -> list[str]:
-    return " ".join(_tokens(extract, name)).split()
+    return (extract if isinstance(extract, str) else " ".join(_tokens(extract, name))).split()
 
 
-def _label(label: Any, document: int, token: int) -> bool:
+def _labels(labels: list[Any], document: int) -> list[bool]:
+    with suppress(KeyError, TypeError):
+        return list(map(_LABELS.__getitem__, labels))
+    token, label = next(
+        (token, label)
+        for token, label in enumerate(labels)
+        if not isinstance(label, Hashable) or label not in _LABELS
+    )
     value = label.item() if isinstance(label, np.generic) else label
-    if isinstance(value, Hashable) and value in _LABELS:
-        return _LABELS[value]
     raise RougeError(
         f"Unknown label {value!r:.40} at labels[{document}][{token}]."
         f"{did_you_mean(value, list(_LABELS)[:2])} Use 'underlined' and 'not-underlined', "
         "booleans, or 0 and 1."
     )
-
-
-def underlined_tokens(card: Sequence[str], extract: Sequence[str]) -> list[bool]:
-    """Mark the card's tokens that the extract's words come from, in order.
-
-    Dynamic programming picks the best path, where whole words are worth more than parts of
-    words, and a word that directly follows the last one earns a bonus.
-    """
-    text, starts = " ".join(card), starts_of([len(token) + 1 for token in card])
-    found = {word: _places(word, text, starts) for word in set(extract)}
-    # Cell p + 1 holds the best path that ends at token p, as its worth and its last link.
-    worth = np.full(len(card) + 1, -np.inf)
-    worth[0], last_link = 0.0, np.full(len(card) + 1, -1)
-    cells = np.arange(len(card) + 1)
-    tokens, parents, links = [], [], 0
-    for word in extract:
-        places, gains = found[word]
-        leading = np.maximum.accumulate(worth)
-        leader = np.maximum.accumulate(np.where(worth == leading, cells, 0))[places]
-        continued = worth[places] + np.where(places > 0, _RUN_BONUS, 0)
-        before = np.where(continued >= worth[leader], places, leader)
-        gained = np.maximum(continued, worth[leader]) + gains
-        better = gained > worth[places + 1]
-        tokens.append(places[better])
-        parents.append(last_link[before[better]])
-        worth[tokens[-1] + 1] = gained[better]
-        last_link[tokens[-1] + 1] = np.arange(links, links + len(tokens[-1]))
-        links += len(tokens[-1])
-
-    labels = [False] * len(card)
-    if links:
-        token_of, parent_of = np.concatenate(tokens), np.concatenate(parents)
-        link = last_link[worth.argmax()]
-        while link >= 0:
-            labels[token_of[link]], link = True, parent_of[link]
-    return labels
-
-
-def _places(word: str, text: str, starts: Ints) -> tuple[Ints, Floats]:
-    """Return the tokens that hold the word, and what each is worth as its origin."""
-    gains: dict[int, float] = {}
-    spans, at = [], text.find(word)
-    while at >= 0:
-        spans.append(at)
-        at = text.find(word, at + 1)
-    for at, token in zip(spans, (starts.searchsorted(spans, "right") - 1).tolist(), strict=True):
-        rest = text[starts[token] : at] + text[at + len(word) : starts[token + 1] - 1]
-        gain = _WHOLE
-        if rest:
-            gain = _FRAGMENT if _is_word_part(text, at, word) else _WITHOUT_PUNCTUATION
-        gains[token] = max(gain, gains.get(token, 0))
-    return np.array(list(gains), np.int64), np.array(list(gains.values()), np.float64)
-
-
-def _is_word_part(text: str, at: int, word: str) -> bool:
-    end = at + len(word)
-    joined_before = text[max(at - 1, 0) : at].isalnum() and word[0].isalnum()
-    return joined_before or (word[-1].isalnum() and text[end : end + 1].isalnum())

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from rouge_lab.datasets.download import NotOnServerError, download
 from rouge_lab.errors import RougeError
+from rouge_lab.resources import cache_folder
 
 _HUB = "https://huggingface.co"
 
@@ -51,15 +52,6 @@ class Published:
         if mirror := os.environ.get("ROUGE_LAB_MIRROR"):
             return [f"{mirror.rstrip('/')}/{self.corpus}/{name}" for name in self.names]
         return self.hub_urls or self.publisher_urls
-
-
-def cache_folder(corpus: str) -> Path:
-    """Return the folder that a corpus is downloaded to, without creating it."""
-    if chosen := os.environ.get("ROUGE_LAB_CACHE"):
-        return Path(chosen).expanduser() / corpus
-    import pooch
-
-    return Path(pooch.os_cache("rouge-lab")) / corpus
 
 
 def fetch(file: Published) -> Path:

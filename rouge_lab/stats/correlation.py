@@ -3,19 +3,23 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rouge_lab.arrays import Floats, Ints
 from rouge_lab.stats.means import document_means
 from rouge_lab.stats.resampling import Resampler, batches, divide, renumber, sum_by
 
 Method: TypeAlias = Literal["pearson", "spearman", "kendall"]
+Ranks: TypeAlias = NDArray[np.int32]
 METHODS: tuple[Method, ...] = ("pearson", "spearman", "kendall")
 
 _JACKKNIFE_BLOCKS = 50
 _BOOTSTRAP_BLOCKS = 200
 _MANY_BLOCKS = 10_000
 _RANKED_ROWS = 300_000
-_LONG = 100
+# Kendall's tau of longer sequences, or of a few that are not short, is left to SciPy.
+_SHORT, _LONG, _MANY_PAIRS = 100, 1024, 20
+_CACHED_ROWS = 1024
 _MANY_ROWS = 20_000
 _NEARLY_ONE = 1 - 1e-12
 
@@ -186,26 +190,58 @@ def _pearson_without_each(x: Floats, y: Floats, blocks: Ints, count: int) -> Flo
 def _kendall(x: Floats, y: Floats) -> Floats:
     """Return tau-b."""
     shape = np.broadcast_shapes(x.shape, y.shape)
-    if shape[-1] > _LONG:
+    size = shape[-1]
+    if size > _LONG or (size > _SHORT and np.prod(shape[:-1]) < _MANY_PAIRS):
         from scipy.stats import kendalltau
 
-        sides = (np.broadcast_to(side, shape).reshape(-1, shape[-1]) for side in (x, y))
+        sides = (np.broadcast_to(side, shape).reshape(-1, size) for side in (x, y))
         taus = [kendalltau(a, b).statistic for a, b in zip(*sides, strict=True)]
         return np.reshape(taus, shape[:-1])
-    # With the compared axis first, each step below runs over contiguous memory.
-    a, b = (np.moveaxis(side[(None,) * (len(shape) - side.ndim)], -1, 0).copy() for side in (x, y))
-    agree, untied_a, untied_b = (np.zeros(shape[:-1]) for _ in range(3))
-    for first in range(shape[-1] - 1):
-        order_a, order_b = (
-            (side[first + 1 :] > side[first]).view(np.int8)
-            - (side[first + 1 :] < side[first]).view(np.int8)
-            for side in (a, b)
-        )
-        agree += (order_a * order_b).sum(axis=0, dtype=np.int8)
-        untied_a += np.abs(order_a).sum(axis=0, dtype=np.int8)
-        untied_b += np.abs(order_b).sum(axis=0, dtype=np.int8)
-    tau = divide(agree, np.sqrt(untied_a * untied_b))
-    return np.where(np.isnan(a).any(axis=0) | np.isnan(b).any(axis=0), np.nan, tau)
+    (first, first_ties), (second, second_ties) = _least_ranks(x), _least_ranks(y)
+    # In the order of y, and of x where that ties, the pairs that disagree are x's inversions.
+    both = np.sort(second * _LONG + first, axis=-1)
+    untied = size * (size - 1) // 2 - first_ties, size * (size - 1) // 2 - second_ties
+    balance = untied[0] - second_ties + _ties(_run_starts(both)) - 2 * _inversions(both % _LONG)
+    tau = divide(balance, np.sqrt(untied[0] * untied[1].astype(float)))
+    return np.where(np.isnan(x).any(axis=-1) | np.isnan(y).any(axis=-1), np.nan, tau)
+
+
+def _least_ranks(values: Floats) -> tuple[Ranks, Ints]:
+    """Count the smaller values for each value, and the tied pairs, along the last axis."""
+    order = np.argsort(values, axis=-1)
+    starts = _run_starts(np.take_along_axis(values, order, -1))
+    ranks = np.empty(values.shape, np.int32)
+    np.put_along_axis(ranks, order, starts, -1)
+    return ranks, _ties(starts)
+
+
+def _run_starts(ordered: Floats | Ranks) -> Ranks:
+    """Return where each value's run of equal values starts."""
+    starts = np.zeros(ordered.shape, np.int32)
+    places = np.arange(1, ordered.shape[-1], dtype=np.int32)
+    np.multiply(ordered[..., 1:] != ordered[..., :-1], places, out=starts[..., 1:])
+    return np.maximum.accumulate(starts, axis=-1)
+
+
+def _ties(starts: Ranks) -> Ints:
+    size = starts.shape[-1]
+    return np.asarray(size * (size - 1) // 2 - starts.sum(axis=-1, dtype=np.int64))
+
+
+def _inversions(ranks: Ranks) -> Ints:
+    """Count the pairs that are out of order. Comparing all is quick, at a byte or two each."""
+    size = ranks.shape[-1]
+    small = np.min_scalar_type(size)
+    rows = ranks.reshape(-1, size).astype(small)
+    counts = np.empty(len(rows), np.int64)
+    # With the compared axis first, each step runs over contiguous memory that stays in the cache.
+    for start in range(0, len(rows), _CACHED_ROWS):
+        part = rows[start : start + _CACHED_ROWS].T.copy()
+        greater_before = np.zeros_like(part)
+        for place in range(size - 1):
+            greater_before[place + 1 :] += (part[place + 1 :] < part[place]).view(np.uint8)
+        counts[start : start + _CACHED_ROWS] = greater_before.sum(axis=0)
+    return counts.reshape(ranks.shape[:-1])
 
 
 def _centred(values: Floats) -> Floats:

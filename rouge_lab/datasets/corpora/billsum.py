@@ -7,7 +7,6 @@ import pandas as pd
 
 from rouge_lab.datasets.files import (
     Published,
-    cache_folder,
     find,
     find_local,
     is_cached,
@@ -18,6 +17,7 @@ from rouge_lab.datasets.files import (
     require_columns,
 )
 from rouge_lab.errors import RougeError, unknown
+from rouge_lab.resources import cache_folder
 
 _ROOT = "https://huggingface.co/datasets/FiscalNote/billsum/resolve/main"
 _AUTHORS_FILES = {

@@ -4,6 +4,7 @@ import os
 
 import pandas as pd
 
+from rouge_lab.core.kernels.underlining import underlined_tokens
 from rouge_lab.scoring.baselines import baseline
 from rouge_lab.scoring.frame import score_frame
 
@@ -16,3 +17,4 @@ if __name__ == "__main__":
         score_frame(frame, metrics=metrics, compiled=True)
     score_frame(frame, metrics=["rougeLsum", "rougeW"], scorer="perl", compiled=True)
     baseline(frame, "oracle", compiled=True)
+    underlined_tokens(text.split(), text.split())

@@ -5,15 +5,16 @@ import threading
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import regex
 
 from rouge_lab.errors import RougeError
 from rouge_lab.text.compounds import grammar
-from rouge_lab.text.compounds.lexicon import Lexicon, read_simplemma
+from rouge_lab.text.compounds.lexicon import Lexicon
 from rouge_lab.text.compounds.parts import Parts
 from rouge_lab.text.compounds.search import LONGEST_COMPOUND, Search, Seen
+from rouge_lab.text.compounds.stored import german_parts
 from rouge_lab.text.language.table import COMPOUNDS, resolve_language, supported
 from rouge_lab.text.steps.base import Filter, Normalizer
 
@@ -31,8 +32,8 @@ class SplitCompounds(Filter):
 
     A modifier comes out as its dictionary form, and the head as it is inflected. Where a word
     splits does not depend on its case, and the parts are written in the case of the token.
-    Derived words, verbs, loanwords and names are meant to stay whole. The lexicon is loaded
-    at first use, which takes a few seconds.
+    Derived words, verbs, loanwords and names are meant to stay whole. The first use after
+    installing takes a few seconds, and keeps what it learned in the cache.
 
     Parameters
     ----------
@@ -153,12 +154,7 @@ def _search(step: SplitCompounds) -> Search:
     )
 
 
-@lru_cache(maxsize=2)
-def _german_parts(linking: tuple[str, ...]) -> Parts:
-    return Parts(_german_lexicon(), linking)
-
-
-_german_lexicon = cache(read_simplemma)
+_german_parts = lru_cache(maxsize=2)(german_parts)
 
 
 def _split_word(token: str, search: Search, seen: Seen) -> list[str]:
