@@ -21,6 +21,7 @@ from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options, options_among
 from rouge_lab.scoring.plan import ScoringPlan
 from rouge_lab.scoring.scorer import Scorer
+from rouge_lab.stats.resampling import Resampler
 from rouge_lab.text import Pipeline
 
 _dd: Any = import_extra("dask.dataframe", "dask", "rouge_lab.dask")
@@ -80,7 +81,7 @@ class DaskRougeAccessor:
         Returns
         -------
         dask.dataframe.DataFrame
-            Not yet computed.
+            Not yet computed. Notes and signatures are strings, not categories.
 
         Examples
         --------
@@ -97,9 +98,7 @@ class DaskRougeAccessor:
             )
         run = Run(1 if threads is None else threads, False, compiled)
         job = _ScorePartition(options, prediction, reference, run)
-        meta = job(self._frame._meta)
-        meta = _dd.utils.clear_known_categories(meta, cols=[n for n in CATEGORICAL if n in meta])
-        return self._frame.map_partitions(job, meta=meta)
+        return self._frame.map_partitions(job, meta=job(self._frame._meta))
 
     @suggests_options
     def summary(
@@ -133,6 +132,7 @@ class DaskRougeAccessor:
         >>> ddf.rouge.score().rouge.summary(by="domain", score="rouge1_f")["n"].tolist()
         [60, 60, 60, 60]
         """
+        Resampler(confidence, resamples, seed)  # A mistake is reported before any work is done.
         meta = self._frame._meta
         named = {"by": as_names(by), "score": as_names(score), "doc_id": as_names(doc_id)}
         for option, names in named.items():
@@ -192,7 +192,10 @@ class _ScorePartition:
             raise RougeError(f"{place}{error}") from None
         for message in findings.messages():
             _warn_client(f"{place}{message}")
-        return scored
+        # A partition with no categories comes back from Parquet in a type that Dask cannot join.
+        return scored.astype(
+            {n: scored[n].cat.categories.dtype for n in CATEGORICAL if n in scored}
+        )
 
 
 def _refuse_printed_lists(texts: TextColumns) -> None:

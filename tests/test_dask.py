@@ -147,3 +147,17 @@ def test_a_workers_warning_reaches_the_client(client):
         ):
             time.sleep(0.05)
     assert any("missing prediction" in str(warning.message) for warning in caught)
+
+
+@pytest.mark.filterwarnings("ignore::rouge_lab.RougeWarning")
+@pytest.mark.parametrize("noted", [0, 5])
+def test_scores_come_back_from_parquet_whichever_partitions_have_notes(client, tmp_path, noted):
+    frame = pd.DataFrame({"output": list("abcdef"), "reference": "a", "kept": [1, 1, 0, 0, 1, 1]})
+    frame.loc[noted, "output"] = ""
+    parts = dd.from_pandas(frame, npartitions=3).query("kept == 1")
+    parts.rouge.score(prediction="output").to_parquet(tmp_path / "scored")
+    back = dd.read_parquet(tmp_path / "scored")
+    expected = frame.query("kept == 1").rouge.score(prediction="output")
+    assert back.compute()["rouge_note"].dropna().to_dict() == {noted: "empty prediction"}
+    assert back.rouge.score().compute()["rouge1_f"].tolist() == expected["rouge1_f"].tolist()
+    pd.testing.assert_frame_equal(back.rouge.summary(), expected.rouge.summary(), check_dtype=False)

@@ -1,6 +1,7 @@
 """Score a DataFrame, in one way or in several: make a plan, run it, and add the results."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -183,7 +184,7 @@ def _scored(plan: ScoringPlan, outcome: Outcome) -> pd.DataFrame:
         padding = [""] * (frame.columns.nlevels - 1)
         new.columns = pd.MultiIndex.from_tuples([(name, *padding) for name in added])
     scored = pd.concat([kept, new], axis=1)
-    scored.columns.names, scored.attrs = frame.columns.names, frame.attrs
+    scored.columns.names, scored.attrs = frame.columns.names, deepcopy(frame.attrs)
     return scored
 
 

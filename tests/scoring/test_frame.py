@@ -281,3 +281,18 @@ def test_a_filter_runs_once_per_distinct_token(compiled):
     pipeline = rl.Pipeline(filters=[rl.text.CaseFold(), record])
     rl.datasets.load("sample").rouge.score(pipeline=pipeline, compiled=compiled)
     assert len(seen) == len(set(seen)) > 1000
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda frame: frame.rouge.score(),
+        lambda frame: frame.rouge.support(),
+        lambda frame: rl.Calibration.from_rules("rouge1_f >= 0.4").apply(frame),
+    ],
+)
+def test_a_result_has_its_own_copy_of_nested_attrs(call):
+    frame = rl.datasets.load("sample").head(4).rouge.score()
+    frame.attrs = {"run": {"seeds": [1]}}
+    call(frame).attrs["run"]["seeds"].append(2)
+    assert frame.attrs == {"run": {"seeds": [1]}}
