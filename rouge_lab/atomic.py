@@ -3,20 +3,22 @@
 import os
 import secrets
 import shutil
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from rouge_lab.errors import RougeError
+from rouge_lab.signals import when_terminated
 
 
 @contextmanager
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a temporary path that takes the place of `path` if the block ends without error.
 
-    After an error or an interrupt the temporary file is removed and `path` is untouched. A link
-    is followed, and a file that is replaced keeps its permissions. A device or a pipe cannot be
-    replaced, so it is yielded itself.
+    After an error, an interrupt, SIGTERM or SIGHUP the temporary file is removed and `path` is
+    untouched. A link is followed, and a file that is replaced keeps its permissions. A device or a
+    pipe cannot be replaced, so it is yielded itself.
 
     Raises
     ------
@@ -56,13 +58,20 @@ def _replacing(target: Path) -> Iterator[Path]:
         raise RougeError(f"Cannot write {target}: it is read-only. Choose another name.")
     # The suffix is kept for writers that choose a format by it.
     temporary = target.with_name(f".partial-{secrets.token_hex(6)}{target.suffix}")
-    try:
-        temporary.touch(exist_ok=False)
-        if target.exists():
-            shutil.copymode(target, temporary)
-        yield temporary
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
-        temporary.replace(target)
-    finally:
+
+    def remove_and_end(number: int) -> None:
         temporary.unlink(missing_ok=True)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    with when_terminated(remove_and_end):
+        try:
+            temporary.touch(exist_ok=False)
+            if target.exists():
+                shutil.copymode(target, temporary)
+            yield temporary
+            with temporary.open("rb+") as written:
+                os.fsync(written.fileno())
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)

@@ -6,7 +6,6 @@ import os
 import re
 import signal
 import sys
-import threading
 import traceback
 import warnings
 from collections import Counter
@@ -21,6 +20,7 @@ import typer
 from typer.core import TyperCommand
 
 from rouge_lab.errors import Problem, RougeError, RougeWarning
+from rouge_lab.signals import when_terminated
 from rouge_lab.tables.cells import plain
 
 # The first branch passes over calls, such as the steps in a signature.
@@ -148,7 +148,7 @@ def _reporting(options: list[str]) -> Iterator[None]:
             tell(f"Warning: {in_flags(message, options)}")
 
     try:
-        with warnings.catch_warnings(), _unwinding_when_terminated():
+        with warnings.catch_warnings(), when_terminated(_unwind):
             warnings.simplefilter("always", RougeWarning)
             warnings.showwarning = show
             yield
@@ -165,18 +165,6 @@ def _reporting(options: list[str]) -> Iterator[None]:
         raise typer.Exit(CRASHED) from None
 
 
-@contextmanager
-def _unwinding_when_terminated() -> Iterator[None]:
-    """Make `kill` raise, so that a half-written output is removed as it is after Ctrl-C."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    def unwind(number: int, _: object) -> None:
-        raise SystemExit(128 + number)
-
-    previous = signal.signal(signal.SIGTERM, unwind)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+def _unwind(number: int) -> None:
+    """End by an exception, so that a half-written output is removed as it is after Ctrl-C."""
+    raise SystemExit(128 + number)

@@ -87,13 +87,14 @@ def test_a_full_disk_leaves_the_old_output(table):
 
 
 @posix
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_leaves_no_output(table, sent):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_an_interrupt_leaves_no_output(table, name):
+    sent = signal.Signals[name]
     table.write_text("prediction,reference\n" + "a b,a c\n" * 3_000_000)
     with subprocess.Popen(
         [*PROGRAM, "score", table, "--output", table.with_name("out.parquet")],
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        preexec_fn=lambda: signal.signal(sent, signal.SIG_DFL),
     ) as process:
         while len(list(table.parent.iterdir())) == 1 and process.poll() is None:
             time.sleep(0.01)
@@ -101,3 +102,32 @@ def test_an_interrupt_leaves_no_output(table, sent):
         assert b"Traceback" not in process.communicate()[1]
     assert process.returncode == 128 + sent
     assert list(table.parent.iterdir()) == [table]
+
+
+WRITE_AND_SIGNAL = """
+import signal, sys, pandas as pd, rouge_lab as rl
+sent = signal.Signals[sys.argv[2]]
+signal.signal(sent, signal.Handlers[sys.argv[3]])
+
+class Cell:
+    def __str__(self):
+        signal.raise_signal(sent)
+        return "text"
+
+rl.write_table(pd.DataFrame({"a": [Cell()]}), sys.argv[1])
+"""
+
+
+@posix
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_script_that_is_ended_while_it_writes_leaves_nothing(tmp_path, name):
+    line = [sys.executable, "-c", WRITE_AND_SIGNAL, tmp_path / "t.csv", name, "SIG_DFL"]
+    assert subprocess.run(line).returncode == -signal.Signals[name]
+    assert not list(tmp_path.iterdir())
+
+
+@posix
+def test_under_nohup_a_hangup_ends_nothing(tmp_path):
+    line = [sys.executable, "-c", WRITE_AND_SIGNAL, tmp_path / "t.csv", "SIGHUP", "SIG_IGN"]
+    assert subprocess.run(line).returncode == 0
+    assert rl.read_table(tmp_path / "t.csv")["a"].tolist() == ["text"]
