@@ -9,6 +9,7 @@ from tests.shared_data import ROOT
 
 PACKAGE = ROOT / "rouge_lab"
 BASE = {"arrays", "atomic", "checks", "display", "errors", "jit", "resources", "schema", "screen"}
+BASE |= {"limits", "signals"}
 MAY_IMPORT = {
     **{name: set() for name in [*BASE, "text", "core", "stats", "tables"]},
     "datasets": {"tables"},

@@ -13,6 +13,7 @@ from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options, options_among, scorer_without_rows
 from rouge_lab.scoring.plan import has_scores, plan_for_scores
 from rouge_lab.scoring.profiles import PROFILES, perl
+from rouge_lab.stats.resampling import Resampler
 from rouge_lab.tables.names import Role
 
 _ROLES: dict[str, Role | None] = {
@@ -122,6 +123,10 @@ class Resampling:
     confidence: Annotated[float, Option(help="The level of the intervals.")] = 0.95
     resamples: Annotated[int | None, Option(metavar="N", help="How often to resample.")] = None
     seed: Annotated[int, Option(metavar="N", help="The seed of the resampling.")] = 0
+
+    def __post_init__(self) -> None:
+        if self.resamples is not None:  # A mistake is reported before any file is read.
+            Resampler(resamples=self.resamples)
 
     @property
     def options(self) -> dict[str, Any]:

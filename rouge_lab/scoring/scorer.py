@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from rouge_lab.arrays import starts_of
 from rouge_lab.core import formulas, plain
 from rouge_lab.errors import unknown, warn
+from rouge_lab.limits import MOST_BYTES
 from rouge_lab.scoring.batch.effort import Run, is_tiny
 from rouge_lab.scoring.batch.run import score_batch
 from rouge_lab.scoring.findings import Findings, Note, advise, is_ordinary, note_text, text_notes
@@ -168,7 +169,8 @@ def score_pair(
     quiet: Note | None = None,
 ) -> Scores:
     """Score one row, and warn as for a frame, except of the `quiet` notes."""
-    if isinstance(prediction, str) and isinstance(reference, str):
+    two_texts = isinstance(prediction, str) and isinstance(reference, str)
+    if two_texts and len(prediction) + len(reference) <= MOST_BYTES:
         if is_ordinary(scorer, prediction, reference):
             scores = _score_directly(scorer, prediction, reference, tokenize_plain_text)
         else:

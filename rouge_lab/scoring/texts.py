@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from rouge_lab.arrays import Flags, Ints, spread, starts_of
 from rouge_lab.errors import RougeError
+from rouge_lab.limits import MOST_BYTES, too_large
 from rouge_lab.text.flaws import are_tokens
 from rouge_lab.text.scanning.vocabulary import PADDING, Utf8Texts, from_utf8, to_utf8
 
@@ -33,7 +34,10 @@ class Texts:
         else:
             array = _from_objects(as_objects(cells), where)
         array = array.cast(pa.large_binary())
-        return cls(array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array]))
+        texts = cls(array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array]))
+        if texts.sizes.max(initial=0) > MOST_BYTES:
+            raise too_large(where(int(np.argmax(texts.sizes > MOST_BYTES))))
+        return texts
 
     def __len__(self) -> int:
         return len(self.array)

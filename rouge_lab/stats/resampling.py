@@ -7,6 +7,8 @@ import numpy as np
 
 from rouge_lab.arrays import Floats, Ints
 from rouge_lab.checks import check_fraction, check_whole
+from rouge_lab.errors import RougeError
+from rouge_lab.limits import MOST_RESAMPLES
 
 # Scores closer than this are one score: 0.4 can come out of a profile as 0.39999999999999997.
 TOLERANCE = 1e-9
@@ -28,6 +30,11 @@ class Resampler:
     def __post_init__(self) -> None:
         check_fraction(self.confidence, "confidence", 0.95)
         check_whole(self.resamples, "resamples", _MIN_RESAMPLES)
+        if self.resamples > MOST_RESAMPLES:
+            raise RougeError(
+                f"resamples is {self.resamples:,}, and the limit is {MOST_RESAMPLES:,}. Pass "
+                "fewer, such as resamples=10000."
+            )
         check_whole(self.seed, "seed", 0)
 
     @property
@@ -131,7 +138,9 @@ def mean_of_known(values: Floats, axis: int) -> Floats:
 
 
 def _draw(generator: np.random.Generator, resamples: int, documents: int) -> Floats:
-    picks = generator.integers(documents, size=(resamples, documents))
-    picks += np.arange(resamples)[:, None] * documents
-    counts = np.bincount(picks.ravel(), minlength=picks.size)
-    return counts.reshape(picks.shape).astype(np.float64)
+    weights = np.empty((resamples, documents))
+    for batch in batches(resamples, documents):
+        picks = generator.integers(documents, size=weights[batch].shape)
+        picks += np.arange(len(picks))[:, None] * documents
+        weights[batch] = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
+    return weights

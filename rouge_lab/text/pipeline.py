@@ -11,6 +11,7 @@ import numpy as np
 
 from rouge_lab.display import render
 from rouge_lab.errors import RougeError, unknown
+from rouge_lab.limits import MOST_BYTES, too_large
 from rouge_lab.text.compounds import CompoundEllipsis, SplitCompounds
 from rouge_lab.text.language.shortcuts import KEEP_CASE, language_steps, shortcuts_for
 from rouge_lab.text.language.table import find_language, resolve_language
@@ -294,7 +295,8 @@ class Pipeline:
         >>> Pipeline().tokenize("Rain. Then sun.")
         ['rain', 'then', 'sun']
         """
-        if isinstance(text, str) and text.isascii() and not may_hold_debris(text):
+        _check_text(text)
+        if text.isascii() and not may_hold_debris(text):
             return tokenize_plain_text(self, text)
         return self._tokenize(text)
 
@@ -506,6 +508,8 @@ def run_filters(filters: Iterable[Filter], tokens: list[str]) -> list[str]:
 def _check_text(text: object) -> None:
     if not isinstance(text, str):
         raise RougeError(f"A pipeline takes one text as a string, not {text!r:.60}.")
+    if len(text) > MOST_BYTES:
+        raise too_large(f"The text that begins {text[:40]!r}")
 
 
 def normalized(normalizer: Normalizer, text: str) -> str:

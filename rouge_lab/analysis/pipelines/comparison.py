@@ -1,9 +1,10 @@
 """Set ways of preprocessing against each other, on the same rows."""
 
+import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import product
+from itertools import islice, product
 from typing import Any, Literal, TypeAlias
 
 import pandas as pd
@@ -25,6 +26,7 @@ from rouge_lab.checks import check_whole
 from rouge_lab.core.rules import Combine
 from rouge_lab.display import Axes
 from rouge_lab.errors import RougeError
+from rouge_lab.limits import MOST_PIPELINES
 from rouge_lab.schema import scores_among
 from rouge_lab.scoring.columns import References, usual_column
 from rouge_lab.scoring.frame import score_plans
@@ -282,6 +284,7 @@ def variant_options(
     if grid is not None:
         own = _grid(grid)
     else:
+        _check_count(len(pipelines or {}))
         own = {name: _options(name, choice) for name, choice in (pipelines or {}).items()}
     if len(own) < 2:
         raise RougeError("Comparing needs two or more pipelines. The first is the baseline.")
@@ -308,8 +311,18 @@ def _grid(grid: Grid) -> dict[str, dict[str, Any]]:
         option for option, values in axes.items() if not pd.api.types.is_list_like(values)
     ]:
         raise RougeError(f"Give a list of values for {single[0]!r} in the grid.")
-    cells = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+    tried = [list(islice(values, MOST_PIPELINES + 1)) for values in axes.values()]
+    _check_count(math.prod(map(len, tried)))
+    cells = (dict(zip(axes, values, strict=True)) for values in product(*tried))
     return {_name(cell): cell for cell in cells}
+
+
+def _check_count(pipelines: int) -> None:
+    if pipelines > MOST_PIPELINES:
+        raise RougeError(
+            f"That makes more pipelines than the limit of {MOST_PIPELINES:,}, and each scores "
+            "every row. Try fewer options or values at a time."
+        )
 
 
 def _name(options: Mapping[str, Any]) -> str:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,6 +13,7 @@ from rouge_lab.core.corpus import Corpus, Pairs, Sentences, count_plainly
 from rouge_lab.core.formulas import combined_scores
 from rouge_lab.core.rules import Metric, Rules
 from rouge_lab.errors import Fix, RougeError
+from rouge_lab.limits import MOST_MARKS, TooManyMarksError
 from rouge_lab.scoring.batch.effort import Run, chunk_rows, plain_seconds, run_chunks
 from rouge_lab.scoring.findings import (
     Advice,
@@ -69,18 +71,34 @@ class Counting:
 
     def refuse_long_texts(self) -> None:
         """Look at the longest rows before all others, so that a refusal comes at once."""
-        rows = self.rows
         most = min(_token_limit(tally.scorer)[0] for tally in self.tallies)
-        long = {
-            *np.flatnonzero(rows.predictions.sizes > most),
-            *rows.owners[rows.references.sizes > most],
-        }
-        for row in sorted(long) if len(rows) > 1 else ():
-            list(self._corpora(rows.pack(row, row + 1), row, row + 1))
+        for row in self._rows_longer_than(most) if len(self.rows) > 1 else ():
+            self._try_row(row)
+
+    def _try_row(self, row: int) -> None:
+        try:
+            list(self._corpora(self.rows.pack(row, row + 1), row, row + 1))
+        except TooManyMarksError as error:
+            raise RougeError(f"Cannot score {self.rows.where(row)}. {error}") from None
+
+    def _rows_longer_than(self, size: int) -> list[int]:
+        rows = self.rows
+        predicted = np.flatnonzero(rows.predictions.sizes > size)
+        return sorted({*predicted.tolist(), *rows.owners[rows.references.sizes > size].tolist()})
 
     def count(self, chunk: tuple[int, int]) -> None:
         """Fill every tally's part for a run of rows."""
-        first, last = chunk
+        try:
+            self._count_rows(*chunk)
+        except TooManyMarksError:
+            # Steps see words and not rows. A counting of its own has no half-learned words.
+            afresh = Counting(self.tallies, replace(self._run, compiled=False), self._english)
+            for row in self._rows_longer_than(MOST_MARKS):
+                if row in range(*chunk):
+                    afresh._try_row(row)
+            raise
+
+    def _count_rows(self, first: int, last: int) -> None:
         size = last - first
         references = slice(self.rows.starts[first], self.rows.starts[last])
         owners = self.rows.owners[references] - first

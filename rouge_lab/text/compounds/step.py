@@ -2,7 +2,6 @@
 
 import re
 import threading
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cache, lru_cache
@@ -10,6 +9,7 @@ from functools import cache, lru_cache
 import regex
 
 from rouge_lab.errors import RougeError
+from rouge_lab.limits import normal_form
 from rouge_lab.text.compounds import grammar
 from rouge_lab.text.compounds.lexicon import Lexicon, read_simplemma
 from rouge_lab.text.compounds.parts import Parts
@@ -199,7 +199,7 @@ def _written_like(token: str, parts: list[str], search: Search) -> list[str]:
 
 
 def _fold(word: str) -> str:
-    return word.lower() if word.isascii() else unicodedata.normalize("NFC", word.casefold())
+    return word.lower() if word.isascii() else normal_form("NFC", word.casefold())
 
 
 def _folded_words(words: object, option: str) -> frozenset[str]:

@@ -1,6 +1,5 @@
 """Filters that make spellings of one word equal."""
 
-import unicodedata
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 import regex
 
+from rouge_lab.limits import normal_form
 from rouge_lab.text.language.table import resolve_language
 from rouge_lab.text.steps.base import Filter
 
@@ -22,17 +22,17 @@ _UMLAUTS = {"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "U
 
 def lower_turkic(text: str) -> str:
     """Lower-case with I paired to ı, and İ to i."""
-    composed = unicodedata.normalize("NFC", text)
+    composed = normal_form("NFC", text)
     # Tools that ignore the language lower-case İ as i with a second dot.
     return composed.replace("İ", "i").replace("I", "ı").replace("i\u0307", "i").lower()
 
 
 def _without_greek_accents(text: str) -> str:
-    return str(_GREEK_MARKS.sub("", unicodedata.normalize("NFD", text)))
+    return str(_GREEK_MARKS.sub("", normal_form("NFD", text)))
 
 
 def _without_lithuanian_dot(text: str) -> str:
-    lower = unicodedata.normalize("NFD", text.lower())
+    lower = normal_form("NFD", text.lower())
     return lower.replace("i\u0307", "i").replace("j\u0307", "j").replace("\u0328\u0307", "\u0328")
 
 
@@ -101,7 +101,7 @@ class CaseFold(Respelling):
     def __call__(self, token: str) -> str:
         if self.language is not None:
             token = CASE_RULES[self.language].prepare(token)
-        return unicodedata.normalize("NFC", token.casefold())
+        return normal_form("NFC", token.casefold())
 
 
 @dataclass(frozen=True)
@@ -121,8 +121,8 @@ class StripAccents(Respelling):
     def __call__(self, token: str) -> str:
         if token.isascii():
             return token
-        bare = _ACCENTS.sub("", unicodedata.normalize("NFD", token))
-        return unicodedata.normalize("NFC", bare).translate(_STROKES)
+        bare = _ACCENTS.sub("", normal_form("NFD", token))
+        return normal_form("NFC", bare).translate(_STROKES)
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ class TransliterateUmlauts(Respelling):
     """
 
     def __call__(self, token: str) -> str:
-        token = unicodedata.normalize("NFC", token)
+        token = normal_form("NFC", token)
         for letter, spelling in _UMLAUTS.items():
             token = token.replace(letter, spelling)
         return token

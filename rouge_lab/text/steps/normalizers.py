@@ -2,7 +2,6 @@
 
 import html
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from functools import cache, cached_property
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 import regex
 
 from rouge_lab.errors import RougeError, unknown
+from rouge_lab.limits import normal_form
 from rouge_lab.text.steps.base import Normalizer
 
 if TYPE_CHECKING:
@@ -90,10 +90,10 @@ class UnicodeForm(Normalizer):
             raise unknown("Unicode form", self.form, _FORMS)
 
     def __call__(self, text: str) -> str:
-        normal = unicodedata.normalize(self.form, text)
+        normal = normal_form(self.form, text)
         if normal == text or "K" not in self.form or not _MAY_GLUE.search(text):
             return normal
-        return unicodedata.normalize(self.form, _GLUED.sub(r" \g<0> ", _TRADEMARK.sub(" ", text)))
+        return normal_form(self.form, _GLUED.sub(r" \g<0> ", _TRADEMARK.sub(" ", text)))
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ class ArabicLetters(Normalizer):
     def __call__(self, text: str) -> str:
         if text.isascii():
             return text
-        composed = _DECOMPOSED_ARABIC.sub(lambda m: unicodedata.normalize("NFC", m[0]), text)
+        composed = _DECOMPOSED_ARABIC.sub(lambda m: normal_form("NFC", m[0]), text)
         return str(composed).translate(_ARABIC_VARIANTS)
 
 

@@ -1,6 +1,5 @@
 """A normalizer that gives the accepted spellings of one word one form, language by language."""
 
-import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -8,6 +7,7 @@ from typing import Any, TypeAlias
 
 import regex
 
+from rouge_lab.limits import normal_form
 from rouge_lab.text.language.table import supported
 from rouge_lab.text.steps.base import Normalizer
 from rouge_lab.text.steps.normalizers import ArabicLetters, StripVowelMarks
@@ -36,7 +36,7 @@ def _respelling(pattern: str, replacement: str) -> Rule:
 
 def _on_marks(rule: Rule) -> Rule:
     """Run a rule on letters and marks that stand apart."""
-    return lambda text: unicodedata.normalize("NFC", rule(unicodedata.normalize("NFD", text)))
+    return lambda text: normal_form("NFC", rule(normal_form("NFD", text)))
 
 
 def _letters(pairs: str) -> Rule:
@@ -98,7 +98,7 @@ _FRENCH = (
     # Optional since 1990, but for the words that it tells apart.
     _replacing(
         r"(?i)\b(?:dû|mûrs?|sûrs?|jeûnes?|cr[oî]*[îû][st]?)\b(*SKIP)(*FAIL)|[îû]",
-        lambda letter: unicodedata.normalize("NFD", letter[0])[0],
+        lambda letter: normal_form("NFD", letter[0])[0],
     ),
 )
 _SPANISH = (
@@ -176,7 +176,7 @@ class Spelling(Normalizer):
         vars(self)["language"] = supported(self.language, "list of spellings", SPELLINGS)
 
     def __call__(self, text: str) -> str:
-        text = unicodedata.normalize("NFC", text)
+        text = normal_form("NFC", text)
         for rule in SPELLINGS[self.language]:
             text = rule(text)
         return text

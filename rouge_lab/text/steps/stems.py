@@ -1,6 +1,5 @@
 """Filters that reduce words to their stems or to their dictionary forms."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import regex
 
+from rouge_lab.limits import normal_form
 from rouge_lab.text.language.negations import negations
 from rouge_lab.text.language.table import SIMPLEMMA, SNOWBALL, supported
 from rouge_lab.text.steps.base import Filter
@@ -151,7 +151,7 @@ class Lemmas(Filter):
 
 @lru_cache(maxsize=2**16)
 def _lemma(token: str, language: str) -> str:
-    word = unicodedata.normalize("NFC", token)
+    word = normal_form("NFC", token)
     if language in TURKIC:  # simplemma would lower-case I to i
         word = lower_turkic(word)
     try:

@@ -1,7 +1,6 @@
 """A filter that drops function words."""
 
 import runpy
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cache, cached_property
@@ -9,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from rouge_lab.errors import RougeError
+from rouge_lab.limits import normal_form
 from rouge_lab.text.language.negations import SHARED_LISTS, negations, spared, spared_words
 from rouge_lab.text.language.table import supported
 from rouge_lab.text.steps.base import Filter
@@ -143,7 +143,7 @@ class StopWords(Filter):
 
 
 def _normalized(word: str) -> str:
-    return DropInvisible()(unicodedata.normalize("NFKC", word)).replace("’", "'").replace("‘", "'")
+    return DropInvisible()(normal_form("NFKC", word)).replace("’", "'").replace("‘", "'")
 
 
 def _word_list(words: Iterable[str], option: str) -> tuple[str, ...]:
