@@ -56,6 +56,19 @@ def did_you_mean(name: object, valid: Iterable[object]) -> str:
     return f" Did you mean {by_folded[near[0]]!r}?" if near else ""
 
 
+def misspelt(name: object, valid: Iterable[object]) -> list[str]:
+    """Return the one valid name that differs by a slip of the hand, in a list, or else none."""
+    wanted = str(name).strip().casefold()
+    near = [
+        str(option)
+        for option in valid
+        # "preference" is no slip for "reference".
+        if (own := str(option).strip().casefold())[:1] == wanted[:1]
+        and get_close_matches(wanted, [own], cutoff=0.88)
+    ]
+    return near if len(near) == 1 else []
+
+
 def unknown(kind: str, name: object, valid: Iterable[object]) -> RougeError:
     """Build the error for a name that is not among the valid ones."""
     options = list(valid)

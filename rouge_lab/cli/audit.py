@@ -43,7 +43,7 @@ def audit(
     options = replace(scoring, language=None, language_column=None).options
     named = {"--by": by, "--system": system, "--source": source, "--doc-id": doc_id}
     frame = load_table(given, scoring, named)
-    given.require_texts(list(frame.columns))
+    given.require_texts(frame)
     columns = {"system": system, "source": source, "doc_id": doc_id, **given.text_options}
     found = audit_with(frame, options, expected, by=by, score=score, **columns)
     if format is Format.json:

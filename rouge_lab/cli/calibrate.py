@@ -99,7 +99,7 @@ def calibrate(
     named = {"--label": label, "--by": by, "--doc-id": resampling.doc_id, "--system": system}
     frame = load_table(source, scoring, named)
     if without_labels:
-        source.require_texts(list(frame.columns))
+        source.require_texts(frame)
         if score and len(score) > 1:
             raise RougeError("A chance floor is for one score. Give --score once.")
         if options.pop("markers", False):  # No Python option, so it goes in by the signature.

@@ -1,7 +1,7 @@
 """The options that say what a file must pass, for ``check`` and ``report``, and the verdicts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import and_
 from typing import Annotated, Any
@@ -129,7 +129,7 @@ class Gating(GateOptions):
         needs = Needs.of(gate, scores)
         wanted = [*needs.scores, *(TOKEN_COLUMNS if needs.tokens else ())]
         metrics_of(name for name in needs.others if _mistyped(name, frame))  # for its hint
-        require_columns(source.name, frame.columns, "the verdict", needs.others)
+        require_columns(source.name, frame, "the verdict", needs.others)
 
         like = gate.signatures if gate else ()
         old = self._baseline(source, scoring, columns) if self.baseline is not None else None
@@ -169,7 +169,7 @@ class Gating(GateOptions):
     ) -> tuple[Input, pd.DataFrame]:
         if self.baseline == "-" and "-" in source.paths:
             raise RougeError("Only one of the files can be standard input.")
-        given = replace(source, file=self.baseline, predictions=None, references=None)
+        given = source.with_outputs(str(self.baseline))
         return given, load_table(given, scoring, columns)
 
     def _scored_like(
@@ -182,7 +182,7 @@ class Gating(GateOptions):
     ) -> pd.DataFrame:
         """Score the baseline as the new run was, unless only its scores were kept."""
         wanted = scores_among(names)
-        if not wanted or (source.prediction_column not in old and has_scores(old, wanted)):
+        if not wanted or (source.files.prediction_column not in old and has_scores(old, wanted)):
             return old
         return current_scores(
             old, source, scoring.options, wanted, signatures_in(new), self.allow_other_settings

@@ -3,20 +3,25 @@
 import os
 import shlex
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from difflib import get_close_matches
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
+import pandas as pd
 from typer import Argument, Option
 
-from rouge_lab.errors import RougeError, did_you_mean
+from rouge_lab.errors import RougeError, did_you_mean, misspelt
 from rouge_lab.schema import TEXT_COLUMNS
+from rouge_lab.tables.cells import Batch, from_frame
+from rouge_lab.tables.folder import is_folder
 from rouge_lab.tables.formats import ReadOptions
-from rouge_lab.tables.names import Role, likely_columns
-from rouge_lab.tables.reader import Table, open_aligned, open_table
+from rouge_lab.tables.hints import no_column, sure_columns
+from rouge_lab.tables.inputs import Files
+from rouge_lab.tables.names import Role
+from rouge_lab.tables.reader import Table
 
 
 def column_option(help: str) -> object:
@@ -32,7 +37,7 @@ SourceOption = Annotated[
 
 @dataclass(frozen=True)
 class Input:
-    """A table, or line-aligned text files, and the columns that hold the texts."""
+    """The files of the outputs and the references, and the columns that hold the texts."""
 
     file: Annotated[
         str | None,
@@ -42,18 +47,29 @@ class Input:
         ),
     ] = None
     prediction: Annotated[
-        str | None, column_option("The texts to score.  [default: prediction]")
+        str | None,
+        column_option(
+            "The texts to score. A path such as choices.0.text names a nested field.  "
+            "[default: prediction]"
+        ),
     ] = None
     reference: Annotated[
         list[str] | None, column_option("The references. Repeat for several.  [default: reference]")
     ] = None
     predictions: Annotated[
         list[str] | None,
-        Option(metavar="TEXT_FILE", help="Instead of FILE: one prediction a line."),
+        Option(
+            metavar="PATH",
+            help="Outputs that are not in FILE: one a line, a folder with one a file or, "
+            "with --on, a table.",
+        ),
     ] = None
     references: Annotated[
         list[str] | None,
-        Option(metavar="TEXT_FILE", help="One reference a line. Repeat for several."),
+        Option(metavar="PATH", help="The same for references. Repeat for several."),
+    ] = None
+    on: Annotated[
+        str | None, column_option("The ids to join the files on, or KEY=ID if their names differ.")
     ] = None
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="For text that is not UTF-8, such as cp1252.")
@@ -73,52 +89,44 @@ class Input:
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
 
     def __post_init__(self) -> None:
-        aligned = self.predictions or self.references
-        if self.file is not None and aligned:
-            raise RougeError(
-                "Give a table as FILE, or text files as --predictions and --references, not both. "
-                "Repeat --references for each file. Columns are named with --prediction and "
-                "--reference."
-            )
-        if self.file is None and not (self.predictions and self.references):
-            raise RougeError(
-                "Name a table as FILE (- for standard input), or line-aligned text files with "
-                "both --predictions and --references."
-            )
-        if "" in (self.prediction, *(self.reference or ())):  # As an unset shell variable gives.
-            raise RougeError("--prediction and --reference need a column's name, not ''.")
-        if aligned and (self.prediction or self.reference):
-            raise RougeError("--prediction and --reference name columns, which text files lack.")
         if len(self.predictions or ()) > 1:
             raise RougeError("Give --predictions once. For several systems, use a table.")
-        if self.paths.count("-") > 1:
-            raise RougeError("Only one of the files can be standard input.")
+        _ = self.files  # A mistake is reported before any other work.
+
+    @cached_property
+    def files(self) -> Files:
+        predictions = self.predictions[0] if self.predictions else None
+        references, reference = tuple(self.references or ()), tuple(self.reference or ())
+        return Files(self.file, predictions, references, self.on, self.prediction, reference)
 
     @property
     def paths(self) -> list[str]:
-        if self.file is not None:
-            return [self.file]
-        return [*(self.predictions or ()), *(self.references or ())]
+        return self.files.paths
 
     @property
     def name(self) -> str:
-        return " and ".join("standard input" if path == "-" else path for path in self.paths)
-
-    @property
-    def prediction_column(self) -> str:
-        return self.prediction or "prediction"
-
-    @property
-    def reference_columns(self) -> list[str]:
-        if self.references and len(self.references) > 1:
-            return [f"reference_{number + 1}" for number in range(len(self.references))]
-        return self.reference or ["reference"]
+        return self.files.name
 
     @property
     def text_options(self) -> dict[str, Any]:
         """The text columns that were named, as the scoring functions take them."""
-        several = self.reference_columns if len(self.reference_columns) > 1 else None
-        return {"prediction": self.prediction, "reference": self.reference or several}
+        # Texts from another file overrule those that a scored table remembers.
+        prediction = self.files.prediction_column if self.predictions else self.prediction
+        named = self.reference or self.files.are_apart
+        return {
+            "prediction": prediction,
+            "reference": self.files.reference_columns if named else None,
+        }
+
+    def with_outputs(self, path: str) -> "Input":
+        """Return the input of another run. It shares references that are apart and have ids."""
+        if self.on is None and is_folder(self.paths[0]):
+            return replace(self, predictions=[path], on=None if is_folder(path) else "doc_id")
+        if not self.predictions:
+            return replace(self, file=path)
+        if self.on is not None:
+            return replace(self, predictions=[path])
+        return replace(self, file=path, predictions=None, references=None)
 
     def open(self, asked: Mapping[str, Role | None]) -> AbstractContextManager[Table]:
         """Open the input. `asked` has the other columns that the command will look for."""
@@ -130,42 +138,47 @@ class Input:
             header_line=self.header_line,
             sheet=self.sheet,
         )
-        roles = {self.prediction_column: Role.TEXT}
-        roles |= dict.fromkeys(self.reference_columns, Role.TEXTS)
-        if self.file is not None:
-            return open_table(self.file, options, {**asked, **roles})
-        columns = [self.prediction_column, *self.reference_columns]
-        return open_aligned(dict(zip(columns, self.paths, strict=True)), options)
+        return self.files.open(options, asked)
 
-    def require_texts(self, columns: Collection[str]) -> None:
-        """Refuse a table that lacks the text columns, and suggest the likely ones."""
-        if not columns:
+    def require_texts(self, table: Batch | pd.DataFrame) -> None:
+        """Refuse a table that lacks the text columns. Suggest others only if they are sure."""
+        head = _head(table)
+        if not head:
             raise RougeError(f"{self.name} is empty.")
-        wanted = {"prediction": [self.prediction_column], "reference": self.reference_columns}
-        if TEXT_COLUMNS in columns:  # The table says where its texts are.
+        files = self.files
+        wanted = {"prediction": [files.prediction_column], "reference": files.reference_columns}
+        if TEXT_COLUMNS in head:  # The table says where its texts are.
             wanted = {use: names for use, names in wanted.items() if self.text_options[use]}
-        absent = [(use, name) for use in wanted for name in wanted[use] if name not in columns]
+        absent = {use: name for use in wanted for name in wanted[use] if name not in head}
         if not absent:
             return
-        free = [name for name in columns if not any(name in names for names in wanted.values())]
-        guesses = {}
-        for use, name in absent:
-            near = likely_columns(use, free) if name == use else []
-            if near := near or get_close_matches(name, free):
-                free.remove(near[0])
-            guesses[use] = shlex.quote(near[0]) if near else "COLUMN"
-        fix = " Try " + " ".join(f"--{use} {name}" for use, name in guesses.items())
-        if len(columns) == 1:
-            fix += ", or for files with one text a line, --predictions and --references."
-        raise RougeError(_no_column(self.name, [name for _, name in absent], columns) + fix)
+        taken = [name for names in wanted.values() for name in names if name in head]
+        free = [name for name in head if name not in taken]
+        sure = {use: near for use, name in absent.items() for near in misspelt(name, free)}
+        if unnamed := [use for use in absent if use not in sure and not self.text_options[use]]:
+            sure |= sure_columns(unnamed, head, [*taken, *sure.values()])
+        if sure.keys() == absent.keys():
+            fix = " Try " + " ".join(f"--{use} {shlex.quote(sure[use])}" for use in absent)
+        else:
+            fix = " Name the texts with " + " and ".join(f"--{use}" for use in absent)
+            if len(head) == 1:
+                fix += ", or for files with one text a line, --predictions and --references"
+            elif "reference" in absent:
+                fix += ", or references in another file with --references and --on"
+            fix += "."
+        raise RougeError(no_column(self.name, absent.values(), head) + fix)
 
     def protect(self, output: str | None, *other_inputs: str) -> None:
-        """Refuse an output that is an input, by any name or link."""
+        """Refuse an output that is an input, by any name or link, or would become one."""
         if output is None:
             return
         for path in (*self.paths, *other_inputs):
             if _same_file(path, output):
                 raise RougeError(f"--output {output} would overwrite the input. Name another file.")
+            if output != "-" and _same_file(path, str(Path(output).parent)):
+                raise RougeError(
+                    f"--output {output} would be read as a text of {path}. Name another folder."
+                )
 
 
 def _same_file(read: str, written: str) -> bool:
@@ -180,14 +193,15 @@ def _status(path: str) -> os.stat_result:
     return Path(os.path.realpath(Path(path).expanduser())).stat()
 
 
-def require_columns(owner: str, columns: Collection[str], flag: str, names: Iterable[str]) -> None:
+def require_columns(
+    owner: str, table: Batch | pd.DataFrame, flag: str, names: Iterable[str]
+) -> None:
     """Refuse a table that lacks the columns that an option names."""
     for name in names:
-        if name not in columns:
-            hint = f"{did_you_mean(name, columns)} It is needed for {flag}."
-            raise RougeError(_no_column(owner, [name], columns) + hint)
+        if name not in table:
+            hint = f"{did_you_mean(name, table)} It is needed for {flag}."
+            raise RougeError(no_column(owner, [name], _head(table)) + hint)
 
 
-def _no_column(owner: str, names: list[str], columns: Collection[str]) -> str:
-    listed = ", ".join(f"{name[:40]!r}" for name in list(columns)[:40])
-    return f"{owner} has no column {' or '.join(map(repr, names))}. It has: {listed}."
+def _head(table: Batch | pd.DataFrame) -> Batch:
+    return from_frame(table.head(1)) if isinstance(table, pd.DataFrame) else table

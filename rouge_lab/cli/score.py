@@ -49,12 +49,13 @@ def score(
 ) -> None:
     """Score each row of a file, and print the means.
 
-    Files of any size are streamed. A file that was scored before keeps its text columns, and
-    each of its settings that no option changes.
+    A table of any size is streamed. One that was scored before keeps its text columns, and each
+    of its settings that no option changes.
 
     Example:
       rouge-lab score results.csv --stem --by system --output scored.parquet
       rouge-lab score --predictions outputs.txt --references gold.txt --format json
+      rouge-lab score answers.jsonl --prediction choices.0.text --references gold.csv --on id
     """
     options = scoring.options
     source.protect(output)
@@ -72,14 +73,15 @@ def score_stream(
     language = [options["language_column"]] if "language_column" in options else []
     totals, findings, assumptions = Totals(by), Findings(), set()
     with (
-        source.open(dict.fromkeys(by) | dict.fromkeys(language, Role.TEXT)) as table,
+        source.open(dict.fromkeys(by, Role.GROUP) | dict.fromkeys(language, Role.TEXT)) as table,
         ExitStack() as stack,
     ):
-        texts = [source.prediction_column, *source.reference_columns]
-        columns = table.columns(expected={*texts, *language, *by} - set(CATEGORICAL))
-        source.require_texts(columns)
-        require_columns(table.name, columns, "--language-column", language)
-        require_columns(table.name, columns, "--by", [n for n in by if n not in CATEGORICAL])
+        texts = [source.files.prediction_column, *source.files.reference_columns]
+        head = table.head(expected={*texts, *language, *by} - set(CATEGORICAL))
+        source.require_texts(head)
+        require_columns(table.name, head, "--language-column", language)
+        require_columns(table.name, head, "--by", [n for n in by if n not in CATEGORICAL])
+        columns = list(head)
         # A scored table may have its texts in any column.
         needed = {*texts, *language, "language", *(columns if TEXT_COLUMNS in columns else ())}
         copy = stack.enter_context(open_copy(table, columns, output)) if output else None

@@ -17,6 +17,8 @@ from rouge_lab.stats.resampling import Resampler
 from rouge_lab.tables.names import Role
 
 _ROLES: dict[str, Role | None] = {
+    "--by": Role.GROUP,
+    "--system": Role.GROUP,
     "--label": Role.LABEL,
     "--language-column": Role.TEXT,
     "--source": Role.TEXTS,
@@ -148,7 +150,7 @@ def load_table(
     if not len(frame):
         raise RougeError(f"{table.name} has no rows.")
     for flag, names in named.items():
-        require_columns(table.name, frame.columns, flag, names)
+        require_columns(table.name, frame, flag, names)
     frame.index += 1
     return frame
 
@@ -167,7 +169,7 @@ def with_scores(
     """
     if not (anew or options or any(source.text_options.values())) and has_scores(frame, wanted):
         return frame
-    source.require_texts(list(frame.columns))
+    source.require_texts(frame)
     scored, findings = score_plan(plan_for_scores(frame, wanted, options, **source.text_options))
     findings.warn()
     return scored

@@ -47,7 +47,7 @@ def stress(
     named = {"--by": by, "--doc-id": resampling.doc_id, "--source": source}
     frame = load_table(given, scoring, {**named, "the calibration": groups_of(gate)})
     if (needs := Needs.of(gate)).scores or needs.tokens:
-        given.require_texts(list(frame.columns))
+        given.require_texts(frame)
     trial = Trial.of(frame, gate, options, given.text_options, source, {}, gating.leniency)
     resampler = Resampler(resampling.confidence, seed=resampling.seed)
     found = run(trial, by, damage, examples, resampling.doc_id, resampler)

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from rouge_lab.arrays import Ints, starts_of
-from rouge_lab.errors import RougeError, did_you_mean
+from rouge_lab.errors import RougeError, did_you_mean, misspelt
 from rouge_lab.schema import SIGNATURE, TEXT_COLUMNS, TextNames, folded
 from rouge_lab.scoring.texts import (
     TextRows,
@@ -51,8 +51,14 @@ def column(frame: pd.DataFrame, name: Hashable, option: str) -> "pd.Series[Any]"
         listed = [repr(other) for other in frame.columns[:_MOST_LISTED]]
         if len(frame.columns) > _MOST_LISTED:
             listed.append("...")
+        # A wrong hint for a text would exchange precision and recall.
+        near = (
+            misspelt(name, frame.columns)
+            if option in ("prediction", "reference")
+            else frame.columns
+        )
         raise RougeError(
-            f"There is no column {name!r:.80}.{did_you_mean(name, frame.columns)} The columns are: "
+            f"There is no column {name!r:.80}.{did_you_mean(name, near)} The columns are: "
             f"{', '.join(listed) or 'none'}. Name the right one with {option}=."
         )
     if name not in frame.columns:

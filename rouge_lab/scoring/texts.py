@@ -216,7 +216,9 @@ def _from_objects(objects: Any, where: Where) -> Any:
         )
         cell = objects[position]
         fix = (
-            "Join sentences or tokens into one string."
+            "Name the field with the text by its path, such as choices.0.text, as the file is read."
+            if isinstance(cell, dict)
+            else "Join sentences or tokens into one string."
             if pd.api.types.is_list_like(cell)
             else "Decode it first."
             if isinstance(cell, bytes)

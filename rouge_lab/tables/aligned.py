@@ -6,12 +6,19 @@ from itertools import chain, zip_longest
 
 import pyarrow as pa
 
-from rouge_lab.errors import RougeError, plural, warn
+from rouge_lab.errors import RougeError, plural
+from rouge_lab.limits import MOST_BYTES, too_large
 from rouge_lab.tables import source as sources
 from rouge_lab.tables.cells import TEXT, Batch
 from rouge_lab.tables.formats import Format
 
-_TABLES = (".csv", ".tsv", ".json", ".jsonl")
+_TABLES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods")
+
+
+def looks_like_table(source: sources.Source) -> bool:
+    """Tell by a file's name or its start that its lines are not texts."""
+    is_json = re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"', source.head)
+    return bool(is_json) or source.suffix in _TABLES
 
 
 class AlignedFiles(Format):
@@ -21,12 +28,6 @@ class AlignedFiles(Format):
 
     def __init__(self, texts: Mapping[str, sources.Text]) -> None:
         self._texts = texts
-        for text in texts.values():
-            if re.match(r'\s*(\[\s*)?\{\s*"', text.head) or text.source.suffix in _TABLES:
-                warn(
-                    f"{text.name} looks like a table, but each whole line is scored as a text, "
-                    "header and keys included. Give a table as FILE instead."
-                )
 
     def batches(self) -> Iterator[Batch]:
         rows: list[tuple[bytes, ...]] = []
@@ -62,15 +63,32 @@ class AlignedFiles(Format):
         )
 
 
+class LineFile(Format):
+    """One column, with a row for every line, to stand beside a table."""
+
+    kind, options = "one text a line", ("encoding",)
+    has_schema = True
+
+    def __init__(self, column: str, text: sources.Text) -> None:
+        self._column, self._text = column, text
+
+    def batches(self) -> Iterator[Batch]:
+        yield {self._column: pa.array(list(_lines(self._text)), TEXT)}
+
+
 def _lines(text: sources.Text) -> Iterator[bytes]:
     # A stray carriage return in a file that has line feeds must not shift the lines after it.
     ending = b"\r" if re.fullmatch(r"[^\n]*\r[^\n]+\n?", text.head) else b"\n"
     begun: list[bytes] = []
+    size = count = 0
     for block in chain(text.blocks(), [b""]):
         *lines, rest = block.split(ending)
         if lines:
             lines[0], begun = b"".join([*begun, lines[0]]), []
         begun.append(rest)
+        size, count = len(rest) + (0 if lines else size), count + len(lines)
+        if size > MOST_BYTES:
+            raise too_large(f"Line {count + 1} of {text.name}")
         yield from (line.strip(b"\r\n") for line in lines)
     if last := b"".join(begun).strip(b"\r\n"):
         yield last

@@ -1,7 +1,8 @@
 """Read and write CSV and TSV."""
 
+import codecs
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import reduce
 from typing import IO
 
@@ -9,12 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rouge_lab.errors import Fix, RougeError, RougeWarning, plural, warn
+from rouge_lab.limits import MOST_BYTES, too_large
 from rouge_lab.schema import TEXT_COLUMNS
 from rouge_lab.tables.cells import TEXT, Batch, Cells, as_list, compact, is_text, row_count
 from rouge_lab.tables.formats import Format, ReadOptions, option_fix
 from rouge_lab.tables.names import Names, Role, filled, warn_of_table_above
 from rouge_lab.tables.records import (
     NEEDS_QUOTES,
+    SAVE_IN_R,
     BrokenQuoteError,
     Row,
     find_layout,
@@ -22,6 +25,7 @@ from rouge_lab.tables.records import (
     split_rows,
 )
 from rouge_lab.tables.rendering import (
+    all_ascii,
     concatenate,
     decode_cells,
     guard,
@@ -40,6 +44,7 @@ _NO_QUOTING = option_fix("If this file does not quote its cells, use {}.", "quot
 class DelimitedFile(Format):
     """Comma-, semicolon- or tab-separated text."""
 
+    kind, options = "not a workbook", ("encoding", "delimiter", "quoting", "decimal", "header_line")
     untyped = True
 
     def __init__(self, text: Text, options: ReadOptions, names: Names) -> None:
@@ -54,6 +59,21 @@ class DelimitedFile(Format):
             name for place, name in enumerate(self.columns) if place in layout.quoted_columns
         )
         self.usual_decimal = "," if layout.dialect.delimiter == ";" else None
+        self._missing = "NA" if layout.quotes_every_text else ""
+        self._width = self._width_of_rows()
+
+    def _width_of_rows(self) -> int:
+        """Allow for last columns that no row reaches, as those left for a reviewer to fill in."""
+        width = self._layout.row_width or len(self.columns)
+        lacking = filled(self._header[width:])
+        if width < 2 or not lacking or self._names.count_known(lacking):
+            return len(self.columns)
+        warn(
+            f"The rows of {self._text.name} have {width} cells, and its header has "
+            f"{len(self.columns)}. The last columns are read as empty: "
+            f"{', '.join(map(repr, lacking)):.200}."
+        )
+        return width
 
     def batches(self) -> Iterator[Batch]:
         # The header is split again, so that a broken quote in it is reported like any other.
@@ -66,14 +86,20 @@ class DelimitedFile(Format):
             if len(data) > enough:
                 batch, used = self._split(data, offset, final=False)
                 data, offset = data[used:], offset + used
-                enough = 2 * len(data)  # Or one huge row would be scanned again for each block.
+                if len(data) > MOST_BYTES:
+                    raise too_large(
+                        f"{self._text.name}, line {self._text.line_at(offset)}: the row",
+                        "Shorten it, or look there for a quote that never closes.",
+                    )
+                # Or one huge row would be scanned again for each block.
+                enough = min(2 * len(data), MOST_BYTES)
                 if row_count(batch):
                     yield batch
         yield self._split(data + b"\n", offset, final=True)[0]
 
     def _split(self, data: bytes, offset: int, *, final: bool) -> tuple[Batch, int]:
         """Return the complete rows of `data`, and how many bytes they take."""
-        dialect, width = self._layout.dialect, len(self.columns)
+        dialect, width = self._layout.dialect, self._width
         used, rows = 0, []
         try:
             if offset == self._layout.header.start:
@@ -82,14 +108,14 @@ class DelimitedFile(Format):
                     return {}, 0
                 used = header.end
             base, rest = used, data[used:]
-            regular = split_regular(rest, dialect, width)
+            regular = split_regular(rest, dialect, width, self._missing)
             if regular and (regular[1] == len(rest) or not final):
                 return self._decode(regular[0]), used + regular[1]
             offset += base
             for row in split_rows(rest, dialect, final=final):
                 used = base + row.end
                 if len(row.cells) == width:
-                    rows.append(row.cells)
+                    rows.append(self._cells(row))
                 elif filled(row.cells):
                     rows.append(self._fit(row, offset))
         except BrokenQuoteError as error:
@@ -101,25 +127,44 @@ class DelimitedFile(Format):
         columns = [pa.array([row[place] for row in rows], TEXT) for place in range(width)]
         return self._decode(columns), used
 
+    def _cells(self, row: Row) -> list[str | None]:
+        """Return a row's cells as `split_regular` would."""
+        if not self._missing:
+            return row.cells
+        cells = zip(row.cells, row.quoted, strict=True)
+        return [
+            None if cell == self._missing and not quoted else cell or "" for cell, quoted in cells
+        ]
+
     def _fit(self, row: Row, offset: int) -> list[str | None]:
         """Allow for delimiters that trail the header or the row, and for nothing else."""
-        width, count = len(self._header), len(row.cells)
-        if not filled(row.cells[width:]) and not filled(self._header[count:]):
-            return (row.cells + [None] * width)[:width]
-        line, header_line = map(self._text.line_at, (offset + row.start, self._layout.header.start))
-        delimiter = self._layout.dialect.delimiter
+        layout, width, count = self._layout, self._width, len(row.cells)
+        if not filled(row.cells[width:]) and not filled(self._header[count:width]):
+            return (self._cells(row) + [None] * width)[:width]
+        line, header_line = map(self._text.line_at, (offset + row.start, layout.header.start))
+        others = f"the header on line {header_line} has"
+        if width < len(self.columns):
+            others = "the rows above it have"
+        cause = (
+            f"{self._text.name}, line {line}: the row has {plural(count, 'cell')}, but {others} "
+            f"{width}."
+        )
+        if layout.quotes_every_text and layout.row_width == count == width + 1:
+            raise RougeError(f"{cause} R's write.table puts row names there. {SAVE_IN_R}")
         raise RougeError(
-            f"{self._text.name}, line {line}: the row has {plural(count, 'cell')}, but the header "
-            f"on line {header_line} has {width}. Put quotes around a text that holds {delimiter!r} "
-            "or a line break. If the delimiter or the header is another, say so with",
+            f"{cause} Put quotes around a text that holds {layout.dialect.delimiter!r} or a line "
+            "break. If the delimiter or the header is another, say so with",
             Fix(python="delimiter= or header_line=.", shell="--delimiter or --header-line."),
         )
 
     def _decode(self, columns: list[Cells]) -> Batch:
+        split = columns
         if self._layout.quotes_everything:
             columns = [pc.if_else(pc.equal(cells, ""), _NULL, cells) for cells in columns]
         if all(cells.null_count for cells in columns):
-            not_blank = reduce(pc.or_, map(pc.is_valid, columns))
+            # A row of NA is a row of the data, and counts.
+            has_na = map(pc.is_null, split if self._missing else ())
+            not_blank = reduce(pc.or_, [*map(pc.is_valid, columns), *has_na])
             columns = [cells.filter(not_blank) for cells in columns]
         if (line_end := self._layout.line_end) != "\n":
             # Tools that convert a file's line ends convert those inside its cells too.
@@ -129,6 +174,7 @@ class DelimitedFile(Format):
         if len(columns) > 1:
             self._warn_of_repeated_header(columns)
             self._warn_of_swallowed_rows(columns)
+        columns += [pa.nulls(len(columns[0]), TEXT)] * (len(self.columns) - len(columns))
         # In a scored table, any column may have served as the references.
         scored = TEXT_COLUMNS in self.columns
         return {
@@ -166,16 +212,26 @@ class DelimitedWriter:
     """Writes text in quotes and other values bare, which tells the reader "1" from 1.
 
     The `as_typed` columns hold cells copied from an untyped file. They are quoted only where
-    they must be, so they read back as they did from that file.
+    they must be, so they read back as they did from that file. Unless the table `is_ascii`, the
+    file begins with a byte-order mark, without which Excel does not read UTF-8.
     """
 
-    def __init__(self, stream: IO[bytes], delimiter: str, as_typed: Collection[str]) -> None:
+    def __init__(
+        self,
+        stream: IO[bytes],
+        delimiter: str,
+        as_typed: Collection[str],
+        is_ascii: Callable[[], bool],
+    ) -> None:
         self._stream, self._delimiter, self._as_typed = stream, delimiter, as_typed
-        self._started = False
+        self._is_ascii, self._started = is_ascii, False
 
     def write(self, batch: Batch) -> None:
         if not self._started:
             self._started = True
+            # The first batch may have results that the look at the input did not see.
+            if not (self._is_ascii() and all_ascii(batch)):
+                self._stream.write(codecs.BOM_UTF8)
             header = _quote_where_needed(pa.array(map(guard, batch), TEXT))
             self._stream.write(f"{self._delimiter.join(as_list(header))}\n".encode())
         if not row_count(batch):

@@ -1,13 +1,17 @@
 """Read a sheet of an Excel or OpenDocument workbook."""
 
 import io
+import zipfile
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import compress
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from rouge_lab.errors import RougeError, import_extra, unknown
+from rouge_lab.limits import MOST_BYTES, too_large
 from rouge_lab.tables.cells import TEXT, Batch
 from rouge_lab.tables.formats import Format, ReadOptions, option_fix
 from rouge_lab.tables.names import (
@@ -19,7 +23,7 @@ from rouge_lab.tables.names import (
     warn_of_table_above,
 )
 from rouge_lab.tables.rendering import decode_cells
-from rouge_lab.tables.source import Source
+from rouge_lab.tables.source import BLOCK_BYTES, Source
 
 Grid = list[list[str | None]]
 
@@ -32,6 +36,7 @@ class _Sheet(NamedTuple):
 class ExcelFile(Format):
     """One sheet, held whole. Cells are read as text, as Excel guesses their types on entry."""
 
+    kind, options = "a workbook", ("decimal", "header_line", "sheet")
     untyped = True
 
     def __init__(self, source: Source, options: ReadOptions, names: Names) -> None:
@@ -70,8 +75,10 @@ def _header_of(grid: Grid, names: Names) -> int | None:
 
 def _read_sheets(source: Source, wanted: str | None) -> dict[str, _Sheet]:
     calamine = import_extra("python_calamine", "excel", "Reading Excel")
+    content = source.read(0)
+    _check_size(content, source.name)
     try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.read(0)))
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         if wanted is not None and wanted not in book.sheet_names:
             raise unknown("sheet", wanted, book.sheet_names)
         visible = [
@@ -87,6 +94,20 @@ def _read_sheets(source: Source, wanted: str | None) -> dict[str, _Sheet]:
             f"{source.name} is not a workbook that can be read ({error}). If it is a zip archive, "
             "unpack it. If it has a password, save it without one."
         ) from error
+
+
+def _check_size(content: bytes, owner: str) -> None:
+    """Look for a huge text between two tags, which calamine would unpack whole."""
+    damaged = suppress(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)  # Calamine says why.
+    with damaged, zipfile.ZipFile(io.BytesIO(content)) as archive:
+        for part in archive.infolist():
+            if part.file_size > MOST_BYTES and part.filename.endswith(".xml"):
+                with archive.open(part) as xml:
+                    since_tag = 0
+                    while block := xml.read(BLOCK_BYTES):
+                        since_tag = 0 if b"<" in block else since_tag + len(block)
+                        if since_tag > MOST_BYTES:
+                            raise too_large(f"A cell of {owner}")
 
 
 def _read_sheet(sheet: Any) -> _Sheet:

@@ -64,6 +64,9 @@ class ReadOptions:
 class Format(ABC):
     """One open file, whose rows can be read any number of times."""
 
+    #: What the file is, and which of the `ReadOptions` have a meaning for it.
+    kind = "a table"
+    options: tuple[str, ...] = ()
     #: Whether cells have no types of their own, so that numbers arrive as text.
     untyped = False
     #: Whether columns have types of their own, so that no cell needs a look.

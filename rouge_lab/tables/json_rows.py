@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rouge_lab.errors import RougeError
+from rouge_lab.limits import MOST_BYTES, too_large
 from rouge_lab.tables.cells import TEXT, Batch, Cells, as_list, compact, require_distinct, row_count
 from rouge_lab.tables.formats import Format
-from rouge_lab.tables.names import LIKELY, Names, Role, likely_columns, role_of
+from rouge_lab.tables.names import Names, Role, names_both_texts, role_of
 from rouge_lab.tables.rendering import concatenate, json_text, scalar_texts, text_bytes
 from rouge_lab.tables.source import Text
 
@@ -33,15 +34,18 @@ def is_json(text: Text) -> bool:
 class JsonFile(Format):
     """Objects, one after another or in an array, or one object that holds a whole table."""
 
+    kind, options = "JSON", ("encoding", "decimal")
+
     def __init__(self, text: Text, names: Names) -> None:
         self._text, self._names = text, names
         self._is_array = bool(re.match(r"\s*\[", text.head))
+        self._has_bare_cells = bool(re.match(r'\s*\[\s*["\d]', text.head))
+        self._may_be_one_object = not (self._is_array or text.source.suffix in LINES_SUFFIXES)
 
     def batches(self) -> Iterator[Batch]:
         groups = _with_keys(self._records())
         first, second = next(groups, []), next(groups, [])
-        is_lines = self._text.source.suffix in LINES_SUFFIXES
-        if len(first) == 1 and not (second or self._is_array or is_lines):
+        if len(first) == 1 and not second and self._may_be_one_object:
             first = unpack(first[0], self._names, self._text.name)
         yield self._batch(first)
         yield from map(self._batch, chain([second] if second else [], groups))
@@ -71,22 +75,34 @@ class JsonFile(Format):
             offset += position if data.isascii() else len(data[:position].encode())
             data = data[position:]
             enough = 2 * len(data)
+            if checked or not self._may_be_one_object:
+                self._check_size(data, offset)
+                enough = min(enough, MOST_BYTES + 1)
             if records:
                 yield records
         if awaited == "]":
             raise self._broken(offset, "the file ends before its closing ]")
 
+    def _check_size(self, unfinished: str, offset: int) -> None:
+        if len(unfinished) > MOST_BYTES:
+            raise too_large(f"{self._text.name}, line {self._text.line_at(offset)}: the row")
+
     def _parse(self, data: str, start: int, offset: int, final: bool) -> tuple[Record, int] | None:
         """Return the object at `start` and its end, or None if it goes on in the next block."""
         cause = 'expected an object such as {"prediction": "...", "reference": "..."}'
-        if data[start] == "[":
-            cause += ", not a list, whose cells have no names"
+        if data[start] == "[" or self._has_bare_cells:
+            raise self._broken(
+                offset + len(data[:start].encode()),
+                f"{cause}, not a list",
+                "Rows that are arrays have no column names: save them as objects, or as CSV.",
+            )
         try:
             if data[start] == "{":
                 return _DECODER.raw_decode(data, start)
         except json.JSONDecodeError as error:
             cut_short = error.msg.startswith("Unterminated") or error.pos > len(data) - 16
             if cut_short and not final:
+                self._check_size(data[error.pos :], offset)  # A string, in a table of any size.
                 return None
             excerpt = data[max(start, error.pos - 20) : error.pos + 10]
             cause = f"not valid JSON ({error.msg.removesuffix(' at')} near {excerpt!r})"
@@ -94,9 +110,9 @@ class JsonFile(Format):
             cause = f"this JSON cannot be read ({error})"
         raise self._broken(offset + len(data[:start].encode()), cause)
 
-    def _broken(self, offset: int, cause: str) -> RougeError:
+    def _broken(self, offset: int, cause: str, fix: str = "Mend or remove that row.") -> RougeError:
         line = self._text.line_at(offset)
-        return RougeError(f"{self._text.name}, line {line}: {cause}. Mend or remove that row.")
+        return RougeError(f"{self._text.name}, line {line}: {cause}. {fix}")
 
     def _batch(self, records: list[Record]) -> Batch:
         keys = list(dict.fromkeys(chain.from_iterable(records)))
@@ -180,7 +196,7 @@ def unpack(whole: Record, names: Names, owner: str) -> list[Record]:
                 f"{owner} holds several tables: {', '.join(map(repr, tables))}. Save each alone."
             )
     has_own_text = any(names.role(key) in (Role.TEXT, Role.TEXTS) for key in whole.keys() - lists)
-    lists_texts = all(likely_columns(use, lists) for use in LIKELY) and not has_own_text
+    lists_texts = names_both_texts(lists) and not has_own_text
     if lists and (whole == lists or lists_texts):
         if len(set(map(len, lists.values()))) > 1:
             counts = ", ".join(f"{key!r} has {len(cells)}" for key, cells in lists.items())

@@ -21,6 +21,7 @@ class Role(Enum):
     RATING = auto()  # As numbers or booleans, with "NA" for a gap.
     LABEL = auto()  # Likewise, and 1/0 are booleans.
     SCORE = auto()  # As floats.
+    GROUP = auto()  # As its name says. Values that look alike are pointed out.
     OTHER = auto()  # As numbers or booleans if every cell is one.
 
 
@@ -31,10 +32,10 @@ _STANDARD = (
 
 _PREDICTIONS = "prediction pred candidate cand hypothesis hyp output generated generation response"
 _REFERENCES = "reference ref gold target truth highlight abstract extract expected"
-LIKELY = {
-    "prediction": [*_PREDICTIONS.split(), "predicted", "decoded", "completion", "summary"],
-    "reference": [*_REFERENCES.split(), "answer", "summary"],
-}
+_LIKELY = (
+    {*_PREDICTIONS.split(), "predicted", "decoded", "completion", "summary"},
+    {*_REFERENCES.split(), "answer", "summary"},
+)
 _WORDS = {
     Role.TEXTS: f"{_PREDICTIONS} {_REFERENCES} summary summaries answer completion decoded text "
     "source document article title prompt question note comment",
@@ -81,7 +82,11 @@ class Names:
         self._spelling = {folded(name): name for name in (*_STANDARD, *asked)}
 
     def role(self, name: str) -> Role:
-        return self.asked.get(name) or role_of(name)
+        asked = self.asked.get(name)
+        return role_of(name) if asked in (None, Role.GROUP) else asked
+
+    def is_group(self, name: str) -> bool:
+        return name in ("system", "domain") or self.asked.get(name) is Role.GROUP
 
     def count_known(self, cells: Iterable[str]) -> int:
         return len({folded(cell) for cell in cells if len(cell) < 100} & self._spelling.keys())
@@ -102,18 +107,16 @@ class Names:
             return name
         if score := _score_in_any_case(name):
             return str(score)
-        return self._spelling.get(folded(name), name)
+        spelt = self._spelling.get(folded(name), name)
+        # The path "output.text" does not mean a column "output_text".
+        return name if "." in spelt and "." not in name else spelt
 
 
-def likely_columns(purpose: str, columns: Iterable[str]) -> list[str]:
-    """Return the columns that might hold the "prediction" or the "reference", best first."""
-    ranks = {}
-    for column in columns:
-        words = {word.removesuffix("s") for word in words_of(column)}
-        found = [rank for rank, word in enumerate(LIKELY[purpose]) if word in words]
-        if found and role_of(column) in (Role.TEXT, Role.TEXTS, Role.OTHER):
-            ranks[column] = (role_of(column) is Role.OTHER, found[0])
-    return sorted(ranks, key=ranks.__getitem__)
+def names_both_texts(columns: Iterable[str]) -> bool:
+    """Tell whether some of the columns might hold predictions, and some references."""
+    texts = (name for name in columns if role_of(name) in (Role.TEXT, Role.TEXTS, Role.OTHER))
+    words = {word.removesuffix("s") for name in texts for word in words_of(name)}
+    return all(words & likely for likely in _LIKELY)
 
 
 def filled(cells: Sequence[str | None]) -> list[str]:

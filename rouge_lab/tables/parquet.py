@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rouge_lab.errors import RougeError
+from rouge_lab.limits import MOST_BYTES, too_large
 from rouge_lab.tables import source as sources
 from rouge_lab.tables.cells import ARROW_REFUSALS, TEXT, Batch, Cells, as_list, is_text
 from rouge_lab.tables.formats import Format
@@ -21,6 +22,7 @@ from rouge_lab.tables.rendering import json_text
 class ParquetFile(Format):
     """A Parquet file, read a few pages at a time however large its row groups are."""
 
+    kind = "a Parquet file"
     has_schema = True
 
     def __init__(self, source: sources.Source, names: Names) -> None:
@@ -45,9 +47,17 @@ class ParquetFile(Format):
                 yield self._batch(self._file.schema_arrow.empty_table(), 0)
             start = 0
             for group in range(metadata.num_row_groups):
+                self._check_size(metadata.row_group(group), start)
                 for table in self._file.iter_batches(rows, [group], use_threads=False):
                     yield self._batch(table, start)
                     start += len(table)
+
+    def _check_size(self, group: Any, start: int) -> None:
+        """Refuse, without unpacking it, a row group that must have a row past the limit."""
+        if group.total_byte_size > MOST_BYTES * group.num_rows > 0:
+            raise too_large(
+                f"{self._name}: one of the rows {start + 1} to {start + group.num_rows}"
+            )
 
     def _batch(self, table: Any, start: int) -> Batch:
         table.validate(full=True)

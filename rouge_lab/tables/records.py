@@ -24,8 +24,12 @@ from rouge_lab.tables.source import Text
 
 # Any of these makes a writer quote a cell. Other cells are quoted by choice.
 NEEDS_QUOTES = '[,;|\t"\r\n]'
+SAVE_IN_R = "Save it with write.csv(x, file, row.names = FALSE)."
 _DELIMITERS = ",\t;|"
+_LONGEST_HEAD = 1 << 24
 _SEP_LINE = re.compile(rb'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_NO_TEXT = re.compile(r"(NA|NaN|-?Inf|TRUE|FALSE|[-+\d.,:eE ]+)$")  # Numbers and dates.
+_SPACED_NAMES = re.compile(rb'"[^"\r\n]+"( "[^"\r\n]+")+\r?\n')
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)")
 
 
@@ -93,8 +97,13 @@ def split_rows(data: bytes, dialect: Dialect, *, final: bool) -> Iterator[Row]:
         raise BrokenQuoteError(position)
 
 
-def split_regular(data: bytes, dialect: Dialect, width: int) -> tuple[list[Cells], int] | None:
-    """Return the columns of the complete rows and where they end, or None if in any doubt."""
+def split_regular(
+    data: bytes, dialect: Dialect, width: int, missing: str
+) -> tuple[list[Cells], int] | None:
+    """Return the columns of the complete rows and where they end, or None if in any doubt.
+
+    A cell that reads `missing`, without quotes, is null.
+    """
     end = _end_of_regular_rows(data, dialect)
     if not 0 < end < 1 << 30 or dialect.padded or data.startswith(codecs.BOM_UTF8):
         return None
@@ -111,7 +120,7 @@ def split_regular(data: bytes, dialect: Dialect, width: int) -> tuple[list[Cells
             csv.ConvertOptions(
                 column_types=dict.fromkeys(names, TEXT),
                 check_utf8=False,
-                null_values=[""],
+                null_values=[missing],
                 strings_can_be_null=True,
                 quoted_strings_can_be_null=False,
             ),
@@ -160,6 +169,23 @@ class Layout:
         return any(quoted and not re.search(NEEDS_QUOTES, cell or "") for cell, quoted in cells)
 
     @property
+    def quotes_every_text(self) -> bool:
+        """Whether the file is written as R does it, so that NA without quotes is no text."""
+        bare = (
+            cell
+            for row in self.rows
+            for cell, quoted in zip(row.cells, row.quoted, strict=True)
+            if cell and not quoted
+        )
+        return all(self.header.quoted) and self.quotes_everything and all(map(_NO_TEXT.match, bare))
+
+    @property
+    def row_width(self) -> int | None:
+        """The number of cells in each of the first rows, if they agree on it."""
+        widths = {len(row.cells) for row in self.rows}
+        return widths.pop() if len(widths) == 1 else None
+
+    @property
     def quoted_columns(self) -> set[int]:
         """Where the header is bare, quotes that nothing calls for mark a column as text."""
         if self.quotes_everything:
@@ -199,11 +225,17 @@ def find_layout(text: Text, options: ReadOptions, names: Names) -> Layout:
 
     attempts = [attempt(Dialect(delimiter, options.quoting)) for delimiter in delimiters]
     layouts = sorted(filter(None, attempts), key=lambda one: _merit(one, names), reverse=True)
+    if not layouts and len(head) >= _LONGEST_HEAD and not options.header_line:
+        raise RougeError(f"{text.name} has no header in its first {_LONGEST_HEAD >> 20} MB.")
     if not layouts:
         where = f"nothing on line {options.header_line}" if options.header_line else "no rows"
         cause = f"has {where}" if head.strip() else "is empty"
         raise RougeError(f"{text.name} {cause}. A table needs a header that names its columns.")
     best = layouts[0]
+    if len(best.header.cells) == 1 and not options.delimiter and _SPACED_NAMES.match(head, start):
+        raise RougeError(
+            f"{text.name} has spaces between its cells, as R's write.table writes them. {SAVE_IN_R}"
+        )
     tied = [one for one in layouts if _merit(one, names) == _merit(best, names)]
     if len(tied) > 1 and len(best.header.cells) > 1:
         first, second = (one.dialect.delimiter.replace("\t", "tab") for one in tied[:2])
@@ -222,7 +254,8 @@ def _read_head(text: Text, lines: int) -> tuple[bytes, bool]:
     for block in text.blocks():
         head += block
         while len(head) > size:
-            if max(head.count(b"\n", 0, size), head.count(b"\r", 0, size)) > lines or size >> 24:
+            breaks = max(head.count(b"\n", 0, size), head.count(b"\r", 0, size))
+            if breaks > lines or size >= _LONGEST_HEAD:
                 return head[:size], False
             size *= 2
     return head + b"\n", True

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rouge_lab.tables.cells import TEXT, Cells, as_list, compact
+from rouge_lab.tables.cells import TEXT, Batch, Cells, as_list, compact, is_text
 
 # Lone surrogates have no UTF-8, and many programs would end a line at the others.
 _UNSAFE_IN_JSON = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
@@ -55,6 +55,36 @@ def json_text(value: object) -> str:
     if text.isascii():
         return text
     return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def numbers_as_text(cells: Cells) -> Cells:
+    """Spell the numbers and booleans among texts. A list of only numbers may be token ids."""
+    if is_text(cells):
+        return cells
+
+    def spelt(value: object) -> object:
+        if isinstance(value, list) and (len(value) == 1 or str in map(type, value)):
+            return list(map(spelt, value))
+        if isinstance(value, int | float):
+            return json.dumps(value) if value == value else None
+        return value
+
+    if isinstance(cells, list):
+        return compact(list(map(spelt, cells)))
+    return cells if scalar_texts(cells) is None else pa.array(map(spelt, as_list(cells)), TEXT)
+
+
+def all_ascii(batch: Batch) -> bool:
+    """Tell whether the names and the cells are all written in ASCII."""
+    return all(name.isascii() and _is_ascii(cells) for name, cells in batch.items())
+
+
+def _is_ascii(cells: Cells) -> bool:
+    if is_text(cells):
+        return bool(pc.all(pc.string_is_ascii(cells), min_count=0).as_py())
+    if not isinstance(cells, list) and pa.types.is_primitive(cells.type):
+        return True
+    return json_text(as_list(cells)).isascii()
 
 
 def concatenate(*pieces: Cells | str) -> Cells:

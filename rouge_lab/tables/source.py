@@ -32,8 +32,6 @@ class Source:
     """An open input. "-" is standard input. A pipe is copied to a temporary file first."""
 
     def __init__(self, path: str | os.PathLike[str], stack: ExitStack) -> None:
-        if not isinstance(path, str | os.PathLike):
-            raise RougeError(f"Expected the path of a file, not {type(path).__name__}.")
         self.name = "standard input" if path == "-" else os.fspath(path)
         self.suffix = Path(self.name.lower().removesuffix(".gz")).suffix
         with self.reading():
@@ -85,7 +83,10 @@ def _standard_input() -> IO[bytes]:
 def _open(path: Path) -> IO[bytes]:
     path = path.expanduser()
     if path.is_dir():
-        raise RougeError(f"Cannot read {path}: it is a folder. Name a file in it.")
+        raise RougeError(
+            f"Cannot read {path}: it is a folder. Name a file in it or, if it has one file a text, "
+            "give it as predictions= or references=."
+        )
     if not path.exists():
         neighbours = [other.name for other in path.parent.glob("*")]
         raise RougeError(f"The file {path} does not exist.{did_you_mean(path.name, neighbours)}")

@@ -21,6 +21,7 @@ from rouge_lab.tables.delimited import DelimitedWriter
 from rouge_lab.tables.json_rows import JsonWriter
 from rouge_lab.tables.parquet import ParquetWriter, StoredTypes
 from rouge_lab.tables.reader import BATCH_ROWS, Table, TypeInference
+from rouge_lab.tables.rendering import all_ascii
 from rouge_lab.tables.source import BLOCK_BYTES
 
 DELIMITERS = {".csv": ",", ".tsv": "\t"}
@@ -32,7 +33,8 @@ def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write a table so that `read_table` gives it back: texts, lists and scores alike.
 
     The file appears whole or not at all. In CSV and TSV, a text that a spreadsheet would run as
-    a formula gets an apostrophe in front, which `read_table` takes off again.
+    a formula gets an apostrophe in front, which `read_table` takes off again, and a table that is
+    not all ASCII gets the byte-order mark that Excel needs.
 
     Parameters
     ----------
@@ -60,10 +62,9 @@ def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     table = from_frame(frame.reset_index(named) if named else frame)
     if not table:
         raise RougeError(f"Cannot write {path}: the table has no columns.")
-    types = StoredTypes()
-    if suffix == ".parquet":
-        types.add(table)
-    with open_writer(path, types) as write:
+    preview = Preview(suffix)
+    preview.add(table)
+    with open_writer(path, preview) as write:
         for start in range(0, len(frame) or 1, BATCH_ROWS):
             write({name: cells[start : start + BATCH_ROWS] for name, cells in table.items()})
 
@@ -80,16 +81,29 @@ def output_suffix(path: str | os.PathLike[str]) -> str:
     return suffix
 
 
+class Preview:
+    """What a format must know of all the batches before it writes the first."""
+
+    def __init__(self, suffix: str) -> None:
+        self._suffix, self.types, self.is_ascii = suffix, StoredTypes(), True
+
+    def add(self, batch: Batch) -> None:
+        if self._suffix == ".parquet":
+            self.types.add(batch)
+        elif self._suffix in DELIMITERS:
+            self.is_ascii = self.is_ascii and all_ascii(batch)
+
+
 @contextmanager
 def open_writer(
     path: str | os.PathLike[str],
-    types: StoredTypes,
+    preview: Preview,
     as_typed: Collection[str] = (),
     first_row: int = 0,
 ) -> Iterator[Callable[[Batch], None]]:
     """Yield a function that writes the next batch. The file appears when the block ends well.
 
-    For Parquet, `types` must have seen every batch. For `as_typed`, see `DelimitedWriter`.
+    The `preview` must have seen every batch by then. For `as_typed`, see `DelimitedWriter`.
     Messages count the rows from `first_row`.
     """
     suffix = output_suffix(path)
@@ -100,9 +114,9 @@ def open_writer(
             stream = cast("IO[bytes]", stack.enter_context(packed))
         writer: ParquetWriter | DelimitedWriter | JsonWriter
         if suffix == ".parquet":
-            writer = ParquetWriter(stream, types)
+            writer = ParquetWriter(stream, preview.types)
         elif suffix in DELIMITERS:
-            writer = DelimitedWriter(stream, DELIMITERS[suffix], as_typed)
+            writer = DelimitedWriter(stream, DELIMITERS[suffix], as_typed, lambda: preview.is_ascii)
         else:
             writer = JsonWriter(stream, array=suffix == ".json")
         written = first_row
@@ -176,15 +190,14 @@ def open_copy(
     suffix = output_suffix(output)
     # Cells are copied as they are, unless they had no types and now need some, or the reverse.
     as_they_are = suffix != ".parquet" and table.format.untyped == (suffix in DELIMITERS)
-    inference, types = TypeInference(table), StoredTypes()
+    inference, preview = TypeInference(table), Preview(suffix)
     as_typed = set(columns if as_they_are and table.format.untyped else ())
     as_typed -= table.format.text_columns
-    with open_writer(output, types, as_typed, first_row=1) as write:
+    with open_writer(output, preview, as_typed, first_row=1) as write:
         with progress_bar("Reading") as advance:
             for batch in table.batches():
                 inference.add(batch)
-                if suffix == ".parquet":
-                    types.add(batch)
+                preview.add(batch)
                 advance(row_count(batch))
         if not as_they_are:
             inference.warn()

@@ -206,7 +206,8 @@ def test_line_aligned_files(run, small_batches, encode):
     [
         ("", "Name a table as FILE"),
         ("--predictions three.txt", "both --predictions and --references"),
-        ("t.csv --references three.txt", "not both"),
+        ("t.csv --predictions two.txt --references two.txt", "not both"),
+        ("t.csv --references three.txt", "t.csv has 2 texts, three.txt has 3"),
         ("--predictions three.txt --references two.txt", "three.txt has 3 lines, two.txt has 2"),
         ("--predictions two.txt --references two.txt --sheet x", "Leave out --sheet x: line-"),
         ("--predictions - --references -", "Only one"),
@@ -242,7 +243,7 @@ def test_a_mistake_exits_2_with_its_fix_and_changes_nothing(run, line, message):
         "empty.jsonl": "",
         "other.csv": "id,model output,Gold\n1,a,b\n",
         "latin.csv": PAIRS + "Bär,Bär\n",
-        "number.jsonl": '{"reference": "a", "tags": [1]}\n{"prediction": 1, "reference": "a"}\n',
+        "number.jsonl": '{"reference": "a", "tags": [1]}\n{"prediction": [1, 2]}\n',
     }
     for name, content in files.items():
         Path(name).write_text(content, "cp1252")
@@ -283,3 +284,19 @@ def test_a_table_given_as_lines_of_text_is_pointed_out(run):
 
 def test_an_empty_column_name_is_not_the_default(run):
     assert "need a column's name" in run("score - --prediction ''", stdin=PAIRS, status=2).stderr
+
+
+@pytest.mark.parametrize("command", ["score --by", "compare --system"])
+@pytest.mark.parametrize("column", ["system", "model"])
+@pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
+def test_names_that_differ_only_in_case_are_pointed_out(run, command, column, name):
+    names = pd.Categorical(["ALPHA", "alpha"])
+    rl.write_table(pd.DataFrame({column: names, "prediction": "a", "reference": "a"}), name)
+    assert "both 'ALPHA' and 'alpha', which look alike" in run(f"{command} {column} {name}").stderr
+
+
+@pytest.mark.parametrize(("last", "start"), [("Bar", b"predict"), ("Bär", b"\xef\xbb\xbfpred")])
+def test_the_last_row_may_call_for_a_byte_order_mark(run, monkeypatch, last, start):
+    monkeypatch.setattr(reader, "BATCH_ROWS", 1)
+    run("score - --output out.csv", stdin=f"{PAIRS}a,{last}\n")
+    assert Path("out.csv").read_bytes().startswith(start)

@@ -311,3 +311,29 @@ def test_a_pipe_can_be_read(tmp_path):
     feeder.start()
     assert_frame_equal(rl.read_table(pipe), EXPECTED)
     feeder.join()
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_where_every_text_is_quoted_a_bare_na_is_missing(read, delimiter):
+    content = '"prediction","reference"\n"NA","a"\nNA,NA\n\n,\n"b",NA\n'.replace(",", delimiter)
+    assert read(content).fillna("-").to_numpy().tolist() == [["NA", "a"], ["-", "-"], ["b", "-"]]
+
+
+def test_where_other_texts_are_bare_na_is_a_text(read):
+    assert read('"prediction","reference"\nNA,rain\n')["prediction"].tolist() == ["NA"]
+
+
+@pytest.mark.parametrize(("delimiter", "cause"), [(" ", "spaces between"), ("\t", "row names")])
+def test_write_table_of_r_is_refused_with_the_way_to_save_it(read, delimiter, cause):
+    with pytest.raises(rl.RougeError, match=rf"{cause}.*write\.csv"):
+        read('"prediction","reference"\n"1","a b","c"\n'.replace(",", delimiter))
+
+
+def test_last_columns_that_no_row_reaches_are_empty(read):
+    export = "prediction,reference,Approve,Reject\n" + "a,b\n" * 60
+    with pytest.warns(rl.RougeWarning, match="read as empty: 'Approve', 'Reject'"):
+        assert read(export).fillna("-").to_numpy().tolist() == [["a", "b", "-", "-"]] * 60
+    with pytest.warns(rl.RougeWarning), pytest.raises(rl.RougeError, match=r"line 62.* 3 cells"):
+        read(export + "a, and more,b\n")
+    with pytest.raises(rl.RougeError, match="line 2: the row has 2 cells"):
+        read("id,prediction,reference\na,b\nc,d\n")

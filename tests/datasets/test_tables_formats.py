@@ -116,6 +116,7 @@ def test_json_without_rows_is_an_empty_table(read, content):
         ('{"a": "x", "a": "y"}', "2 columns named 'a'"),
         (json.dumps({"train": RECORDS, "test": RECORDS}), "several tables: 'train', 'test'"),
         (EXPECTED.to_json(orient="values"), "not a list"),
+        ('["prediction", "reference"]\n["a", "b"]\n', "line 1.*arrays.*save them as objects"),
         ('{"a": [1, 2], "b": [1]}', "'a' has 2, 'b' has 1"),
         (LINES.encode()[:-1] + b'\n{"a": "\xe9"}', "line 3 has the byte 0xE9"),
         (EXPECTED.to_parquet()[:-20], "incomplete Parquet"),

@@ -1,10 +1,12 @@
 """What is written reads back, in any format and wherever a block ends."""
 
+import codecs
 import csv
 import io
 import json
 from unittest import mock
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
@@ -155,7 +157,7 @@ def test_no_cell_of_our_csv_is_a_formula(tmp_path):
     formulas = ["=1+1", "+1", "-A1", "@SUM(A1)", "\t=1", "\r=1", " =1", "＝1", "'=1"]
     frame = pd.DataFrame({"=A1": formulas, "x": pd.Categorical(formulas), "n": -1.5})
     assert cells(round_trip(frame, tmp_path / "t.csv")) == cells(frame)
-    with (tmp_path / "t.csv").open(newline="", encoding="utf-8") as file:
+    with (tmp_path / "t.csv").open(newline="", encoding="utf-8-sig") as file:
         header, *written = csv.reader(file)
     assert header == ["'=A1", "x", "n"]
     assert written == [[f"'{text}", f"'{text}", "-1.5"] for text in formulas]
@@ -187,3 +189,29 @@ def test_what_cannot_be_written_is_refused(tmp_path):
     with pytest.raises(rl.RougeError, match="takes a DataFrame and a path"):
         rl.write_table(tmp_path / "t.csv", pd.DataFrame())
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv"])
+@pytest.mark.parametrize("first", ["id", "id, as given"])
+def test_pandas_and_dask_read_the_mark_that_excel_needs(tmp_path, name, first):
+    frame = pd.DataFrame({first: range(99), "prediction": ["a"] * 98 + ["Bär"]})
+    rl.write_table(frame, path := tmp_path / name)
+    assert path.read_bytes().startswith(codecs.BOM_UTF8)
+    sep = "," if name == "t.csv" else "\t"
+    in_parts = dd.read_csv(path, sep=sep, blocksize=100).compute(scheduler="synchronous")
+    for back in (rl.read_table(path), pd.read_csv(path, sep=sep), in_parts):
+        assert back.to_dict("list") == frame.to_dict("list")
+
+
+@pytest.mark.parametrize(
+    ("columns", "marked"),
+    [
+        ({"a": ["x"], "b": [["x"]], "c": [0.5]}, False),
+        ({"ä": [1]}, True),
+        ({"a": [["x", "ä"]]}, True),
+        ({"a": pd.Categorical(["ä"])}, True),
+    ],
+)
+def test_only_text_outside_ascii_gets_the_mark(tmp_path, columns, marked):
+    rl.write_table(pd.DataFrame(columns), tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_bytes().startswith(codecs.BOM_UTF8) == marked

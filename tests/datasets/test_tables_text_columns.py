@@ -82,7 +82,7 @@ def test_a_copy_keeps_the_texts_and_replaces_the_results(tmp_path, suffix):
     rl.write_table(frame, tmp_path / "in.csv")
     output = str(tmp_path / f"out{suffix}")
     with open_table(tmp_path / "in.csv", ReadOptions(), {}) as table:
-        columns = table.columns()
+        columns = list(table.head())
         with open_copy(table, columns, output) as copy:
             for batch in gathered_batches(table, columns):
                 copy(batch, {"rouge_columns": batch["rouge_columns"]})

@@ -1,0 +1,67 @@
+"""Say what a table has in the place of a column that it lacks."""
+
+from collections.abc import Collection, Iterable
+
+from rouge_lab.tables.cells import Batch, as_list
+from rouge_lab.tables.names import Role, role_of, words_of
+from rouge_lab.tables.nested import paths_in
+
+_MOST_LISTED = 40
+_MARKS = {
+    "prediction": "prediction pred predicted candidate cand hypothesis hypotheses hyp generated "
+    "generation decoded automatic machine system",
+    "reference": "reference ref gold golden truth target expected human highlight",
+}
+# Data sets use these for either side: "output" is often the gold answer.
+_EITHER = {"summary", "summaries", "output", "response", "answer", "completion"}
+_RIVALS = {"abstract", "extract", "headline", "label", "peer"}
+_FILLERS = {"text", "model", "ground", "standard", "llm"}
+
+
+def no_column(owner: str, names: Iterable[str], head: Batch) -> str:
+    """List a table's columns, and the nested texts of its first row."""
+    listed = ", ".join(f"{name[:40]!r}" for name in list(head)[:_MOST_LISTED])
+    cause = f"{owner} has no column {' or '.join(map(repr, names))}. It has: {listed}."
+    paths = [
+        path for name in head for cell in as_list(head[name][:1]) for path in paths_in(name, cell)
+    ]
+    if paths:
+        cause += f" Nested fields go by their paths: {', '.join(map(repr, paths[:_MOST_LISTED]))}."
+    return cause
+
+
+def sure_columns(uses: Collection[str], head: Batch, taken: Collection[str]) -> dict[str, str]:
+    """Return the column for each of "prediction" and "reference" in `uses`, or else for none.
+
+    A wrong hint exchanges precision and recall, so each needs a name that says which it is, or
+    must be the only text left. `taken` has the columns of the use that is settled, if one is.
+    """
+    words = {name: _words(name) for name in head if name not in taken and _is_text(name, head)}
+    marks = {use: set(listed.split()) for use, listed in _MARKS.items()}
+    marked = {use: [name for name in words if words[name] & marks[use]] for use in marks}
+    either = [
+        name
+        for name in words
+        if words[name] & (_EITHER | _RIVALS) and not any(name in own for own in marked.values())
+    ]
+    if not any(marked[use] for use in uses) and not taken:
+        return {}
+    found = {}
+    for use in uses:
+        names = marked[use] or either
+        if len(names) != 1 or not words[names[0]] <= marks[use] | _EITHER | _FILLERS:
+            return {}
+        found[use] = names[0]
+    return found
+
+
+def _words(name: str) -> set[str]:
+    words = (word for word in words_of(name) if len(word) > 1)
+    return {
+        word if word in ("summaries", "hypotheses") else word.removesuffix("s") for word in words
+    }
+
+
+def _is_text(name: str, head: Batch) -> bool:
+    nested = any(paths_in(name, cell) for cell in as_list(head[name][:1]))
+    return not nested and role_of(name) in (Role.TEXT, Role.TEXTS, Role.OTHER)
