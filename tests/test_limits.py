@@ -73,6 +73,7 @@ def test_pipelines(name):
     ("name", "form"),
     [
         ("t.csv", "prediction,reference\na,b\nTEXT,b\n"),
+        ("t.csv", 'prediction,reference\n"a\n' + '""b""\n' * 60 + 'TEXT",b\n'),
         ("t.tsv", 'prediction\treference\na\tb\n"TEXT"\tb\n'),
         ("t.jsonl", '{"prediction": "a"}\n{"prediction": "TEXT"}\n'),
         ("t.jsonl", '{"out": {"choices": ["TEXT"]}}\n'),
@@ -91,6 +92,16 @@ def test_a_huge_cell_in_a_text_file(tmp_path, huge, name, form, packed):
 def test_a_huge_cell_in_parquet(tmp_path, huge, others):
     pd.DataFrame({"source": ["a"] * others + [huge]}).to_parquet(tmp_path / "t.parquet")
     with pytest.raises(rl.RougeError, match=rf"rows? {others + 1}.* {TOO_LARGE}"):
+        rl.read_table(tmp_path / "t.parquet")
+
+
+@pytest.mark.parametrize("kind", ["category", "list", "object"])
+def test_a_huge_text_inside_a_parquet_cell(tmp_path, huge, kind):
+    texts = ["a"] * 9 + [huge]
+    cells = {"category": pd.Categorical(texts), "list": [[text] for text in texts]}
+    column = cells.get(kind, [{"choices": [text]} for text in texts])
+    pd.DataFrame({"out": column}).to_parquet(tmp_path / "t.parquet")
+    with pytest.raises(rl.RougeError, match=f"'out' of .* {TOO_LARGE}"):
         rl.read_table(tmp_path / "t.parquet")
 
 
@@ -120,7 +131,7 @@ def test_one_json_object_may_hold_a_table_past_the_limit(tmp_path):
 
 
 def frame(column, text):
-    rows = pd.DataFrame(dict.fromkeys(["prediction", "reference", "source"], ["a b", "c d"]))
+    rows = pd.DataFrame({name: ["a b", "c d"] for name in ("prediction", "reference", "source")})
     rows.loc[1, column] = text
     return rows
 

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rouge_lab.errors import RougeError
 
@@ -31,6 +32,21 @@ def row_count(batch: Batch) -> int:
 def is_text(cells: Cells) -> bool:
     """Return whether the cells are an Arrow array of strings."""
     return not isinstance(cells, list) and cells.type in (TEXT, pa.string())
+
+
+def longest_text(cells: Cells) -> int:
+    """Return the bytes of the longest text in an Arrow array, however deeply it is nested."""
+    if isinstance(cells, pa.ChunkedArray):
+        inner = cells.chunks
+    elif isinstance(cells, pa.DictionaryArray):
+        inner = [cells.dictionary]
+    elif isinstance(cells, pa.StructArray):
+        inner = cells.flatten()
+    elif hasattr(cells, "values"):  # Lists and maps.
+        inner = [cells.values]
+    else:
+        return int(pc.max(pc.binary_length(cells)).as_py() or 0) if is_text(cells) else 0
+    return max(map(longest_text, inner), default=0)
 
 
 def as_list(cells: Cells) -> list[Any]:

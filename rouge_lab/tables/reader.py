@@ -18,6 +18,7 @@ from rouge_lab.tables.cells import (
     Cells,
     as_list,
     is_text,
+    longest_text,
     row_count,
     stacked,
     to_frame,
@@ -51,8 +52,8 @@ class Table:
         """
         rows = 0
         for batch in self.format.batches():
-            batch = self._as_asked(batch)
             self._check_sizes(batch, rows)
+            batch = self._as_asked(batch)
             for start in range(0, row_count(batch), BATCH_ROWS):
                 yield {name: cells[start : start + BATCH_ROWS] for name, cells in batch.items()}
             rows += row_count(batch)
@@ -69,12 +70,12 @@ class Table:
 
     def _check_sizes(self, batch: Batch, rows_before: int) -> None:
         for name, cells in batch.items():
-            if is_text(cells) and cells.nbytes > MOST_BYTES:
-                place = pc.index(pc.greater(pc.binary_length(cells), MOST_BYTES), True).as_py()
-                if place >= 0:
-                    raise too_large(
-                        f"Column {name!r} of {self.name}, row {rows_before + place + 1},"
-                    )
+            if getattr(cells, "nbytes", 0) > MOST_BYTES and longest_text(cells) > MOST_BYTES:
+                where = f"A text in column {name!r} of {self.name}"
+                if is_text(cells):
+                    row = rows_before + 1 + pc.binary_length(cells).fill_null(0).to_numpy().argmax()
+                    where += f", row {row},"
+                raise too_large(where)
 
     def head(self, expected: Iterable[str] = ()) -> Batch:
         """Return the first row, with any `expected` keys and fields that only later rows have."""

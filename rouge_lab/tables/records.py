@@ -58,7 +58,7 @@ class BrokenQuoteError(Exception):
         self.offset = offset
 
 
-_QUOTED = rb'"((?>[^"]*(?:""[^"]*)*))'
+_QUOTED = rb'"([^"]*+(?:""[^"]*+)*+)'
 _OPEN_TO_THE_END = re.compile(_QUOTED + rb'(?:" *)?\Z')
 
 
@@ -143,7 +143,10 @@ def _end_of_regular_rows(data: bytes, dialect: Dialect) -> int:
         count = int(np.searchsorted(quotes, end))
         if count % 2 == 0:
             break
-        end = int(quotes[count - 1])
+        # Back to the quote that opens this cell, past any that are doubled inside it.
+        opening, closing = quotes[0:count:2], quotes[1:count:2]
+        starts = np.flatnonzero(opening[1:] != closing + 1) + 1
+        end = int(opening[starts[-1] if len(starts) else 0])
     opening, closing = quotes[0:count:2], quotes[1:count:2]
     neighbours = np.concatenate([octets[opening[opening > 0] - 1], octets[closing + 1]])
     return end if np.isin(neighbours, list(f'"\r\n{dialect.delimiter}'.encode())).all() else 0
@@ -225,8 +228,6 @@ def find_layout(text: Text, options: ReadOptions, names: Names) -> Layout:
 
     attempts = [attempt(Dialect(delimiter, options.quoting)) for delimiter in delimiters]
     layouts = sorted(filter(None, attempts), key=lambda one: _merit(one, names), reverse=True)
-    if not layouts and len(head) >= _LONGEST_HEAD and not options.header_line:
-        raise RougeError(f"{text.name} has no header in its first {_LONGEST_HEAD >> 20} MB.")
     if not layouts:
         where = f"nothing on line {options.header_line}" if options.header_line else "no rows"
         cause = f"has {where}" if head.strip() else "is empty"
@@ -255,7 +256,10 @@ def _read_head(text: Text, lines: int) -> tuple[bytes, bool]:
         head += block
         while len(head) > size:
             breaks = max(head.count(b"\n", 0, size), head.count(b"\r", 0, size))
-            if breaks > lines or size >= _LONGEST_HEAD:
+            if breaks > lines:
+                return head[:size], False
+            if size >= _LONGEST_HEAD:
+                text.refuse_long_line(size)  # Before it is split at each delimiter in turn.
                 return head[:size], False
             size *= 2
     return head + b"\n", True

@@ -84,6 +84,8 @@ def _is_ascii(cells: Cells) -> bool:
         return bool(pc.all(pc.string_is_ascii(cells), min_count=0).as_py())
     if not isinstance(cells, list) and pa.types.is_primitive(cells.type):
         return True
+    if not isinstance(cells, list) and pa.types.is_dictionary(cells.type):
+        cells = cells.unique()
     return json_text(as_list(cells)).isascii()
 
 

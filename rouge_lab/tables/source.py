@@ -17,6 +17,7 @@ from typing import IO, cast
 import webencodings
 
 from rouge_lab.errors import RougeError, did_you_mean
+from rouge_lab.limits import MOST_BYTES, too_large
 from rouge_lab.tables.formats import option_fix
 
 BLOCK_BYTES = 4 << 20
@@ -127,6 +128,19 @@ class Text:
     def _raw_blocks(self) -> Iterator[bytes]:
         starts = count(self._start, BLOCK_BYTES)
         return takewhile(len, (self.source.read(start, BLOCK_BYTES) for start in starts))
+
+    def refuse_long_line(self, offset: int) -> None:
+        """Refuse the line at an offset if it is past the limit. It reads the file again."""
+        start = position = 0
+        for block in self.blocks():
+            cut = max(offset - position, 0)
+            if (last := max(block.rfind(end, 0, cut) for end in b"\r\n")) >= 0:
+                start = position + last + 1
+            if any(block.find(end, cut) >= 0 for end in b"\r\n"):
+                return
+            position += len(block)
+            if position - start > MOST_BYTES:
+                raise too_large(f"{self.name}, line {self.line_at(start)}: the row")
 
     def line_at(self, offset: int) -> int:
         """Count the lines up to an offset. It reads the file again, so it is for messages only."""
