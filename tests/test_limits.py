@@ -22,7 +22,7 @@ MARKS = "a" + "\u0301\u0323" * 250_000
 NEEDED = {
     "compare_runs": {"old": SCORED},
     "compare_pipelines": {"grid": ["stem"]},
-    "equate": {"value": 0.5},
+    "equate": {"value": 0.5, "base": "news"},
     "calibrate": {"label": "human", "cut": 0.5},
 }
 

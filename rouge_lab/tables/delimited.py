@@ -61,6 +61,7 @@ class DelimitedFile(Format):
         self.usual_decimal = "," if layout.dialect.delimiter == ";" else None
         self._missing = "NA" if layout.quotes_every_text else ""
         self._width = self._width_of_rows()
+        self._warned_of_na = False
 
     def _width_of_rows(self) -> int:
         """Allow for last columns that no row reaches, as those left for a reviewer to fill in."""
@@ -175,6 +176,8 @@ class DelimitedFile(Format):
             self._warn_of_repeated_header(columns)
             self._warn_of_swallowed_rows(columns)
         columns += [pa.nulls(len(columns[0]), TEXT)] * (len(self.columns) - len(columns))
+        if not (self._layout.quotes_everything or self._warned_of_na):
+            self._warn_of_na(columns)
         # In a scored table, any column may have served as the references.
         scored = TEXT_COLUMNS in self.columns
         return {
@@ -189,6 +192,22 @@ class DelimitedFile(Format):
         if self._header[0] in firsts:
             warn(
                 f"{self._text.name} repeats its header as a row, which is read as data. Remove it."
+            )
+
+    def _warn_of_na(self, columns: list[Cells]) -> None:
+        """One NA may be a text. Several, in a file that does not quote, are probably R's gaps."""
+        counts = {
+            name: pc.sum(pc.equal(cells, "NA"), min_count=0).as_py()
+            for name, cells in zip(self.columns, columns, strict=True)
+            if self._names.asked.get(name) in (Role.TEXT, Role.TEXTS)
+            and name not in self.text_columns
+        }
+        references = [n for n in counts if counts[n] and self._names.role(n) is Role.TEXTS]
+        if references and sum(counts.values()) > 1:
+            self._warned_of_na = True
+            warn(
+                f"Column {references[0]!r} of {self._text.name} has NA, which is read as a text. "
+                'If it stands for a gap, leave those cells empty: in R, save with na = "".'
             )
 
     def _warn_of_swallowed_rows(self, columns: list[Cells]) -> None:

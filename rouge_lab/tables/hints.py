@@ -21,7 +21,7 @@ _FILLERS = {"text", "model", "ground", "standard", "llm"}
 def no_column(owner: str, names: Iterable[str], head: Batch) -> str:
     """List a table's columns, and the nested texts of its first row."""
     listed = ", ".join(f"{name[:40]!r}" for name in list(head)[:_MOST_LISTED])
-    cause = f"{owner} has no column {' or '.join(map(repr, names))}. It has: {listed}."
+    cause = f"{owner} has no column {' or '.join(map(repr, names))}. It has: {listed or 'none'}."
     paths = [
         path for name in head for cell in as_list(head[name][:1]) for path in paths_in(name, cell)
     ]

@@ -323,6 +323,12 @@ def test_where_other_texts_are_bare_na_is_a_text(read):
     assert read('"prediction","reference"\nNA,rain\n')["prediction"].tolist() == ["NA"]
 
 
+def test_several_na_in_a_file_without_quotes_are_pointed_out(tmp_path):
+    (tmp_path / "t.csv").write_text("prediction,reference\nNA,NA\nrain,NA\n")
+    with pytest.warns(rl.RougeWarning, match="has NA, which is read as a text"):
+        assert rl.read_table(tmp_path / "t.csv")["reference"].tolist() == ["NA", "NA"]
+
+
 @pytest.mark.parametrize(("delimiter", "cause"), [(" ", "spaces between"), ("\t", "row names")])
 def test_write_table_of_r_is_refused_with_the_way_to_save_it(read, delimiter, cause):
     with pytest.raises(rl.RougeError, match=rf"{cause}.*write\.csv"):
