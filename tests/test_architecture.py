@@ -8,18 +8,8 @@ import pytest
 from tests.shared_data import ROOT
 
 PACKAGE = ROOT / "rouge_lab"
-BASE = {
-    "arrays",
-    "atomic",
-    "checks",
-    "compiling",
-    "display",
-    "errors",
-    "jit",
-    "resources",
-    "schema",
-    "screen",
-}
+BASE = {"arrays", "atomic", "checks", "display", "errors", "jit", "resources", "schema", "screen"}
+BASE |= {"compiling", "limits", "signals"}
 MAY_IMPORT = {
     **{name: set() for name in [*BASE, "text", "core", "stats", "tables"]},
     "datasets": {"tables"},

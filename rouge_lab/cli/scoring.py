@@ -13,9 +13,12 @@ from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options, options_among, scorer_without_rows
 from rouge_lab.scoring.plan import has_scores, plan_for_scores
 from rouge_lab.scoring.profiles import NAMES, perl
+from rouge_lab.stats.resampling import Resampler
 from rouge_lab.tables.names import Role
 
 _ROLES: dict[str, Role | None] = {
+    "--by": Role.GROUP,
+    "--system": Role.GROUP,
     "--label": Role.LABEL,
     "--language-column": Role.TEXT,
     "--source": Role.TEXTS,
@@ -123,6 +126,10 @@ class Resampling:
     resamples: Annotated[int | None, Option(metavar="N", help="How often to resample.")] = None
     seed: Annotated[int, Option(metavar="N", help="The seed of the resampling.")] = 0
 
+    def __post_init__(self) -> None:
+        if self.resamples is not None:  # A mistake is reported before any file is read.
+            Resampler(resamples=self.resamples)
+
     @property
     def options(self) -> dict[str, Any]:
         """The options that were given, as the library takes them."""
@@ -143,7 +150,7 @@ def load_table(
     if not len(frame):
         raise RougeError(f"{table.name} has no rows.")
     for flag, names in named.items():
-        require_columns(table.name, frame.columns, flag, names)
+        require_columns(table.name, frame, flag, names)
     frame.index += 1
     return frame
 
@@ -162,7 +169,7 @@ def with_scores(
     """
     if not (anew or options or any(source.text_options.values())) and has_scores(frame, wanted):
         return frame
-    source.require_texts(list(frame.columns))
+    source.require_texts(frame)
     scored, findings = score_plan(plan_for_scores(frame, wanted, options, **source.text_options))
     findings.warn()
     return scored

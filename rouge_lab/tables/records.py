@@ -24,8 +24,12 @@ from rouge_lab.tables.source import Text
 
 # Any of these makes a writer quote a cell. Other cells are quoted by choice.
 NEEDS_QUOTES = '[,;|\t"\r\n]'
+SAVE_IN_R = "Save it with write.csv(x, file, row.names = FALSE)."
 _DELIMITERS = ",\t;|"
+_LONGEST_HEAD = 1 << 24
 _SEP_LINE = re.compile(rb'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_NO_TEXT = re.compile(r"(NA|NaN|-?Inf|TRUE|FALSE|[-+\d.,:eE ]+)$")  # Numbers and dates.
+_SPACED_NAMES = re.compile(rb'"[^"\r\n]+"( "[^"\r\n]+")+\r?\n')
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)")
 
 
@@ -54,7 +58,7 @@ class BrokenQuoteError(Exception):
         self.offset = offset
 
 
-_QUOTED = rb'"((?>[^"]*(?:""[^"]*)*))'
+_QUOTED = rb'"([^"]*+(?:""[^"]*+)*+)'
 _OPEN_TO_THE_END = re.compile(_QUOTED + rb'(?:" *)?\Z')
 
 
@@ -93,8 +97,13 @@ def split_rows(data: bytes, dialect: Dialect, *, final: bool) -> Iterator[Row]:
         raise BrokenQuoteError(position)
 
 
-def split_regular(data: bytes, dialect: Dialect, width: int) -> tuple[list[Cells], int] | None:
-    """Return the columns of the complete rows and where they end, or None if in any doubt."""
+def split_regular(
+    data: bytes, dialect: Dialect, width: int, missing: str
+) -> tuple[list[Cells], int] | None:
+    """Return the columns of the complete rows and where they end, or None if in any doubt.
+
+    A cell that reads `missing`, without quotes, is null.
+    """
     end = _end_of_regular_rows(data, dialect)
     if not 0 < end < 1 << 30 or dialect.padded or data.startswith(codecs.BOM_UTF8):
         return None
@@ -111,7 +120,7 @@ def split_regular(data: bytes, dialect: Dialect, width: int) -> tuple[list[Cells
             csv.ConvertOptions(
                 column_types=dict.fromkeys(names, TEXT),
                 check_utf8=False,
-                null_values=[""],
+                null_values=[missing],
                 strings_can_be_null=True,
                 quoted_strings_can_be_null=False,
             ),
@@ -134,7 +143,10 @@ def _end_of_regular_rows(data: bytes, dialect: Dialect) -> int:
         count = int(np.searchsorted(quotes, end))
         if count % 2 == 0:
             break
-        end = int(quotes[count - 1])
+        # Back to the quote that opens this cell, past any that are doubled inside it.
+        opening, closing = quotes[0:count:2], quotes[1:count:2]
+        starts = np.flatnonzero(opening[1:] != closing + 1) + 1
+        end = int(opening[starts[-1] if len(starts) else 0])
     opening, closing = quotes[0:count:2], quotes[1:count:2]
     neighbours = np.concatenate([octets[opening[opening > 0] - 1], octets[closing + 1]])
     return end if np.isin(neighbours, list(f'"\r\n{dialect.delimiter}'.encode())).all() else 0
@@ -158,6 +170,23 @@ class Layout:
     def quotes_everything(self) -> bool:
         cells = zip(self.header.cells, self.header.quoted, strict=True)
         return any(quoted and not re.search(NEEDS_QUOTES, cell or "") for cell, quoted in cells)
+
+    @property
+    def quotes_every_text(self) -> bool:
+        """Whether the file is written as R does it, so that NA without quotes is no text."""
+        bare = (
+            cell
+            for row in self.rows
+            for cell, quoted in zip(row.cells, row.quoted, strict=True)
+            if cell and not quoted
+        )
+        return all(self.header.quoted) and self.quotes_everything and all(map(_NO_TEXT.match, bare))
+
+    @property
+    def row_width(self) -> int | None:
+        """The number of cells in each of the first rows, if they agree on it."""
+        widths = {len(row.cells) for row in self.rows}
+        return widths.pop() if len(widths) == 1 else None
 
     @property
     def quoted_columns(self) -> set[int]:
@@ -204,6 +233,10 @@ def find_layout(text: Text, options: ReadOptions, names: Names) -> Layout:
         cause = f"has {where}" if head.strip() else "is empty"
         raise RougeError(f"{text.name} {cause}. A table needs a header that names its columns.")
     best = layouts[0]
+    if len(best.header.cells) == 1 and not options.delimiter and _SPACED_NAMES.match(head, start):
+        raise RougeError(
+            f"{text.name} has spaces between its cells, as R's write.table writes them. {SAVE_IN_R}"
+        )
     tied = [one for one in layouts if _merit(one, names) == _merit(best, names)]
     if len(tied) > 1 and len(best.header.cells) > 1:
         first, second = (one.dialect.delimiter.replace("\t", "tab") for one in tied[:2])
@@ -222,7 +255,11 @@ def _read_head(text: Text, lines: int) -> tuple[bytes, bool]:
     for block in text.blocks():
         head += block
         while len(head) > size:
-            if max(head.count(b"\n", 0, size), head.count(b"\r", 0, size)) > lines or size >> 24:
+            breaks = max(head.count(b"\n", 0, size), head.count(b"\r", 0, size))
+            if breaks > lines:
+                return head[:size], False
+            if size >= _LONGEST_HEAD:
+                text.refuse_long_line(size)  # Before it is split at each delimiter in turn.
                 return head[:size], False
             size *= 2
     return head + b"\n", True

@@ -17,6 +17,7 @@ from typing import IO, cast
 import webencodings
 
 from rouge_lab.errors import RougeError, did_you_mean
+from rouge_lab.limits import MOST_BYTES, too_large
 from rouge_lab.tables.formats import option_fix
 
 BLOCK_BYTES = 4 << 20
@@ -32,8 +33,6 @@ class Source:
     """An open input. "-" is standard input. A pipe is copied to a temporary file first."""
 
     def __init__(self, path: str | os.PathLike[str], stack: ExitStack) -> None:
-        if not isinstance(path, str | os.PathLike):
-            raise RougeError(f"Expected the path of a file, not {type(path).__name__}.")
         self.name = "standard input" if path == "-" else os.fspath(path)
         self.suffix = Path(self.name.lower().removesuffix(".gz")).suffix
         with self.reading():
@@ -85,7 +84,10 @@ def _standard_input() -> IO[bytes]:
 def _open(path: Path) -> IO[bytes]:
     path = path.expanduser()
     if path.is_dir():
-        raise RougeError(f"Cannot read {path}: it is a folder. Name a file in it.")
+        raise RougeError(
+            f"Cannot read {path}: it is a folder. Name a file in it or, if it has one file a text, "
+            "give it as predictions= or references=."
+        )
     if not path.exists():
         neighbours = [other.name for other in path.parent.glob("*")]
         raise RougeError(f"The file {path} does not exist.{did_you_mean(path.name, neighbours)}")
@@ -126,6 +128,19 @@ class Text:
     def _raw_blocks(self) -> Iterator[bytes]:
         starts = count(self._start, BLOCK_BYTES)
         return takewhile(len, (self.source.read(start, BLOCK_BYTES) for start in starts))
+
+    def refuse_long_line(self, offset: int) -> None:
+        """Refuse the line at an offset if it is past the limit. It reads the file again."""
+        start = position = 0
+        for block in self.blocks():
+            cut = max(offset - position, 0)
+            if (last := max(block.rfind(end, 0, cut) for end in b"\r\n")) >= 0:
+                start = position + last + 1
+            if any(block.find(end, cut) >= 0 for end in b"\r\n"):
+                return
+            position += len(block)
+            if position - start > MOST_BYTES:
+                raise too_large(f"{self.name}, line {self.line_at(start)}: the row")
 
     def line_at(self, offset: int) -> int:
         """Count the lines up to an offset. It reads the file again, so it is for messages only."""

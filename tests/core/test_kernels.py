@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rouge_lab.arrays import starts_of
-from rouge_lab.core import plain
+from rouge_lab.core import plain, underlining
 from rouge_lab.core.corpus import Corpus, Pairs, Sentences, count_plainly
 from rouge_lab.core.kernels import count_compiled
+from rouge_lab.core.kernels.underlining import underlined_tokens
 from rouge_lab.core.rules import Rules, parse_metric
 
 GRAMS = [
@@ -83,3 +84,11 @@ def test_bit_parallel_lcs_equals_the_table(prediction, reference):
     pairs = plain.align(prediction, reference, table)
     assert plain.lcs_length(prediction, reference) == table[-1][-1] == len(pairs)
     assert all(prediction[j] == reference[i] for j, i in pairs)
+
+
+@given(
+    st.lists(st.text("ab,é \ud800", max_size=4), max_size=40),
+    st.lists(st.text("ab,é\ud800", min_size=1, max_size=3), max_size=15),
+)
+def test_underlining(card, extract):
+    assert underlined_tokens(card, extract) == underlining.underlined_tokens(card, extract)

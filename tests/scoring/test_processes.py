@@ -220,6 +220,8 @@ def test_what_was_compiled_in_the_background_serves_every_job(filled_cache):
         both = [rows.rouge.score(compiled=way, **options) for way in (True, False)]
         pd.testing.assert_frame_equal(*both)
     rows.rouge.baseline("oracle", unit="word", compiled=True)
+    labels = rl.benchmarks.gold_labels(card="a b " * 5000, extract="b " * 1000).labels
+    assert sum(labels) == 1000
     print(compiled(), children())
     """
     assert run(WATCHED + code, **with_cache(filled_cache)).stdout == "0 []\n"
@@ -321,3 +323,23 @@ def test_a_call_frees_its_vocabulary_without_the_garbage_collector(threads):
         assert not [thing for thing in gc.get_objects() if type(thing) is Numbering]
     finally:
         gc.enable()
+
+
+@posix_only
+def test_what_is_learned_of_german_is_kept_on_disk_and_never_trusted_when_damaged(tmp_path):
+    code = """
+        german = rl.datasets.load("sample").query("language == 'de'")
+        total = german.rouge.score(compounds=True)["rouge1_f"].sum()
+        print(total, "simplemma" in sys.modules)
+    """
+    options = {"env": {**os.environ, "ROUGE_LAB_CACHE": str(tmp_path)}}
+    total, learned = run(code, **options).stdout.split()
+    assert learned == "True"
+    assert run(code, **options).stdout.split() == [total, "False"]
+    (path,) = tmp_path.glob("*/*")
+    damaged = bytearray(path.read_bytes())
+    damaged[len(damaged) // 2] ^= 1
+    path.write_bytes(damaged)
+    full = "        import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))\n"
+    assert run(full + code, **options).stdout.split() == [total, "True"]
+    assert list(tmp_path.glob("*/*")) == [path]

@@ -112,3 +112,16 @@ def test_auc_with_ties(rows):
     assert area == pytest.approx(roc_auc_score(labels, scores))
     assert 0 <= low <= area <= high <= 1
     assert high - low > 0.1
+
+
+@pytest.mark.parametrize("size", [2, 25, 255, 256, 257, 1024, 1025])
+def test_kendalls_tau_of_many_sequences_with_ties(size):
+    random = np.random.default_rng(size)
+    y = random.integers(0, size // 2 + 2, (12, 1, size)).astype(float)
+    x = y * [[1], [-1], [0]] + random.integers(0, 9, (12, 3, size))
+    x[0, 0], x[1, 1, 0] = 1, np.nan
+    x[2, 0], y[2, 0] = -np.arange(size), np.arange(size)
+    expected = [
+        [stats.kendalltau(a, b[0]).statistic for a in own] for own, b in zip(x, y, strict=True)
+    ]
+    np.testing.assert_allclose(correlation(x, y, "kendall"), expected, atol=1e-12)
