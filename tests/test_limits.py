@@ -3,6 +3,7 @@
 import gzip
 import inspect
 import json
+import os
 import zipfile
 from itertools import count
 
@@ -22,6 +23,7 @@ MARKS = "a" + "\u0301\u0323" * 250_000
 NEEDED = {
     "compare_runs": {"old": SCORED},
     "compare_pipelines": {"grid": ["stem"]},
+    "report": {"path": os.devnull},
     "equate": {"value": 0.5, "base": "news"},
     "calibrate": {"label": "human", "cut": 0.5},
 }

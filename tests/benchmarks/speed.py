@@ -4,25 +4,25 @@ Scores are checked to be equal before anything is timed. rouge-lab keeps no word
 call to the next, and the peers get a new scorer each time. Compiled code is warm.
 """
 
-import compileall
 import cProfile
-import os
 import pstats
 import re
-import subprocess
 import sys
 import tempfile
 import warnings
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from rouge_score.rouge_scorer import RougeScorer
 from rouge_score_rs.tokenizers import UnicodeTokenizer
 
 import rouge_lab as rl
-from tests.benchmarks import pairs, peers
+from rouge_lab.core.underlining import underlined_tokens
+from rouge_lab.text.steps.debris import UNKNOWN
+from tests.benchmarks import fresh, pairs, peers
 from tests.benchmarks.harness import median_seconds, result_and_peak_megabytes
 from tests.benchmarks.peers import Side
 from tests.shared_data import CORPORA, read_corpus
@@ -91,6 +91,33 @@ def lsum(kind):
         "rouge-lab, default pipeline": ours(frame, metrics)._replace(scores=None),
     }
     compare(f"{kind}, ROUGE-Lsum", ours(frame, metrics, scorer="rouge-score"), others, repeats=3)
+
+
+def default_lsum():
+    """The peer is given the default pipeline's tokens and sentences, so that scores are equal.
+
+    It is timed on those, with all of their cleaning and splitting done for it beforehand.
+    """
+    frame, metrics, pipeline = FRAMES["news"](), ["rougeLsum"], rl.Pipeline()
+
+    # rouge-score's tokenizer reads only a-z and 0-9, and <unk> is to match nothing.
+    def spelt(text, unknown):
+        sentences = pipeline.tokenize_sentences(text)
+        return "\n".join(" ".join(as_ascii(token, unknown) for token in own) for own in sentences)
+
+    def as_ascii(token, unknown):
+        if token.isascii() and token.isalnum():
+            return token
+        return unknown if token == UNKNOWN else "0x" + token.encode().hex()
+
+    prepared = frame.assign(
+        **{side: frame[side].map(partial(spelt, unknown=f"0x{side}")) for side in frame}
+    )
+    others = {
+        "rouge-score-rs, on our sentences": peers.rs(prepared, metrics),
+        "rouge-score-rs, on the lines": peers.rs(frame, metrics)._replace(scores=None),
+    }
+    compare("news, ROUGE-Lsum, default pipeline", ours(frame, metrics), others)
 
 
 def unicode(language):
@@ -206,6 +233,48 @@ def oracle(corpus):
     )
 
 
+def systems():
+    """Set 250 systems beside 25. The further ones are REALSumm's with their first words cut."""
+    news = read_corpus("realsumm/rows.jsonl")
+    sides = {}
+    for count in (25, 250):
+        frame = pd.concat(
+            news.assign(
+                system=news["system"] + f" {cut}",
+                prediction=news["prediction"].str.split().str[cut:].str.join(" "),
+            )
+            for cut in range(count // 25)
+        )
+        scored = frame.rouge.score()
+        taus = scored.rouge.correlate(level="system").set_index("score")["kendall"]
+        means = scored.groupby("system")[["human", *taus.index]].mean().round(12)
+        np.testing.assert_allclose(taus, means.corr("kendall")["human"][taus.index])
+        sides["ranking", count] = lambda f=frame: f.rouge.compare_pipelines(grid=["stem"]).ranking
+        sides["correlate", count] = partial(scored.rouge.correlate, level="system")
+    seconds = median_seconds(sides)
+    print("250 systems on 100 documents, beside 25")
+    for name in ("ranking", "correlate"):
+        few, many = seconds[name, 25], seconds[name, 250]
+        print(f"  {name:34}{many:9.3f} s {many / few:9.2f}x  of {few:.3f} s")
+
+
+def token_scores():
+    cards, extracts = pairs.cards().T.tolist()
+    tokens = [card.split() for card in cards]
+    labels = [[True] * len(card) for card in tokens]
+
+    def plainly():
+        gold = list(map(underlined_tokens, tokens, map(str.split, extracts)))
+        return sum(map(sum, gold)) / sum(map(len, gold))
+
+    own = Side(
+        lambda: rl.benchmarks.token_scores(tokens=tokens, labels=labels, references=extracts),
+        lambda score: [score.precision],
+    )
+    others = {"the plain definition": Side(plainly, lambda precision: [precision])}
+    compare(f"token_scores on {len(cards)} cards", own, others, repeats=3)
+
+
 def profile():
     """Show where one thread's time goes."""
     stages = {
@@ -231,35 +300,14 @@ def profile():
             print(f"  {stage:34}{seconds / stats.total_tt:9.0%}")
 
 
-FELT = """
-import sys, time
-def timed(name, code):
-    start = time.perf_counter()
-    exec(code, globals())
-    print(f"  {name:34}{time.perf_counter() - start:9.3f} s")
-timed("import pandas", "import pandas as pd")
-timed("then import rouge_lab", "import rouge_lab as rl")
-timed("one pair", "rl.score(prediction='a b', reference='a')")
-frame = pd.read_parquet(sys.argv[1])
-timed("50,000 news pairs", "frame.rouge.score()")
-"""
-
-
-def felt():
-    compileall.compile_dir(Path(rl.__file__).parent, quiet=1)  # as pip does on installing
-    with tempfile.TemporaryDirectory() as folder:
-        FRAMES["news"]().to_parquet(f"{folder}/news.parquet")
-        command = [sys.executable, "-W", "ignore", "-c", FELT, f"{folder}/news.parquet"]
-        for title in ("First process after installing", "A later process"):
-            print(title, flush=True)
-            subprocess.run(command, env={**os.environ, "NUMBA_CACHE_DIR": folder}, check=True)
-
-
 JOBS = {
     **{f"{job.__name__}-{kind}": (job, kind) for job in (plain, stemmed, lsum) for kind in FRAMES},
+    "lsum-default": (default_lsum,),
     "russian": (unicode, "ru"),
     "chinese": (unicode, "zh"),
-    **{job.__name__: (job,) for job in (long_pair, long_memory, perl, single, grid, profile, felt)},
+    **{job.__name__: (job,) for job in (long_pair, long_memory, perl, single, grid, profile)},
+    **{job.__name__: (job,) for job in (systems, token_scores)},
+    **{job.__name__: (job,) for job in fresh.JOBS},
     **{f"oracle-{corpus}": (oracle, corpus) for corpus in ("realsumm", "billsum")},
 }
 
