@@ -40,6 +40,9 @@ def is_mojibake(text: str) -> bool:
     # A decoder that gives up writes U+FFFD. One in a long text is a slip, and changes little.
     if "\ufffd" in text and text.count("\ufffd") > _LOST_SHARE * len(text):
         return True
+    # Far quicker than the pattern: in UTF-8, each of its letters begins with this byte.
+    if not ("‚" in text or "√" in text or 0xC3 in text.encode(errors="ignore")):
+        return False
     return any(_MOJIBAKE.match(text, lead.start()) for lead in _LEAD.finditer(text))
 
 

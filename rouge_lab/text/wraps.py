@@ -35,12 +35,12 @@ def unwrapped(text: str) -> str:
     """
     if "\n" not in text:
         return text
-    lines = [line.rstrip() for line in text.split("\n")]
+    lines = list(map(str.rstrip, text.split("\n")))
     longest_first = sorted(lines, key=len, reverse=True)
     width = len(next(filter(_CAN_WRAP.search, longest_first), ""))
     if width not in _WIDTHS:
         return text
-    listed = sum(bool(_ITEM.match(line)) for line in lines) > 1
+    listed = sum(map(bool, map(_ITEM.match, lines))) > 1
     breaks = [
         (line, following.lstrip() if line and not (listed and _ITEM.match(following)) else "")
         for line, following in pairwise(lines)

@@ -92,3 +92,19 @@ def test_bit_parallel_lcs_equals_the_table(prediction, reference):
 )
 def test_underlining(card, extract):
     assert underlined_tokens(card, extract) == underlining.underlined_tokens(card, extract)
+
+
+@pytest.mark.parametrize("vocabulary", [3, 40, 5000])
+def test_extracts_on_both_sides_of_the_band(vocabulary):
+    """A block that is moved takes the best path to the band's edge, and just beyond."""
+    rng = random.Random(vocabulary)
+    texts = []
+    for size, moved, at_end in product([255, 508, 800], range(0, 60, 3), [False, True]):
+        card = rng.choices(range(1, vocabulary + 1), k=size + rng.choice([0, 5, 600]))
+        extract = [card[place] for place in sorted(rng.sample(range(len(card)), size))]
+        cut = size - moved if at_end else moved
+        texts += [card, extract[cut:] + extract[:cut]]
+    tokens = np.array(list(chain.from_iterable(texts)), np.uint32)
+    corpus = Corpus(tokens, starts_of(list(map(len, texts))), vocabulary + 1, None)
+    job = parse_metric("rougeL"), corpus, Pairs(*np.arange(len(texts)).reshape(-1, 2).T.copy()), Rules()
+    np.testing.assert_array_equal(count_compiled(*job), count_plainly(*job))

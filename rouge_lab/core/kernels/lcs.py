@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rouge_lab.arrays import Bits, Bytes, Ids, Ints
 from rouge_lab.core.corpus import Corpus, Pairs
 from rouge_lab.core.rules import Metric, Rules
-from rouge_lab.jit import add_wide, count_ones, kernel, u64
+from rouge_lab.jit import add_wide, count_ones, inlined, kernel, u64
 
 _ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)
 _STRIP = 254
@@ -61,6 +61,43 @@ def _keep_shared(long: Ids, short: Ids, slots: NDArray[np.uint16], shared: Ids) 
     return np.int64(kept)  # type: ignore[return-value]
 
 
+@inlined
+def _within_band(
+    short: Ids, long: Ids, slack: int, slots: NDArray[np.uint16], positions: Bits, carries: Bytes
+) -> int:
+    """Return the LCS length if it lacks at most `slack` tokens of the short text, or else -1.
+
+    Such an LCS stays near the diagonal, so each strip need only meet a part of the long text.
+    """
+    for j in range(len(long)):
+        carries[j] = 0
+    length = 0
+    for first in range(0, len(short), _STRIP):
+        strip = short[first : first + _STRIP]
+        # A word's positions are kept under its last place in the strip. Slot 0 stays empty.
+        for i in range(len(strip)):
+            slots[strip[i]] = 4 * i + 4
+        for i in range(len(strip)):
+            positions[u64(slots[strip[i]] + (i + 1 >> 6))] |= _ONE << u64(i + 1 & 63)
+        if len(short) < 64:
+            row = _ALL
+            for j in range(len(long)):
+                matches = row & positions[slots[long[j]]]
+                row = (row + matches) | (row ^ matches)
+            length = count_ones(~row)
+        else:
+            low = max(first - slack, 0)
+            high = max(first + len(strip) + len(long) - len(short) + slack, 0)
+            length += _run_strip(long[low:high], slots, positions, carries[low:high])
+        for i in range(len(strip)):
+            slots[strip[i]] = 0
+        for k in range(4 * len(strip) + 4):
+            positions[k] = 0
+        if first + len(strip) - length > slack:
+            return -1
+    return length
+
+
 @kernel
 def _lcs_lengths(
     tokens: Ids,
@@ -80,26 +117,8 @@ def _lcs_lengths(
             short, long = long, short
         if len(short) >= 64:
             long = shared[: _keep_shared(long, short, slots, shared)]
-        for j in range(len(long)):
-            carries[j] = 0
-        length = 0
-        for first in range(0, len(short), _STRIP):
-            strip = short[first : first + _STRIP]
-            # A word's positions are kept under its last place in the strip. Slot 0 stays empty.
-            for i in range(len(strip)):
-                slots[strip[i]] = 4 * i + 4
-            for i in range(len(strip)):
-                positions[u64(slots[strip[i]] + (i + 1 >> 6))] |= _ONE << u64(i + 1 & 63)
-            if len(short) < 64:
-                row = _ALL
-                for j in range(len(long)):
-                    matches = row & positions[slots[long[j]]]
-                    row = (row + matches) | (row ^ matches)
-                length = count_ones(~row)
-            else:
-                length += _run_strip(long, slots, positions, carries)
-            for i in range(len(strip)):
-                slots[strip[i]] = 0
-            for k in range(4 * len(strip) + 4):
-                positions[k] = 0
-        hits[pair] = length
+        # An extract is nearly all in its source, and so is found in a narrow band.
+        for slack in (len(short) // 16 if len(short) > _STRIP else len(short), len(short)):
+            hits[pair] = _within_band(short, long, slack, slots, positions, carries)
+            if hits[pair] >= 0:
+                break

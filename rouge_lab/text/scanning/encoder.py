@@ -97,8 +97,8 @@ class Encoder:
         """Rewrite the few texts in which a word cannot be read without its context."""
         changed = {number: text for number, (text, kinds) in survey.swept.items() if kinds}
         suspect = survey.false_ends.copy()
-        if self._punctuates:  # Debris may have stood between a stop and its context.
-            suspect[list(changed)] = True
+        if self._punctuates and changed:  # Debris may have stood between a stop and its context.
+            suspect[list(changed)] = self._false_ends(Utf8Texts.of(changed.values()))
         if self._reads_hyphens:
             suspect |= survey.debris | _may_have_hanging_hyphen(texts)
         numbers = np.flatnonzero(suspect)
@@ -113,6 +113,11 @@ class Encoder:
             if text != written:
                 changed[number] = text
         return texts.replaced(dict(sorted(changed.items())))
+
+    def _false_ends(self, texts: Utf8Texts) -> Flags:
+        from rouge_lab.text.scanning.scanner import survey
+
+        return survey(texts, sentences=True, sweep=False).false_ends
 
     def _unknown(self, strings: Numbering) -> int:
         return strings.find(UNKNOWN) if self._drops_debris else 0
@@ -247,8 +252,9 @@ class PieceTokenizer:
         words = (
             list(map(str.lower, pieces)) if type(self.pipeline.tokenizer) is AsciiWords else pieces
         )
-        others = [i for i, piece in enumerate(pieces) if not (piece.isalnum() and piece.isascii())]
-        if not others:
+        plain = np.fromiter(map(str.isalnum, pieces), bool, len(pieces))
+        plain &= np.fromiter(map(str.isascii, pieces), bool, len(pieces))
+        if not (others := np.flatnonzero(~plain).tolist()):
             return words, None
         runs: list[Sequence[str | None]] = []
         counts, done = [1] * len(pieces), 0

@@ -86,14 +86,12 @@ class Punctuation(Splitter):
     """
 
     def __call__(self, text: str) -> list[str]:
-        text = unwrapped(text)
-        ends = [
-            end.end()
-            for end in _SENTENCE_END.finditer(text)
-            if not is_inner_stop(text, end.start())
-        ]
-        spans = zip([0, *ends], [*ends, len(text)], strict=True)
-        return [sentence for start, end in spans if (sentence := text[start:end].strip())]
+        text, sentences, start = unwrapped(text), [], 0
+        for end in _SENTENCE_END.finditer(text):
+            if not is_inner_stop(text, end.start()):
+                sentences.append(text[start : end.end()].strip())
+                start = end.end()
+        return list(filter(None, [*sentences, text[start:].strip()]))
 
 
 def surely_ends_sentence(word: str) -> bool:
