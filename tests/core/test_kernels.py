@@ -106,5 +106,10 @@ def test_extracts_on_both_sides_of_the_band(vocabulary):
         texts += [card, extract[cut:] + extract[:cut]]
     tokens = np.array(list(chain.from_iterable(texts)), np.uint32)
     corpus = Corpus(tokens, starts_of(list(map(len, texts))), vocabulary + 1, None)
-    job = parse_metric("rougeL"), corpus, Pairs(*np.arange(len(texts)).reshape(-1, 2).T.copy()), Rules()
+    job = (
+        parse_metric("rougeL"),
+        corpus,
+        Pairs(*np.arange(len(texts)).reshape(-1, 2).T.copy()),
+        Rules(),
+    )
     np.testing.assert_array_equal(count_compiled(*job), count_plainly(*job))
