@@ -250,8 +250,7 @@ def _scored(
     total = sum(len(counting.rows) for counting in countings)
     with progress_bar("Scoring", total, run.progress) as advance:
         for counting in countings:
-            seconds = np.max([costs[tally] for tally in counting.tallies], axis=0)
-            chunks = chunk_rows(seconds, scale=2 if run.compiled else 1)
+            chunks = chunk_rows(np.max([costs[tally] for tally in counting.tallies], axis=0))
             run_chunks(counting.count, chunks, run.workers(total), advance)
     return list(map(_outcome, tallies))
 
