@@ -138,7 +138,7 @@ class DaskRougeAccessor:
         for option, names in named.items():
             for name in names:
                 column(meta, name, option)
-        usual = ["doc_id", "domain", "system", SIGNATURE, *TOKEN_COLUMNS]
+        usual = ["doc_id", "domain", "split", "system", SIGNATURE, *TOKEN_COLUMNS]
         scores = named["score"] or scores_among(column_names(meta))
         wanted = dict.fromkeys([*named["by"], *scores, *named["doc_id"], *usual])
         job = _WithoutText([name for name in wanted if name in meta.columns], reference)

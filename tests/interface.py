@@ -8,9 +8,14 @@ from importlib import import_module
 
 from typer.main import get_command
 
+import rouge_lab as rl
 from rouge_lab.accessor import Plots, RougeAccessor
+from rouge_lab.benchmarks.debate import Underlining
 from rouge_lab.cli.app import app
 from rouge_lab.dask import DaskRougeAccessor
+from rouge_lab.explanation.explain import Explanation
+from rouge_lab.plot.explorer.widget import Explorer
+from rouge_lab.text.pipeline import Trace
 from tests.shared_data import ROOT
 
 REFERENCE, PINNED = ROOT / "docs/api.md", ROOT / "tests/public_names.txt"
@@ -18,6 +23,8 @@ ACCESSORS = {"df.rouge": RougeAccessor, "df.rouge.plot": Plots, "ddf.rouge": Das
 MODULES = """rouge_lab rouge_lab.text rouge_lab.profiles rouge_lab.benchmarks rouge_lab.datasets
     rouge_lab.analysis rouge_lab.compat rouge_lab.compat.rouge_scorer rouge_lab.compat.scoring
     rouge_lab.compat.tokenize rouge_lab.compat.tokenizers""".split()
+# Users get these back from a call, and never import them.
+RETURNED = [Explanation, Explorer, Trace, Underlining]
 
 
 def members(cls):
@@ -45,10 +52,16 @@ def sections():
                 if inspect.isclass(thing):
                     entries += [(f"{prefix}.{name}.{n}", member) for n, member in members(thing)]
         yield prefix, entries
+    returned = []
+    for cls in RETURNED:
+        returned += [(cls.__name__, cls), *((f"{cls.__name__}.{n}", m) for n, m in members(cls))]
+    yield "Other results", returned
 
 
 def is_result(thing):
     """Tell a class that only the package constructs."""
+    if thing in RETURNED:
+        return True
     package = thing.__module__.split(".")[1]
     made_by_users = package in ("text", "compat") or thing.__name__ in ("Scorer", "Score")
     return inspect.isclass(thing) and not made_by_users
@@ -82,6 +95,12 @@ def markdown(docstring):
     return re.sub(r"(?<!`)``(?!`)", "`", "\n\n".join(blocks))
 
 
+def support_table():
+    table = rl.languages().reset_index().map(lambda cell: {True: "yes", False: ""}.get(cell, cell))
+    rows = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
 def reference():
     blocks = [
         "# API reference",
@@ -93,6 +112,7 @@ def reference():
             if docstring := inspect.getdoc(thing):
                 call = f"```text\n{name}{parameters(thing)}\n```" if parameters(thing) else None
                 blocks += filter(None, [f"### {name}", call, markdown(docstring)])
+    blocks += ["## Language support", "This is `rl.languages()`.", support_table()]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -14,20 +14,26 @@ from tests.shared_data import CORPORA, ROOT
 PAGES = [
     ROOT / "README.md",
     ROOT / "CHANGELOG.md",
+    ROOT / "CONTRIBUTING.md",
     ROOT / "data/README.md",
-    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("docs/**/*.md")),
 ]
 # An example, and its output if a text block follows with no prose between them.
 _BLOCK = re.compile(
     r"^```(python|bash)\n(.*?)^```(?:\s*^```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE
 )
 _BREAK = "--- next example ---"
+_SHOW = """
+def _show(value):
+    if value is not None and type(value).__name__ != "Axes":
+        print(repr(value))
+"""
 
 
 def examples_of(page):
     """Yield the code of each Python block and rouge-lab command, and the output shown or None.
 
-    The output under several commands is that of the last.
+    The output under several commands is that of all.
     """
     for block in _BLOCK.finditer(page.read_text(encoding="utf-8")):
         kind, code, shown = block.groups()
@@ -37,9 +43,9 @@ def examples_of(page):
         lines = code.replace("\\\n", " ").splitlines()
         commands = [line for line in lines if line.startswith("rouge-lab")]
         assert commands or shown is None, f"{page.name} shows the output of no rouge-lab command"
-        for number, command in enumerate(commands, 1):
-            call = f"__import__('subprocess').run({command!r}, shell=True, check=True)"
-            yield call, shown if number == len(commands) else None
+        calls = (f"_ = __import__('os').system({c!r})\nassert _ == 0, {c!r}" for c in commands)
+        if commands:
+            yield "\n".join(calls), shown
 
 
 def script_of(page):
@@ -60,22 +66,24 @@ def _stated(comment):
 
 
 def with_assertions(code):
-    """Make each `expression  # literal` and `print(expression)  # literal` check its value."""
+    """Make each `expression  # literal` and `print(expression)  # literal` check its value.
+
+    Any other expression prints its value, as in a notebook, unless that is None or a plot.
+    """
     tokens = tokenize.generate_tokens(io.StringIO(code).readline)
     comments = {token.start[0]: token.string for token in tokens if token.type == tokenize.COMMENT}
     parts = []
     for node in ast.parse(code).body:
         literal = isinstance(node, ast.Expr) and _stated(comments.get(node.end_lineno, ""))
         if not literal:
-            parts.append(ast.unparse(node))
+            line = ast.unparse(node)
+            parts.append(f"_show({line})" if isinstance(node, ast.Expr) else line)
             continue
         prints = isinstance(node.value, ast.Call) and ast.unparse(node.value.func) == "print"
         expression = ast.unparse(node.value.args[0] if prints else node.value)
         claim = f"The page says that {expression} is {literal}, but it is "
         parts.append(f"_value = {expression}")
         parts.append(f"assert _value == ({literal}), {claim!r} + repr(_value)")
-        if prints:
-            parts.append("print(_value)")
     return "\n".join(parts)
 
 
@@ -108,9 +116,9 @@ def run(script, folder, request):
 
 
 def check(page, folder, request):
-    """Run a page's examples, and compare their values and output with what it shows."""
+    """Run a page's examples. Each must give the values and all of the output that it shows."""
     examples = list(examples_of(page))
     script = f"\nprint({_BREAK!r})\n".join(with_assertions(code) for code, _ in examples)
-    outputs = run(script, folder, request).split(f"{_BREAK}\n")
+    outputs = run(_SHOW + script, folder, request).split(f"{_BREAK}\n")
     for (code, shown), printed in zip(examples, outputs, strict=True):
-        assert shown is None or matches(shown, printed), f"{code}\nprints\n{printed}\nnot\n{shown}"
+        assert matches(shown or "", printed), f"{code}\nprints\n{printed}\nnot\n{shown}"

@@ -19,6 +19,7 @@ def test_examples_run_and_give_what_the_page_shows(page, tmp_path, request):
     "text",
     [
         "```python\nprint('F', 0.8)\n```\n\n```text\n... {}\n```",
+        "```python\n4 / 5\n```\n\n```text\n{}\n```",
         "```python\n4 / 5  # {}\n```",
         "```python\nprint(4 / 5)  # {}, as promised\n```",
     ],
@@ -30,6 +31,17 @@ def test_a_wrong_figure_is_noticed(text, tmp_path, request):
     page.write_text(text.format(0.9))
     with pytest.raises(AssertionError, match=r"0\.9"):
         check(page, tmp_path, request)
+
+
+def test_output_that_a_page_does_not_show_is_noticed(tmp_path, request):
+    (tmp_path / "page.md").write_text("```python\n4 / 5\n```")
+    with pytest.raises(AssertionError, match=r"prints\s+0\.8"):
+        check(tmp_path / "page.md", tmp_path, request)
+
+
+def test_the_manual_stays_short():
+    pages = [page for page in PAGES if page.stem not in ("api", "evidence", "CHANGELOG")]
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in pages) <= 16_000
 
 
 def anchors(page):

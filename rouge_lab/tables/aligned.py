@@ -18,7 +18,12 @@ _TABLES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".
 def looks_like_table(source: sources.Source) -> bool:
     """Tell by a file's name or its start that its lines are not texts."""
     is_json = re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"', source.head)
-    return bool(is_json) or source.suffix in _TABLES
+    return bool(is_json) or is_named_as_table(source)
+
+
+def is_named_as_table(source: sources.Source) -> bool:
+    """Tell by its name alone, as a model's outputs may themselves be lines of JSON."""
+    return source.suffix in _TABLES
 
 
 class AlignedFiles(Format):

@@ -173,7 +173,7 @@ class DelimitedFile(Format):
             if line_end == "\r":
                 columns = [pc.replace_substring(cells, "\r", "\n") for cells in columns]
         if len(columns) > 1:
-            self._warn_of_repeated_header(columns)
+            columns = self._without_repeated_headers(columns)
             self._warn_of_swallowed_rows(columns)
         columns += [pa.nulls(len(columns[0]), TEXT)] * (len(self.columns) - len(columns))
         if not (self._layout.quotes_everything or self._warned_of_na):
@@ -185,14 +185,16 @@ class DelimitedFile(Format):
             for name, cells in zip(self.columns, columns, strict=True)
         }
 
-    def _warn_of_repeated_header(self, columns: list[Cells]) -> None:
+    def _without_repeated_headers(self, columns: list[Cells]) -> list[Cells]:
         rest_alike = reduce(pc.and_, map(pc.equal, columns[1:], self._header[1:]))
+        if not pc.any(rest_alike).as_py():
+            return columns
         # Joining files leaves each one's byte-order mark in its first cell.
-        firsts = {(cell or "").strip('\ufeff"') for cell in as_list(columns[0].filter(rest_alike))}
-        if self._header[0] in firsts:
-            warn(
-                f"{self._text.name} repeats its header as a row, which is read as data. Remove it."
-            )
+        first_alike = pc.equal(pc.utf8_trim(columns[0], '\ufeff"'), self._header[0])
+        repeated = pc.fill_null(pc.and_(rest_alike, first_alike), False)
+        if pc.any(repeated).as_py():
+            warn(f"{self._text.name} repeats its header as a row. Each such row is left out.")
+        return [cells.filter(pc.invert(repeated)) for cells in columns]
 
     def _warn_of_na(self, columns: list[Cells]) -> None:
         """One NA may be a text. Several, in a file that does not quote, are probably R's gaps."""

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from rouge_lab.errors import Fix, RougeError, RougeWarning, warn
-from rouge_lab.tables.aligned import AlignedFiles, LineFile, looks_like_table
+from rouge_lab.tables.aligned import AlignedFiles, LineFile, is_named_as_table, looks_like_table
 from rouge_lab.tables.folder import Folder, is_folder
 from rouge_lab.tables.formats import ReadOptions
 from rouge_lab.tables.hints import no_column
@@ -107,6 +107,12 @@ class Files:
         options.allow_only("encoding", because="line-aligned files have no cells or header")
         texts = [Text(Source(path, stack), options.encoding) for path in self.paths]
         for text in texts:
+            if is_named_as_table(text.source):
+                raise RougeError(
+                    f"{text.name} is a table by its name, and two tables are joined by id. If each "
+                    "of its whole lines is a text, rename it to .txt.",
+                    _GIVE_AN_ID,
+                )
             if looks_like_table(text.source):
                 cause = (
                     f"{text.name} looks like a table, but each whole line is scored as a text, "

@@ -80,3 +80,13 @@ def test_an_ordered_category_keeps_its_order(made):
 def test_a_grouping_column_may_not_hide_a_result(made):
     with pytest.raises(rl.RougeError, match="column 'mean' of its own"):
         made.assign(mean=1).rouge.summary(by="mean")
+
+
+def test_splits_that_each_count_from_0_have_documents_of_their_own():
+    test = pd.DataFrame({"doc_id": range(12), "rouge1_f": np.linspace(0, 1, 12), "split": "test"})
+    test = test.assign(domain="legislation", reference=[f"bill {n}" for n in range(12)])
+    other = test.assign(split="ca_test", reference=test["reference"] + " of California")
+    assert pd.concat([test, other]).rouge.summary()["documents"].item() == 24
+    assert pd.concat([test, test.assign(split="again")]).rouge.summary()["documents"].item() == 12
+    listed = test.assign(split=test["reference"].str.split())
+    assert listed.rouge.summary()["documents"].item() == 12

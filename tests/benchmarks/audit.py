@@ -1,6 +1,6 @@
 """How many outputs in the wrong language the audit finds, and what else it says of real corpora.
 
-Run as ``python -m tests.benchmarks.audit``. Prints the tables of docs/audit.md.
+Run as ``python -m tests.benchmarks.audit``. Prints the tables of docs/evidence.md.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""The figures of docs/stress.md. Run with ``python -m tests.benchmarks.blind_spots``."""
+"""The figures of docs/evidence.md. Run with ``python -m tests.benchmarks.blind_spots``."""
 
 import time
 import warnings

@@ -43,5 +43,3 @@ if __name__ == "__main__":
     save(domains(), "domains")
     news = read_corpus("realsumm/rows.jsonl").rouge.score(stem=True)
     save(news.rouge.compare_systems(score="rouge2_f").plot("significance"), "significance")
-    save(news.rouge.calibrate(score="rouge1_recall", label="human", cut=0.5).plot(), "calibration")
-    save(news.rouge.plot.human("rouge2_recall", level="system"), "human")

@@ -1,4 +1,4 @@
-"""How often guaranteed targets are missed on the real corpora: the figures of docs/calibration.md.
+"""How often guaranteed targets are missed on the real corpora: the figures of docs/evidence.md.
 
 Run with ``python -m tests.benchmarks.guarantees``. Each draw fits on a random half of the documents
 and is judged on the other half.

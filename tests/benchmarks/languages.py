@@ -1,6 +1,6 @@
 """How well ROUGE agrees with people in Multi_SummEval's eight languages and BASSE's two.
 
-Run as ``python -m tests.benchmarks.languages``. Prints the tables of docs/languages.md.
+Run as ``python -m tests.benchmarks.languages``. Prints the tables of docs/evidence.md.
 """
 
 import warnings

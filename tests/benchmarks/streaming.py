@@ -34,8 +34,7 @@ def write_input(path, rows, growing):
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from rouge_lab.tables.parquet import StoredTypes
-    from rouge_lab.tables.writer import open_writer
+    from rouge_lab.tables.writer import Preview, open_writer
 
     random, step = np.random.default_rng(0), 20_000
     letters = list("abcdefghijklmnopqrstuvwxyz")
@@ -51,7 +50,7 @@ def write_input(path, rows, growing):
             ]
         return pc.binary_join_element_wise(*parts, " ")
 
-    with open_writer(path, StoredTypes()) as write:
+    with open_writer(path, Preview(path.suffix)) as write:
         for start in range(0, rows, step):
             numbers = np.arange(start, start + step)
             write(

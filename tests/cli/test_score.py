@@ -280,6 +280,8 @@ def test_a_table_given_as_lines_of_text_is_pointed_out(run):
     Path("p.txt").write_text('{"text": "a"}\n')
     Path("r.txt").write_text("a\n")
     assert "p.txt looks like a table" in run("score --predictions p.txt --references r.txt").stderr
+    Path("p.txt").rename("p.jsonl")
+    assert "with --on" in run("score --predictions p.jsonl --references r.txt", status=2).stderr
 
 
 def test_an_empty_column_name_is_not_the_default(run):

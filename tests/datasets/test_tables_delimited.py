@@ -151,7 +151,7 @@ def test_a_header_alone_is_an_empty_table(read):
 @pytest.mark.parametrize("part", ["a,b\n1,2\n", "\ufeffa,b\r\n1,2\r\n", '\ufeff"a","b"\n1,2\n'])
 def test_the_second_header_of_joined_files_is_pointed_out(read, part):
     with pytest.warns(rl.RougeWarning, match="repeats its header"):
-        assert len(read(part * 2)) == 3
+        assert read(part * 2).to_numpy().tolist() == [[1, 2], [1, 2]]
 
 
 def test_rows_are_not_taken_for_a_title_without_a_word(read):

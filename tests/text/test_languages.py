@@ -5,7 +5,6 @@ from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGU
 import rouge_lab as rl
 from rouge_lab.text import CaseFold, Lemmas, Snowball, SplitCompounds, StopWords, Words
 from rouge_lab.text.language.table import SIMPLEMMA, SNOWBALL, resolve_language
-from tests.shared_data import ROOT
 
 OPTIONS = ["stem", "lemmatize", "stopwords", "compounds"]
 NAMES = {
@@ -109,16 +108,3 @@ def test_the_table_tells_which_options_work(option):
 def test_every_algorithm_and_dictionary_of_the_engines_is_offered():
     assert {*SNOWBALL.values(), "porter", "dutch_porter"} == set(Stemmer.algorithms())
     assert set(SIMPLEMMA.values()) == SUPPORTED_LANGUAGES
-
-
-def support_table():
-    table = rl.languages().reset_index()
-    offers = [*OPTIONS, "spelling", "segment"]
-    table[offers] = table[offers].map(lambda offered: "yes" if offered else "")
-    rows = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
-
-
-def test_the_docs_show_the_current_table():
-    page = (ROOT / "docs" / "languages.md").read_text(encoding="utf-8")
-    assert f"\n\n{support_table()}\n" in page + "\n", f"Paste this table:\n{support_table()}"

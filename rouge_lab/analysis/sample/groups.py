@@ -188,7 +188,14 @@ def find_documents(texts: TextColumns, doc_id: str | None, values: Floats) -> Do
     references = texts.document_texts
     codes = np.full(len(frame), -1, dtype=np.intp)
     if doc_id is not None:
-        codes = _split_domains(frame, _id_codes(column(frame, doc_id, "doc_id")), references)
+        codes = _id_codes(column(frame, doc_id, "doc_id"))
+        codes = _part_by(frame, "domain", codes, references)
+        # A column of that name may also hold lists, such as a text's sentences.
+        if "split" in frame and pd.api.types.infer_dtype(frame["split"]) in (
+            "string",
+            "categorical",
+        ):
+            codes = _part_by(frame, "split", codes, references)
     if references and (codes < 0).any():
         codes = _join_by_reference(codes, text_codes(references, np.arange(len(frame))))
     if len(rest := np.flatnonzero(codes < 0)):
@@ -272,15 +279,15 @@ def _id_codes(series: pd.Series) -> Ints:
     return np.append(pd.factorize(spelt.mask(spelt == ""))[0], -1).astype(np.intp)[codes]
 
 
-def _split_domains(frame: pd.DataFrame, ids: Ints, references: list[pd.Series]) -> Ints:
-    """Part documents of different domains that share an id, as corpora numbered from 0 do.
+def _part_by(frame: pd.DataFrame, name: str, ids: Ints, references: list[pd.Series]) -> Ints:
+    """Part documents of different domains or splits that share an id, as each counts from 0.
 
-    They stay one where the "domain" only sorts one document's outputs: the reference is the
+    They stay one where that column only sorts one document's outputs: the reference is the
     same or, without references, each system keeps to one domain.
     """
-    if not has_column(frame, "domain") or not len(rows := np.flatnonzero(ids >= 0)):
+    if not has_column(frame, name) or not len(rows := np.flatnonzero(ids >= 0)):
         return ids
-    domains = Groups.of(frame, "domain")
+    domains = Groups.of(frame, name)
     own = domains.codes[rows]
     if domains.keys[-1] == (None,):
         # A missing domain is no sign of another document, where the id has just one domain.
@@ -296,7 +303,7 @@ def _split_domains(frame: pd.DataFrame, ids: Ints, references: list[pd.Series]) 
         cells = renumber(ids[rows] * (len(rows) + 1) + least.to_numpy())[0]
     elif has_column(frame, "system"):
         systems = len(Groups.of(frame, "system"))
-        if len(domains) < systems == len(Groups.of(frame, ["system", "domain"])):
+        if len(domains) < systems == len(Groups.of(frame, ["system", name])):
             return ids
     ids[rows] = cells
     return ids

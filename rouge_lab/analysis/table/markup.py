@@ -105,10 +105,12 @@ def as_latex(table: Layout) -> str:
         [
             r"\begin{table}",
             r"\centering\small\setlength{\tabcolsep}{3pt}",
+            # A table that is wider than the text then takes a little of each margin.
+            r"\makebox[\linewidth]{%",
             rf"\begin{{tabular}}{{l{'c' * len(headings)}}}",
             *lines,
             r"\bottomrule",
-            r"\end{tabular}",
+            r"\end{tabular}}",
             rf"\caption{{{_latex(table.caption)}}}",
             r"\end{table}",
         ]

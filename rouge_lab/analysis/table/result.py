@@ -52,7 +52,7 @@ class ScoreTable:
         --------
         >>> import pandas as pd, rouge_lab
         >>> scored = pd.DataFrame({"system": ["t5_small"], "rouge1_f": [0.25]})
-        >>> scored.rouge.table().to_latex().splitlines()[6].split()[:3]
+        >>> scored.rouge.table().to_latex().splitlines()[7].split()[:3]
         ['t5\\_small', '&', '25.0']
         """
         return as_latex(self._layout)

@@ -68,9 +68,9 @@ def explore(
 
     Returns
     -------
-    widget
-        Its `threshold` is the number shown, and can be set. Its `calibration` is the gate as it
-        stands, ready to save or apply.
+    Explorer
+        A widget. Its `threshold` is the number shown, and can be set. Its `calibration` is the
+        gate as it stands, ready to save or apply.
 
     Examples
     --------

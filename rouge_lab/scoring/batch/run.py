@@ -37,6 +37,8 @@ from rouge_lab.text.truncation import Limit
 if TYPE_CHECKING:
     from rouge_lab.text.scanning.scanner import Survey
 
+_MANY_CHUNKS_SECONDS = 6
+
 
 class Tally:
     """One scorer's counts. Each chunk fills its own part, from any thread."""
@@ -250,7 +252,10 @@ def _scored(
     total = sum(len(counting.rows) for counting in countings)
     with progress_bar("Scoring", total, run.progress) as advance:
         for counting in countings:
-            chunks = chunk_rows(np.max([costs[tally] for tally in counting.tallies], axis=0))
+            seconds = np.max([costs[tally] for tally in counting.tallies], axis=0)
+            # Larger chunks cost less, as long as there are enough to share out evenly.
+            scale = np.clip(seconds.sum() / _MANY_CHUNKS_SECONDS, 1, 3) if run.compiled else 1
+            chunks = chunk_rows(seconds, scale)
             run_chunks(counting.count, chunks, run.workers(total), advance)
     return list(map(_outcome, tallies))
 
