@@ -21,6 +21,7 @@ from rouge_lab.cli.inputs import Input, require_columns
 from rouge_lab.cli.scoring import Resampling, Scoring, load_table
 from rouge_lab.errors import RougeError
 from rouge_lab.schema import TOKEN_COLUMNS, looks_like_rouge, scores_among
+from rouge_lab.scoring.columns import usual_column
 from rouge_lab.scoring.options import metrics_of
 from rouge_lab.scoring.plan import has_scores
 
@@ -149,9 +150,17 @@ class Gating(GateOptions):
         names = scores or scores_among(judged) or [one_score(frame, None)]
         before = self._scored_like(frame, *old, scoring, names)
         drop = MAX_DROP if self.max_drop is None else self.max_drop
-        options = {"by": [*by, *fitted_by], "max_drop": drop, **resampling.options}
+        groups = [*by, *fitted_by]
+        options = {"by": groups, "max_drop": drop, **resampling.options}
         system = columns.get("--system")
         changes = [compare_runs(frame, before, score=n, system=system, **options) for n in names]
+        # One system's gain must not hide another's loss. Only a clear loss counts, as each system
+        # alone may have too few rows to rule one out.
+        system = usual_column(frame, system, "system")
+        if system in before and system not in groups and frame[system].nunique() > 1:
+            options["by"] = [*groups, system]
+            each = (compare_runs(frame, before, score=n, system=system, **options) for n in names)
+            changes += [own for own in each if (own.table["verdict"] == "regressed").any()]
         return Verdicts(frame, batch, changes)
 
     def _baseline(

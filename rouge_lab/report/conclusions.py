@@ -20,7 +20,7 @@ _SCALE = {
     "lead": "the source's opening",
     "oracle": "an extract that sees the reference",
 }
-_FALSEHOODS = {"numbers_changed": "their numbers changed", "negation_flipped": "a negation flipped"}
+_FALSEHOODS = {"numbers_changed": "changed numbers", "negation_flipped": "a flipped negation"}
 
 
 def conclusions(sections: Sections) -> list[tuple[str, str]]:
@@ -121,8 +121,10 @@ def _cautions(sections: Sections) -> Iterator[tuple[str, str]]:
         table, shares = stressed[0].table.dropna(subset="passed"), []
         for damage, words in _FALSEHOODS.items():
             if (own := table[table["damage"] == damage])["n"].sum():
-                shares.append(f"{np.average(own['passed'], weights=own['n']):.0%} with {words}")
+                shares.append(
+                    f"{np.average(own['passed'], weights=own['n']):.0%} of those with {words}"
+                )
         gate = "the gate" if sections.has_gate else "a chance floor"
         if shares:
-            said += f" Of outputs that pass {gate}, {joined(shares)} still pass."
+            said += f" When outputs that pass {gate} are damaged, it still passes {joined(shares)}."
     yield "", said

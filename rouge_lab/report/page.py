@@ -77,7 +77,7 @@ def report(
     with collecting() as heard:
         found = _verdicts(frame, gate, min_pass_rate, report_groups(frame, by))
         sections = Sections.of(frame, score, by, system, source, resampling, found)
-        sections.reproducible = reproducible(frame)
+        sections.reproducible = reproducible(frame, judged=gate is not None)
         html = page(sections, title, heard, "Rows go by their labels in the frame's index.")
     return write_page(html, path)
 
@@ -107,7 +107,7 @@ def write_page(html: str, path: str | os.PathLike[str]) -> Path:
 def collecting() -> Iterator[dict[str, Warning | str]]:
     """Yield a dict that gains each `RougeWarning` of the block, by its text.
 
-    They are still shown as usual.
+    Each is still shown, once.
     """
     heard: dict[str, Warning | str] = {}
     with warnings.catch_warnings():
@@ -116,17 +116,20 @@ def collecting() -> Iterator[dict[str, Warning | str]]:
 
         def keep(message: Warning | str, category: type[Warning], *rest: Any, **more: Any) -> None:
             if issubclass(category, RougeWarning):
-                heard.setdefault(str(message), message)
+                if str(message) in heard:
+                    return
+                heard[str(message)] = message
             show(message, category, *rest, **more)
 
         warnings.showwarning = keep
         yield heard
 
 
-def reproducible(frame: pd.DataFrame) -> bool:
+def reproducible(frame: pd.DataFrame, *, judged: bool = False) -> bool:
     """Tell whether the scores of a frame follow from its texts and its signature.
 
-    Scoring again also brings back the warnings that the first scoring gave.
+    Scoring again also brings back the warnings that the first scoring gave. Stale scores are
+    refused if they are to be `judged`, as the verdict would be on other texts.
     """
     if SIGNATURE not in frame.columns:
         warn(f"The scores have no {SIGNATURE}, so how they were made is not known.")
@@ -139,13 +142,15 @@ def reproducible(frame: pd.DataFrame) -> bool:
     if len(stale := stale_rows(frame, again)):
         cause = (
             f"The scores differ from what the texts score now, in {plural(len(stale), 'row')} "
-            f"(first: {row_namer(frame)(stale[0])}). The report shows them as they were given."
+            f"(first: {row_namer(frame)(stale[0])})."
         )
         fix = Fix(
             python="To score anew, call rouge.score().",
             shell="To score anew, name the texts with --prediction and --reference.",
         )
-        warn(RougeWarning(cause, fix))
+        if judged:
+            raise RougeError(cause, fix)
+        warn(RougeWarning(f"{cause} The report shows them as they were given.", fix))
         return False
     findings.warn()
     return True
@@ -172,6 +177,7 @@ def page(sections: Sections, title: str, heard: Mapping[str, object], numbering:
         extremes=sections.extremes(),
         methods=sections.methods(),
         # Last, as the sections may warn.
+        warned=len(heard),
         warnings=[*map(sections.reword, heard.values()), *_row_notes(sections.frame)],
     )
 

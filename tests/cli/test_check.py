@@ -175,3 +175,13 @@ def test_calibrate_takes_the_guarantee_and_the_length(run, run_json, good):
     assert (fitted["guarantee"], fitted["adjust"]) == (0.95, "length")
     run("check good.csv --calibration long.json")
     assert "needs --chance" in run("calibrate good.csv --label x --adjust length", status=2).stderr
+
+
+def test_one_systems_gain_hides_no_loss_of_another(run):
+    old = rl.datasets.load("sample").query("domain == 'news'").astype({"system": str})
+    rl.write_table(old, "old.csv")
+    swapped = old["system"].replace({"condenser": "skimmer", "skimmer": "condenser"})
+    rl.write_table(old.assign(system=swapped), "new.csv")
+    said = run("check new.csv --baseline old.csv", status=1).stdout
+    assert "has dropped by more than 0.01 in domain 'news', system 'condenser'" in said
+    assert "system" not in run("check old.csv --baseline old.csv").stdout

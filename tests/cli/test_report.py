@@ -230,6 +230,8 @@ def test_a_frame_is_reported_under_its_own_names_and_labels(tmp_path):
     ]:
         with pytest.raises(rl.RougeError, match=cause):
             scored.rouge.report(tmp_path / "other.html", **options)
+    with pytest.raises(rl.RougeError, match="differ from what the texts score now"):
+        scored.assign(out="other words").rouge.report(tmp_path / "other.html", gate=gate)
     assert list(tmp_path.iterdir()) == [path]
 
 

@@ -89,6 +89,8 @@ def test_a_threshold_is_kept_exactly_and_saved_with_its_settings(scored_sample, 
         gate.apply(scored_sample.rouge.score(stopwords=True))
     with pytest.raises(rl.RougeError, match="must be a number"):
         widget.threshold = np.nan
+    with pytest.raises(rl.RougeError, match="looks like percent"):
+        widget.threshold = 45
 
 
 def test_each_group_can_have_its_own_threshold_and_a_click_loses_none(scored_sample):

@@ -16,11 +16,12 @@ from rouge_lab.analysis.calibration.gate import (
 )
 from rouge_lab.analysis.calibration.references import RECORDED, ReferenceCounts
 from rouge_lab.analysis.calibration.rules import parse_rule
-from rouge_lab.analysis.sample.columns import at_least, in_percent
+from rouge_lab.analysis.sample.columns import at_least, in_percent, require_same_scale
 from rouge_lab.analysis.sample.groups import Groups, spelling
 from rouge_lab.analysis.sample.sample import Sample, likeness
 from rouge_lab.arrays import Flags, Floats, Ints
 from rouge_lab.errors import RougeError
+from rouge_lab.schema import looks_like_rouge
 from rouge_lab.stats.resampling import divide
 
 _APPLIED = ["score", "threshold", "usable", "reason", *RECORDED]
@@ -117,6 +118,12 @@ class DraftGate:
     def scores(self, name: str) -> Floats:
         """Return a score's column."""
         return self.sample.scores[:, self.sample.names.index(name)]
+
+    def check_scale(self, cutoff: Cutoff) -> None:
+        """Refuse a threshold in percent for scores in fractions, and the reverse."""
+        name, value, _ = cutoff
+        if looks_like_rouge(name):
+            require_same_scale(name, self.scores(name), value, "the threshold")
 
     def judged(self) -> tuple[Floats, Flags]:
         """Return each row's score, and whether that reaches its group's threshold."""

@@ -94,7 +94,7 @@ def view_of(fit: Fit) -> View:
 def _promise(fitted: Mapping[str, Any]) -> str:
     if fitted.get("guarantee") is None:
         return " (an estimate, with no guarantee)"
-    systems = ", for each system" if fitted.get("system") else ""
+    systems = ", whichever system wrote them" if fitted.get("system") else ""
     return f", with {percent(fitted['guarantee'])} probability on new documents{systems}"
 
 

@@ -14,7 +14,6 @@ from rouge_lab.analysis.sample.columns import (
     labels,
     numbers,
     one_score,
-    require_same_scale,
 )
 from rouge_lab.analysis.sample.groups import Groups
 from rouge_lab.analysis.sample.sample import Sample
@@ -23,7 +22,7 @@ from rouge_lab.errors import RougeError, import_extra
 from rouge_lab.explanation.rows import marked_row
 from rouge_lab.plot.overlays import check_settings
 from rouge_lab.plot.split import check_count
-from rouge_lab.schema import looks_like_rouge, scores_among
+from rouge_lab.schema import scores_among
 from rouge_lab.scoring.columns import (
     References,
     TextColumns,
@@ -111,10 +110,9 @@ def explore(
         cutoffs = start.cutoffs(sample.groups)
     else:
         cutoffs = [Cutoff(first[0], _number(frame, first[0], threshold))] * len(sample.groups)
-    for name, value, _ in set(cutoffs):
-        if looks_like_rouge(name):
-            require_same_scale(name, numbers(frame, name, "score"), value, "the threshold")
     draft = DraftGate(sample, cutoffs, False, start, {"label": label, "cut": cut})
+    for cutoff in set(cutoffs):
+        draft.check_scale(cutoff)
     draft.per_group = bool(start and start.movable.by) or not draft.alike
 
     system = usual_column(frame, system, "system")

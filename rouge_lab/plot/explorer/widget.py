@@ -74,13 +74,13 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 
     @property
     def threshold(self) -> float:
-        """The threshold that is shown, exactly as it was given, typed or dragged."""
+        """The threshold of the group that is shown, exactly as it was given, typed or dragged."""
         return self._cutoff.threshold
 
     @threshold.setter
     def threshold(self, value: float) -> None:
-        self._set(Cutoff(self._cutoff.score, finite(value, "threshold")))
-        self._move()
+        self._draft.check_scale(Cutoff(self._cutoff.score, finite(value, "threshold")))
+        self._choose(float(value))
 
     @property
     def calibration(self) -> Calibration:
@@ -90,6 +90,10 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     @property
     def _cutoff(self) -> Cutoff:
         return self._draft.cutoffs[int(self._group.value)]
+
+    def _choose(self, threshold: float) -> None:
+        self._set(Cutoff(self._cutoff.score, threshold))
+        self._move()
 
     def _set(self, cutoff: Cutoff) -> None:
         if self._draft.per_group:
@@ -108,7 +112,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         on(self._system, lambda _: self._select())
         on(self._score, self._change_score)
         on(self._each, self._change_grouping)
-        on(self._typed, lambda value: setattr(self, "threshold", value))
+        on(self._typed, self._choose)
         on(self._slider, self._drag)
         self._nearer.on_click(lambda _: self._turn(self._page - 1))
         self._further.on_click(lambda _: self._turn(self._page + 1))
@@ -124,7 +128,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 
     def _drag(self, step: int) -> None:
         low, high = self._limits
-        self.threshold = round(low + (high - low) * step / _STEPS, 7)
+        self._choose(round(low + (high - low) * step / _STEPS, 7))
 
     def _change_score(self, name: str) -> None:
         self._set(Cutoff(name, self.threshold))
