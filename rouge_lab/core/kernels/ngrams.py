@@ -1,5 +1,7 @@
 """ROUGE-N."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -9,8 +11,7 @@ from rouge_lab.core.rules import Metric, Rules
 from rouge_lab.jit import inlined, kernel, lowest_one, u64
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_OCCUPIED = np.uint64(1 << 63)
-_SPARSE_TABLE = 4096
+_SPARSE_TABLE = 8192
 
 
 def count(metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> tuple[Ints, Ints, Ints]:
@@ -22,7 +23,13 @@ def count(metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> tuple[I
     hits = np.empty(len(pairs.predictions), np.int64)
     slots = 2 * max(_SPARSE_TABLE, 4 * int(lengths.max()))
     grams = _prefix_ids(corpus.tokens, last), corpus.tokens, corpus.starts, last
-    table = np.empty(slots, np.uint64), np.empty(slots, np.int32)
+    keys, unused = np.empty(lengths.max() + 1, np.uint64), np.empty(lengths.max() + 1, np.int32)
+    table: tuple[Any, ...] = (
+        np.empty(slots, np.uint32),
+        keys,
+        unused,
+        np.empty(len(keys), np.uint32),
+    )
     _shared_grams(*grams, *pairs, rules.distinct, *table, hits)
     sizes = lengths - last if rules.negative_sizes else np.maximum(lengths - last, 0)
     if rules.distinct:
@@ -83,11 +90,11 @@ def _shared_tokens(
 
 
 @inlined
-def _find(keys: Bits, key: int, shift: int, mask: int) -> int:
-    """Return the slot that holds the key, or the empty one where it belongs."""
+def _find(entries: Ids, keys: Bits, key: int, shift: int, mask: int) -> int:
+    """Return the slot whose entry has the key, or the empty one where it belongs."""
     slot = (key * _MIXER) >> shift
     # One test for "neither this key nor empty": two would be mispredicted half the time.
-    while min(keys[slot], keys[slot] ^ key) != 0:
+    while min(u64(entries[slot]), keys[entries[slot]] ^ key) != 0:
         slot = (slot + u64(1)) & mask
     return slot  # type: ignore[return-value]
 
@@ -101,36 +108,45 @@ def _shared_grams(
     predictions: Ints,
     references: Ints,
     distinct: bool,
+    entries: Ids,
     keys: Bits,
     unused: Counters,
+    found: Ids,
     hits: Ints,
 ) -> None:
-    """Count shared n-grams in a hash table. An n-gram is its prefix's id and its last token."""
+    """Count shared n-grams in a hash table. An n-gram is its prefix's id and its last token.
+
+    A slot holds only the number of an entry, from 1, so that a sparse table fits the fastest cache.
+    """
+    keys[0] = unused[0] = 0
     for pair in range(len(hits)):
         long, short = predictions[pair], references[pair]
         if starts[long + 1] - starts[long] < starts[short + 1] - starts[short]:
             long, short = short, long
         length = starts[short + 1] - starts[short]
         size = 16
-        while size < max(4 * length, min(12 * length, _SPARSE_TABLE)):
+        while size < max(4 * length, min(16 * length, _SPARSE_TABLE)):
             size *= 2
         shift, mask = u64(64 - lowest_one(size)), u64(size - 1)
         for slot in range(size):
-            keys[slot] = 0
-            unused[slot] = 0
+            entries[slot] = 0
 
         heads, tails = (prefixes[starts[short] :], tokens[starts[short] + last : starts[short + 1]])
         for i in range(len(tails)):
-            key = _OCCUPIED | u64(heads[i]) << u64(32) | u64(tails[i])
-            found = _find(keys, key, shift, mask)
-            keys[found] = key
-            unused[found] = 1 if distinct else unused[found] + 1
+            key = u64(heads[i]) << u64(32) | u64(tails[i])
+            slot = _find(entries, keys, key, shift, mask)
+            count = 0 if distinct else unused[entries[slot]]
+            entries[slot], keys[i + 1], unused[i + 1] = i + 1, key, count + 1
 
-        shared = 0
         heads, tails = prefixes[starts[long] :], tokens[starts[long] + last : starts[long + 1]]
+        known = u64(0)
         for j in range(len(tails)):
-            found = _find(keys, _OCCUPIED | u64(heads[j]) << u64(32) | u64(tails[j]), shift, mask)
-            left = unused[found]
-            unused[found] = left - (left > 0)  # a branch would be mispredicted
+            key = u64(heads[j]) << u64(32) | u64(tails[j])
+            found[known] = entries[_find(entries, keys, key, shift, mask)]
+            known += u64(found[known] > 0)  # a branch would be mispredicted
+        shared = 0
+        for j in range(known):
+            left = unused[found[j]]
+            unused[found[j]] = left - 1
             shared += left > 0
         hits[pair] = shared

@@ -198,18 +198,22 @@ def _is_spelled(piece: Bytes, spelled: Bytes, at: np.int64) -> bool:
 
 @kernel
 def translate(
-    pieces: Ids, firsts: Ints, table_starts: Ids, table: Ids, tokens: Ids, starts: Ints
+    pieces: Ids, firsts: Ints, heads: Bits, table_starts: Ids, table: Ids, tokens: Ids, starts: Ints
 ) -> bool:
-    """Replace each piece by its tokens, or return False if `tokens` is too short for them."""
+    """Replace each piece by its tokens, or return False if `tokens` is too short for them.
+
+    A piece's head is its number of tokens above its first token, so that one load mostly does.
+    """
     done = _ZERO
     starts[0] = 0
     for text in range(len(firsts) - 1):
         own = pieces[firsts[text] : firsts[text + 1]]
         for i in range(len(own)):
-            first = u64(table_starts[own[i]])
-            length = table_starts[own[i] + _ONE] - first
-            tokens[done] = table[first]  # written even for a dropped piece, to spare a branch
+            head = heads[own[i]]
+            length = head >> u64(32)
+            tokens[done] = head  # written even for a dropped piece, to spare a branch
             if length > 1:
+                first = u64(table_starts[own[i]])
                 if np.int64(done + length) + len(pieces) - firsts[text] - i > len(tokens):
                     return False
                 for k in range(_ONE, length):

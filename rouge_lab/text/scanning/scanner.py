@@ -85,6 +85,8 @@ class Scanner:
             self._alphabet = _ALNUM, none, _word_classes()
         self._lines = lines
         self._reported = 0
+        # Kept from chunk to chunk: fresh memory costs a page fault for every thousand pieces.
+        self._scratch = np.empty((3, 0), np.uint32)
         self._batch = np.empty(3 * kernels.BATCH, np.uint64)
         self._allocate(1 << 17, 1 << 20)
 
@@ -96,14 +98,16 @@ class Scanner:
         self._used = np.zeros(2, np.int64)
 
     def scan(self, texts: Utf8Texts) -> tuple[Ids, Ints]:
-        """Return the number of every piece, and where each text's pieces start."""
+        """Return every piece's number, valid until the next call, and where each text's start."""
         edges = np.empty((2, texts.starts[-1] // 64 + 1), np.uint64)
         firsts = np.empty_like(texts.starts)
         kernels.mark_pieces(*texts, *self._alphabet, self._lines, edges, firsts)
-        opens, closes = np.empty((2, firsts[-1] + 12), np.uint32)
+        if self._scratch.shape[1] < firsts[-1] + 12:
+            self._scratch = np.empty((3, firsts[-1] * 9 // 8 + 12), np.uint32)
+        opens, closes, pieces = self._scratch
         kernels.list_bits(edges[0], opens)
         kernels.list_bits(edges[1], closes)
-        pieces = np.empty(firsts[-1], np.uint32)
+        pieces = pieces[: firsts[-1]]
         done = self._number(texts.data, opens, closes, pieces)
         while done < len(pieces):
             self._grow(int(closes[done] - opens[done]))

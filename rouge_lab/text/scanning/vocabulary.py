@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from rouge_lab.arrays import Bytes, Ids, Ints, spread, starts_of
+from rouge_lab.arrays import Bits, Bytes, Ids, Ints, spread, starts_of
 
 PADDING = 128
 """Zero bytes after the last text, so that the scanner can read whole blocks."""
@@ -121,6 +121,7 @@ class Expansion:
     def __init__(self) -> None:
         self._starts, self._values = np.zeros(1024, np.uint32), np.zeros(1024, np.uint32)
         self._starts[1] = self._rows = 1
+        self._heads = np.zeros(0, np.uint64)
         self._one_each = True
 
     def __len__(self) -> int:
@@ -137,9 +138,13 @@ class Expansion:
         self._values = _written(self._values, used, values)
         self._rows += len(lengths)
 
-    def arrays(self) -> tuple[Ids, Ids]:
-        """Return where each row starts, and the values, with room to spare after both."""
-        return self._starts, self._values
+    def arrays(self) -> tuple[Bits, Ids, Ids]:
+        """Return each row's length and first value in one word, where it starts, and the values."""
+        if len(self._heads) < self._rows:
+            bounds = self._starts[len(self._heads) : self._rows + 1]
+            new = np.diff(bounds).astype(np.uint64) << np.uint64(32) | self._values[bounds[:-1]]
+            self._heads = np.append(self._heads, new)
+        return self._heads, self._starts, self._values
 
     def expand(self, ids: Ids, lengths: Ints | None) -> tuple[Ids, Ints | None]:
         """Replace each id by its row, and update the lengths of the runs that `ids` holds."""
