@@ -1,7 +1,5 @@
 """ROUGE-N."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -24,17 +22,12 @@ def count(metric: Metric, corpus: Corpus, pairs: Pairs, rules: Rules) -> tuple[I
     slots = 2 * max(_SPARSE_TABLE, 4 * int(lengths.max()))
     grams = _prefix_ids(corpus.tokens, last), corpus.tokens, corpus.starts, last
     keys, unused = np.empty(lengths.max() + 1, np.uint64), np.empty(lengths.max() + 1, np.int32)
-    table: tuple[Any, ...] = (
-        np.empty(slots, np.uint32),
-        keys,
-        unused,
-        np.empty(len(keys), np.uint32),
-    )
-    _shared_grams(*grams, *pairs, rules.distinct, *table, hits)
+    entries, found = np.empty(slots, np.uint32), np.empty(len(keys), np.uint32)
+    _shared_grams(*grams, *pairs, rules.distinct, entries, keys, unused, found, hits)
     sizes = lengths - last if rules.negative_sizes else np.maximum(lengths - last, 0)
     if rules.distinct:
         texts = np.arange(len(lengths))
-        _shared_grams(*grams, texts, texts, True, *table, sizes)
+        _shared_grams(*grams, texts, texts, True, entries, keys, unused, found, sizes)
     return hits, sizes[pairs.predictions], sizes[pairs.references]
 
 
