@@ -104,25 +104,27 @@ def write_page(html: str, path: str | os.PathLike[str]) -> Path:
 
 
 @contextmanager
-def collecting() -> Iterator[dict[str, Warning | str]]:
+def collecting() -> Iterator[dict[str, RougeWarning]]:
     """Yield a dict that gains each `RougeWarning` of the block, by its text.
 
-    Each is still shown, once.
+    It gains them whatever the caller's filters say. Each is then issued once, under those filters.
     """
-    heard: dict[str, Warning | str] = {}
-    with warnings.catch_warnings():
-        warnings.simplefilter("always", RougeWarning)
-        show = warnings.showwarning
+    heard: dict[str, RougeWarning] = {}
+    show = warnings.showwarning
 
-        def keep(message: Warning | str, category: type[Warning], *rest: Any, **more: Any) -> None:
-            if issubclass(category, RougeWarning):
-                if str(message) in heard:
-                    return
-                heard[str(message)] = message
-            show(message, category, *rest, **more)
+    def keep(message: Warning | str, *rest: Any, **more: Any) -> None:
+        if isinstance(message, RougeWarning):
+            heard.setdefault(str(message), message)
+        else:
+            show(message, *rest, **more)
 
-        warnings.showwarning = keep
-        yield heard
+    try:
+        with warnings.catch_warnings(action="always", category=RougeWarning):
+            warnings.showwarning = keep
+            yield heard
+    finally:
+        for message in heard.values():
+            warn(message)
 
 
 def reproducible(frame: pd.DataFrame, *, judged: bool = False) -> bool:

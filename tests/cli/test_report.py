@@ -235,7 +235,7 @@ def test_a_frame_is_reported_under_its_own_names_and_labels(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
-@pytest.mark.filterwarnings("ignore:The scores have no")
+@pytest.mark.filterwarnings("ignore::rouge_lab.RougeWarning")
 def test_the_conclusions_name_a_winner_only_where_the_tests_do(tmp_path):
     noise = [(n * 7 % 10) / 100 for n in range(30)]
     scores = {
@@ -254,6 +254,7 @@ def test_the_conclusions_name_a_winner_only_where_the_tests_do(tmp_path):
     assert "clear : a is best, with a mean ROUGE-1 F of 0.545" in said["conclusions"]
     assert "close : No system is clearly best. b ranks first" in said["conclusions"]
     assert "but a is not significantly worse." in said["conclusions"]
+    assert "not scored on the same documents" in said["warnings"]
     assert "no score: 1 of 180 rows" in said["conclusions"]
     assert re.search(r"clear .*? 1 a 0.5450 \(.*?\) 2–3 1 30 ", said["systems"])
     assert re.search(r"close .*? 1 b 0.3460 \(.*?\) 3 1–2 30 ", said["systems"])
