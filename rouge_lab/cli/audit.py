@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from rouge_lab.analysis.audit.audit import LANGUAGE_OPTIONS, audit_with
-from rouge_lab.cli.command import Format, FormatOption, emit, emit_json
+from rouge_lab.cli.command import Format, FormatOption, emit, emit_json, signed
 from rouge_lab.cli.inputs import Input, SourceOption, column_option
 from rouge_lab.cli.scoring import Scoring, load_table
 from rouge_lab.scoring.options import options_among
@@ -49,6 +49,6 @@ def audit(
     if format is Format.json:
         rows = {name: found.rows.index[flags].tolist() for name, flags in found.rows.items()}
         fields = {name: getattr(found, name) for name in ("score", "table", "notes")}
-        emit_json({"signature": "\n".join(found.signatures) or None, **fields, "rows": rows})
+        emit_json(signed(found.signatures, {**fields, "rows": rows}))
     else:
         emit(repr(found))

@@ -6,7 +6,7 @@ from typer import Option
 
 from rouge_lab.analysis.calibration import labelled
 from rouge_lab.analysis.calibration.chance import calibrate_chance
-from rouge_lab.cli.command import Format, FormatOption, emit, emit_json, in_flags, tell
+from rouge_lab.cli.command import Format, FormatOption, emit, emit_json, in_flags, signed, tell
 from rouge_lab.cli.inputs import ByOption, Input, column_option
 from rouge_lab.cli.scoring import Resampling, Scoring, load_table, with_scores
 from rouge_lab.errors import RougeError, warn
@@ -115,8 +115,7 @@ def calibrate(
         gate.save(output)
         tell(f"Saved {output}.")
     if format is Format.json:
-        signature = "\n".join(gate.signatures) or None
-        emit_json({"signature": signature, "fitted": dict(gate.fitted), "thresholds": gate.table})
+        emit_json(signed(gate.signatures, {"fitted": dict(gate.fitted), "thresholds": gate.table}))
     else:
         emit(in_flags(repr(gate), ["adjust"]))
 

@@ -11,7 +11,7 @@ from rouge_lab.analysis.calibration.rules import Rule
 from rouge_lab.analysis.results import text_table
 from rouge_lab.analysis.sample.columns import numbers, require_same_scale
 from rouge_lab.analysis.sample.sample import signatures_in
-from rouge_lab.cli.command import GATE_FAILED, Format, FormatOption, emit, emit_json
+from rouge_lab.cli.command import GATE_FAILED, Format, FormatOption, emit, emit_json, signed
 from rouge_lab.cli.gating import Gating
 from rouge_lab.cli.inputs import Input, SourceOption, column_option
 from rouge_lab.cli.scoring import Resampling, Scoring
@@ -92,14 +92,14 @@ def _thresholds(gating: Gating, scores: list[str], thresholds: list[float]) -> l
 
 
 def _as_data(found: Verdicts) -> dict[str, Any]:
-    data: dict[str, Any] = {"signature": "\n".join(signatures_in(found.scored)) or None}
+    data: dict[str, Any] = {}
     if batch := found.batch:
         data |= {"min_pass_rate": batch.min_pass_rate, "max_left_out": batch.max_left_out}
         data |= {**batch.whole, "groups": batch.groups, "failed_rules": batch.failed_rules}
     if found.changes:
         fields = ("score", "ok", "max_drop", "confidence", "table", "fell")
         data["baseline"] = [{name: getattr(own, name) for name in fields} for own in found.changes]
-    return data | {"ok": found.ok}
+    return signed(signatures_in(found.scored), data | {"ok": found.ok})
 
 
 def _as_text(found: Verdicts) -> str:

@@ -9,7 +9,7 @@ import sys
 import traceback
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from enum import StrEnum
 from functools import wraps
@@ -56,6 +56,11 @@ def emit_json(result: dict[str, Any]) -> None:
     """Print strict JSON: a frame as a list of rows, and NaN and infinity as null."""
     loose = json.dumps(plain(result), default=_simpler)
     emit(json.dumps(json.loads(loose, parse_constant=lambda _: None), indent=2))
+
+
+def signed(signatures: Iterable[str], fields: dict[str, Any]) -> dict[str, Any]:
+    """Put the signatures before a result's fields: one a line, or None if there is none."""
+    return {"signature": "\n".join(signatures) or None, **fields}
 
 
 def _simpler(value: object) -> object:

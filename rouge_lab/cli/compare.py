@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from rouge_lab.analysis.systems import compare_systems
-from rouge_lab.cli.command import Format, FormatOption, emit, emit_json
+from rouge_lab.cli.command import Format, FormatOption, emit, emit_json, signed
 from rouge_lab.cli.inputs import ByOption, Input, column_option
 from rouge_lab.cli.scoring import Resampling, Scoring, load_table, with_scores
 
@@ -36,7 +36,6 @@ def compare(
     result = compare_systems(scored, score=score, by=by, system=system, **resampling.options)
     if format is Format.json:
         fields = ("score", "confidence", "ranking", "pairs", "notes")
-        signature = "\n".join(result.signatures) or None
-        emit_json({"signature": signature} | {name: getattr(result, name) for name in fields})
+        emit_json(signed(result.signatures, {name: getattr(result, name) for name in fields}))
     else:
         emit(repr(result))

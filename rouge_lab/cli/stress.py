@@ -8,7 +8,7 @@ from rouge_lab.analysis.calibration.gate import groups_of
 from rouge_lab.analysis.calibration.needs import Needs
 from rouge_lab.analysis.stress.stress import run
 from rouge_lab.analysis.stress.trial import Trial
-from rouge_lab.cli.command import Format, FormatOption, emit, emit_json
+from rouge_lab.cli.command import Format, FormatOption, emit, emit_json, signed
 from rouge_lab.cli.gating import GateOptions
 from rouge_lab.cli.inputs import Input, SourceOption, column_option
 from rouge_lab.cli.scoring import Resampling, Scoring, load_table
@@ -53,7 +53,6 @@ def stress(
     found = run(trial, by, damage, examples, resampling.doc_id, resampler)
     if format is Format.json:
         fields = ("confidence", "table", "undamaged", "examples", "notes")
-        signature = "\n".join(found.signatures) or None
-        emit_json({"signature": signature} | {name: getattr(found, name) for name in fields})
+        emit_json(signed(found.signatures, {name: getattr(found, name) for name in fields}))
     else:
         emit(repr(found).replace("See .examples for", "--format json also has"))

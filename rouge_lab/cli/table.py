@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from rouge_lab.analysis.table.table import table as make_table
-from rouge_lab.cli.command import emit, emit_json
+from rouge_lab.cli.command import emit, emit_json, signed
 from rouge_lab.cli.inputs import Input, column_option
 from rouge_lab.cli.scoring import Resampling, Scoring, load_table, with_scores
 from rouge_lab.errors import RougeError
@@ -69,8 +69,7 @@ def table(
         **resampling.options,
     )
     if format is TableFormat.json:
-        signature = "\n".join(result.signatures) or None
-        emit_json({"signature": signature, "caption": result.caption, "cells": result.cells})
+        emit_json(signed(result.signatures, {"caption": result.caption, "cells": result.cells}))
     elif format is TableFormat.latex:
         emit(result.to_latex())
     else:

@@ -332,7 +332,7 @@ def find_row(frame: pd.DataFrame, row: Hashable, position: int | None) -> int:
     return int(found[0])
 
 
-def _account_for_row(plan: ScoringPlan, has_source: bool = False) -> Account:
+def _account_for_row(plan: ScoringPlan, has_source: bool) -> Account:
     """Score a plan's one row as `df.rouge.score` would, and account for the scores."""
     if has_source and not plan.texts.has_references:
         plan = plan.for_texts(np.arange(1), plan.texts.predictions, [None])

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -47,6 +47,13 @@ _EXCERPT = 1_500
 def report_groups(frame: pd.DataFrame, by: Names | None) -> list[str]:
     """Return the columns that were named, or else "domain" if the frame has it."""
     return as_names(usual_column(frame, None, "domain") if by is None else by)
+
+
+class _SampledRows(NamedTuple):
+    """The rows chosen for slow work, and the documents kept of a group, or 0 if none was cut."""
+
+    positions: Ints
+    documents: int
 
 
 @dataclass(eq=False)
@@ -122,7 +129,7 @@ class Sections:
             return "There is no source column, so there are no anchors."
         if not self.reproducible:
             return "Anchors need scores that can be made again from the texts."
-        sample = self.frame.iloc[self._sampled_rows(_ANCHOR_DOCUMENTS)[0]]
+        sample = self.frame.iloc[self._anchor_rows.positions]
         options = {**self.resampling, "source": self.source, "system": self.system}
         try:
             with warnings.catch_warnings(record=True) as caught:
@@ -144,7 +151,7 @@ class Sections:
             return "There is no source column, so there is no stress test."
         if not self.reproducible:
             return "A stress test needs scores that can be made again from the texts."
-        sample = self.frame.iloc[self._sampled_rows(_STRESS_DOCUMENTS, _STRESS_ROWS)[0]]
+        sample = self.frame.iloc[self._stress_rows.positions]
         options = {name: value for name, value in self.resampling.items() if name != "resamples"}
         batch = self.found and self.found.batch
         try:
@@ -179,6 +186,14 @@ class Sections:
     @cached_property
     def _summary(self) -> pd.DataFrame:
         return summary(self.frame, by=self.by, score=self._scores, **self.resampling)
+
+    @cached_property
+    def _anchor_rows(self) -> _SampledRows:
+        return self._sampled_rows(_ANCHOR_DOCUMENTS)
+
+    @cached_property
+    def _stress_rows(self) -> _SampledRows:
+        return self._sampled_rows(_STRESS_DOCUMENTS, _STRESS_ROWS)
 
     @cached_property
     def _level(self) -> str:
@@ -259,7 +274,7 @@ class Sections:
         return {
             "figure": figure(found.plot),
             "table": self._table(rows, [*self._groups, "anchor"], columns),
-            "sampled": self._sampled_rows(_ANCHOR_DOCUMENTS)[1],
+            "sampled": self._anchor_rows.documents,
             "notes": [_first_only(self._sample.groups), *found.notes],
         }
 
@@ -279,7 +294,7 @@ class Sections:
             "rule": _NUMBER_RULE,
             "figure": figure(plain.plot, beside=stricter),
             "table": self._table(first, [*self._groups, "damage"], columns),
-            "sampled": self._sampled_rows(_STRESS_DOCUMENTS, _STRESS_ROWS)[1],
+            "sampled": self._stress_rows.documents,
             "notes": [_first_only(self._sample.groups), *plain.notes],
         }
 
@@ -292,8 +307,7 @@ class Sections:
         options = {**self.resampling, "resamples": 100, "system": self.system}
         return calibrate_chance(sample, score=self.score, by=self._groups, pairs=10_000, **options)
 
-    def _sampled_rows(self, documents: int, most_rows: float = np.inf) -> tuple[Ints, int]:
-        """Choose rows for slow work. Return them, and the documents kept if not all."""
+    def _sampled_rows(self, documents: int, most_rows: float = np.inf) -> _SampledRows:
         codes = self._sample.documents.codes
         random = np.random.default_rng(self.resampling.get("seed", 0))
         turn = random.permutation(codes.max() + 1)[codes]
@@ -303,7 +317,7 @@ class Sections:
             most = int(np.clip(most_rows * len(turns) / len(rows), _FEWEST_DOCUMENTS, documents))
             cut = max(cut, most) if len(turns) > most else cut
             kept.append(rows[turn[rows] <= turns[:most][-1]])
-        return np.sort(np.concatenate(kept)), cut
+        return _SampledRows(np.sort(np.concatenate(kept)), cut)
 
     def extremes(self) -> dict[str, Any]:
         """Show each group's best and worst rows, with their matches."""
@@ -322,10 +336,8 @@ class Sections:
 
     def _row(self, position: int, value: float) -> dict[str, Any]:
         """Name a row, and give its texts."""
-        frame, doc_id = (
-            self.frame,
-            usual_column(self.frame, self.resampling.get("doc_id"), "doc_id"),
-        )
+        frame = self.frame
+        doc_id = usual_column(frame, self.resampling.get("doc_id"), "doc_id")
         about = [f"Row {frame.index[position : position + 1].tolist()[0]}"]
         for name, words in ((doc_id, "document "), (self.system, "")):
             if name is not None:

@@ -75,12 +75,6 @@ def options_of_choice(name: str, choice: Choice) -> dict[str, Any]:
     )
 
 
-def name_of_options(options: Options) -> str:
-    """Return a name such as "stem+stopwords"."""
-    words = (k if v is True else f"{k}={v}" for k, v in options.items() if v is not False)
-    return "+".join(words) or "plain"
-
-
 def metrics_of(scores: Iterable[object]) -> list[str]:
     """Return the metrics that some score columns need."""
     metrics = []

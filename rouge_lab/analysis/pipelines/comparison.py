@@ -34,7 +34,6 @@ from rouge_lab.scoring.options import (
     Choice,
     Options,
     checked_options,
-    name_of_options,
     options_among,
     options_of_choice,
 )
@@ -309,7 +308,13 @@ def _grid(grid: Grid) -> dict[str, dict[str, Any]]:
     tried = [list(islice(values, MOST_PIPELINES + 1)) for values in axes.values()]
     _check_count(math.prod(map(len, tried)))
     cells = (dict(zip(axes, values, strict=True)) for values in product(*tried))
-    return {name_of_options(cell): cell for cell in cells}
+    return {_name(cell): cell for cell in cells}
+
+
+def _name(options: Options) -> str:
+    """Return a name such as "stem+stopwords"."""
+    words = (k if v is True else f"{k}={v}" for k, v in options.items() if v is not False)
+    return "+".join(words) or "plain"
 
 
 def _check_count(pipelines: int) -> None:

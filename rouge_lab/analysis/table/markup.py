@@ -65,9 +65,9 @@ def as_text(table: Layout) -> str:
     size, parts = len(table.scores), []
     for place, block in enumerate(table.blocks or [""]):
         cells = [line[place * size : (place + 1) * size] for line in table.cells]
-        lines = _grid(table._replace(blocks=[], cells=cells), _one_line, "*{}")
-        parts.append("\n".join(filter(None, [_one_line(block), *map("  ".join, lines)])))
-    caption = fill(_one_line(table.caption).replace("Bold:", "Starred:", 1), 100)
+        lines = _grid(table._replace(blocks=[], cells=cells), _single_spaced, "*{}")
+        parts.append("\n".join(filter(None, [_single_spaced(block), *map("  ".join, lines)])))
+    caption = fill(_single_spaced(table.caption).replace("Bold:", "Starred:", 1), 100)
     return "\n\n".join([*parts, caption])
 
 
@@ -141,17 +141,17 @@ def _width(text: str) -> int:
     return len(text) + sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
 
 
-def _one_line(text: str) -> str:
+def _single_spaced(text: str) -> str:
     return " ".join(inert(text).split())
 
 
 def _markdown(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
+    return _MARKDOWN.sub(r"\\\g<0>", _single_spaced(text))
 
 
 def _latex(text: str) -> str:
     # Two hyphens would become a dash.
-    return re.sub("-(?=-)", "-\0", _one_line(text)).translate(_LATEX).replace("\0", "{}")
+    return re.sub("-(?=-)", "-\0", _single_spaced(text)).translate(_LATEX).replace("\0", "{}")
 
 
 def _latex_line(cells: list[str]) -> str:

@@ -56,12 +56,16 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self._nearer = widgets.Button(description="Nearer")
         self._further = widgets.Button(description="Further")
 
-        several = len(self._groups) > 1
-        menus = [self._group] * several + [self._score] + [self._system] * (systems is not None)
+        menus, settings = [self._score], [self._typed, self._slider]
+        if len(self._groups) > 1:
+            menus.insert(0, self._group)
+            settings.append(self._each)
+        if systems is not None:
+            menus.append(self._system)
         super().__init__(
             [
                 _line(*menus),
-                _line(self._typed, self._slider, *[self._each] * several),
+                _line(*settings),
                 self._counts,
                 self._picture,
                 _line(self._nearer, self._further, self._place),
@@ -102,7 +106,8 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             self._draft.cutoffs = [cutoff] * len(self._groups)
 
     def _group_options(self) -> list[tuple[str, int]]:
-        return _options(self._groups)[self._draft.per_group or len(self._groups) == 1 :]
+        every, *each = _options(self._groups)
+        return each if self._draft.per_group or len(self._groups) == 1 else [every, *each]
 
     def _listen(self) -> None:
         def on(control: Any, act: Callable[[Any], None]) -> None:
