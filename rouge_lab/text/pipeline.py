@@ -520,6 +520,13 @@ def normalized(normalizer: Normalizer, text: str) -> str:
     return result
 
 
+def normalized_by(normalizers: Iterable[Normalizer], text: str) -> str:
+    """Run normalizers for which `normalizes_characters` holds."""
+    for normalizer in () if text.isascii() else normalizers:
+        text = normalizer(text)
+    return text
+
+
 def _slot(steps: Iterable[StepLike], kind: type) -> tuple[Any, ...]:
     if not isinstance(steps, Iterable) or isinstance(steps, str | set | frozenset):
         raise RougeError(f"Give the {kind.__name__.lower()}s as a list: [{steps!r}].")

@@ -9,6 +9,7 @@ Break: TypeAlias = tuple[str, str]
 
 _WIDTHS = range(20, 201)
 _LEAST_FOR_TWO_LINES = 28
+_LEAST_TO_RUN_ON = 3
 _WIDEST_WITHOUT_CASE = 100
 _RAGGED = 0.85
 """Markup that was removed after wrapping leaves lines this much shorter than the width."""
@@ -45,9 +46,9 @@ def unwrapped(text: str) -> str:
         (line, following.lstrip() if line and not (listed and _ITEM.match(following)) else "")
         for line, following in pairwise(lines)
     ]
-    # `scanning.kernels.survey` finds the texts that have such a line.
+    # `scanning.kernels.survey` finds the texts that may get past the next test.
     unended = [pair for pair in breaks if pair[1] and not _has_end(pair[0])]
-    if not unended:
+    if len(unended) < _LEAST_TO_RUN_ON and all(_needs(*pair) <= width for pair in unended):
         return text
     cased = any(line.lstrip()[:1].isupper() for line in lines) or bool(_CAPITAL.search(text))
     if not _fills_lines(unended, width, cased, text):
@@ -85,7 +86,7 @@ def _fills_lines(unended: list[Break], width: int, cased: bool, text: str) -> bo
 def _runs_on(unended: list[Break], breaks: int) -> bool:
     """Tell whether most lines stop inside a sentence, as in prose that was edited once wrapped."""
     inside = [pair for pair in unended if _starts_small(pair[1])]
-    return len(inside) > max(2, breaks / 2) and _has_inner_stop(inside)
+    return len(inside) >= _LEAST_TO_RUN_ON and len(inside) > breaks / 2 and _has_inner_stop(inside)
 
 
 def _has_end(text: str) -> bool:

@@ -279,7 +279,7 @@ def profile():
     """Show where one thread's time goes."""
     stages = {
         "cutting and numbering words": ["scan"],
-        "Python, per distinct word": ["new_pieces", "number", "resolve"],
+        "Python, per distinct word": ["learn", "resolve"],
         "mapping to tokens": ["translate"],
         "counting": ["count_compiled"],
     }

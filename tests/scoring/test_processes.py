@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 import rouge_lab as rl
-from rouge_lab.text.scanning.vocabulary import Numbering
+from rouge_lab.text.scanning.table import StringTable
 from tests.shared_data import ROOT
 
 posix_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and /proc")
@@ -320,7 +320,7 @@ def test_a_call_frees_its_vocabulary_without_the_garbage_collector(threads):
     gc.disable()
     try:
         frame.rouge.score(compiled=True, threads=threads)
-        assert not [thing for thing in gc.get_objects() if type(thing) is Numbering]
+        assert not [thing for thing in gc.get_objects() if type(thing) is StringTable]
     finally:
         gc.enable()
 

@@ -1,6 +1,8 @@
 """The scanner must give the very tokens and sentences that the pipeline gives."""
 
+import random
 import sys
+import textwrap
 import threading
 
 import numpy as np
@@ -13,6 +15,7 @@ import rouge_lab as rl
 from rouge_lab.core.corpus import runs
 from rouge_lab.text.scanning.encoder import Encoder
 from rouge_lab.text.scanning.vocabulary import Utf8Texts
+from rouge_lab.text.wraps import unwrapped
 from tests.shared_data import read_corpus
 
 
@@ -24,6 +27,8 @@ PIPELINES = {
     "default": rl.Pipeline(),
     "persian": rl.Pipeline.for_language("fa", stem=True),
     "clean": rl.Pipeline.for_language("en", clean=True),
+    "turkish": rl.Pipeline.for_language("tr"),
+    "greek": rl.Pipeline.for_language("el", stopwords=True),
     "lines": rl.Pipeline(splitter=rl.text.Lines(), filters=[halves]),
     "nfd": rl.Pipeline(normalizers=[rl.text.UnicodeForm("NFD")], filters=[]),
     "whitespace": rl.Pipeline(tokenizer=rl.text.Whitespace(), splitter=rl.text.Lines()),
@@ -91,6 +96,39 @@ def test_punctuation_around_a_stop(name):
     parts = [*"aB7  ..!?\"'()[]-,:/_=`“”’‘—„雨мя\u0338\n", "Dr", "bzw", "Mio", "U.S", "am 3", "Art"]
     drawn = np.random.default_rng(0).choice(parts, (20_000, 12))
     assert_encodes(list(map("".join, drawn)), PIPELINES[name], True)
+
+
+def test_lines_that_are_nearly_full_or_change_their_length_when_normalized():
+    rng = random.Random(0)
+    plain = ["a", "the", "of", "ferry", "County", "landings", "audits.", "it,", "x" * 70]
+    odd = ["ﷺ", "…", "½", "ﬃ", "\u00ad" * 6, "e\u0301", "\u200b", "\xa0", " ", "\t", "“so”", "雨"]
+    endings = ["\n"] * 20 + [" \n", "\r\n", "\n\n", "\n  ", "\n- ", "\n\u2003", ".))))))))\n"]
+    texts = []
+    for _ in range(6000):
+        width = rng.choice([20, 30, 63, 64, 65, 128, 199, 200, 205])
+        words = rng.choices(plain * 6 + odd * rng.randrange(3), k=width * rng.randint(3, 8) // 14)
+        lines = textwrap.wrap(" ".join(words), width, expand_tabs=False, break_long_words=False)
+        texts.append("".join(line + rng.choice(endings) for line in lines).rstrip() + ".")
+    assert 1000 < sum(unwrapped(text) != text for text in texts) < 5000
+    assert_encodes(texts, rl.Pipeline(), True)
+
+
+def test_a_filter_sees_only_the_words_of_the_texts():
+    seen = set()
+
+    def note(token):
+        seen.add(token)
+        return token
+
+    frame = pd.DataFrame({"prediction": ["It's 3.5. Café!\nNo"], "reference": ["it"]})
+    pipeline = rl.Pipeline(filters=[rl.text.CaseFold(), rl.text.step(note, name="note")])
+    frame.rouge.score(pipeline=pipeline, metrics=["rougeLsum"], compiled=True)
+    assert seen == {"it", "s", "3", "5", "café", "no"}
+
+
+def test_a_text_that_holds_every_short_number():
+    numbers = " ".join(f"({number:04}. {number:04}0," for number in range(10_000))
+    assert_encodes([numbers], rl.Pipeline(), True)
 
 
 @pytest.mark.parametrize("name", ["default", "nfd", "whitespace", "ascii"])

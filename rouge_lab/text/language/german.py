@@ -3,6 +3,10 @@
 Each rule needs a German word, so they apply to every text and leave English as it is.
 """
 
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
 import regex
 
 _OWN_MONTH = "Januar|Jänner|Februar|März|Mai|Juni|Juli|Oktober|Dezember"
@@ -13,8 +17,7 @@ _NEVER_LAST = (
 )
 _BEFORE_A_NUMBER = "Abb|Anl|Art|Bd|Ca|Kap|Rz|Tab|abs|ca|gem|nr"
 _SOMETIMES_LAST = "Mio|Mrd|usw"
-ABBREVIATIONS = frozenset(f"{_NEVER_LAST}|{_BEFORE_A_NUMBER}|{_SOMETIMES_LAST}".split("|"))
-_WORD_BEFORE = regex.compile(r"(?r)\w{0,8}")
+_ABBREVIATIONS = f"{_NEVER_LAST}|{_BEFORE_A_NUMBER}|{_SOMETIMES_LAST}".split("|")
 _ARTICLE = (
     r"[Dd](?:e[mnrs]|ie|as)|[Ii]m|[Zz]u[mr]|[Vv]om|[Bb]eim|(?:ihr|sein)e[mnr]?|(?<!\b[Ii] )[Aa]m"
 )
@@ -42,10 +45,19 @@ _INNER_STOP = regex.compile(
 )
 
 
-def is_inner_stop(text: str, place: int) -> bool:
-    """Tell whether the character at a place is a full stop inside a German sentence."""
-    if not text.startswith(". ", place):
-        return False
-    word = _WORD_BEFORE.match(text, 0, place)[0]
-    worth_a_look = word in ABBREVIATIONS or len(word) == 1 or word.isdigit()
-    return worth_a_look and _INNER_STOP.match(text, place) is not None
+def after_one_of(words: Iterable[str]) -> str:
+    """Return a pattern that holds just after one of the words and its full stop."""
+    # A look-behind has one width, and one for each word would be several times slower.
+    alike = groupby(sorted(words, key=len), len)
+    return "|".join(rf"(?<=\b(?:{'|'.join(group)})\.)" for _, group in alike)
+
+
+_WORTH_A_LOOK = re.compile(
+    rf"\.(?= )(?:(?<![A-Za-z]{{2}}\.)|{after_one_of(_ABBREVIATIONS)})", re.ASCII
+)
+
+
+def inner_stops(text: str) -> list[int]:
+    """Return the places of the full stops that stand inside a German sentence."""
+    places = (stop.start() for stop in _WORTH_A_LOOK.finditer(text))
+    return [place for place in places if _INNER_STOP.match(text, place)]

@@ -1,9 +1,7 @@
 """Turn chunks of texts into token ids, for one pipeline or for several that share work."""
 
-import re
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -16,30 +14,32 @@ from rouge_lab.text.pipeline import (
     after_debris,
     apply_filter,
     drops_debris,
+    normalized_by,
     normalizes_characters,
     reads_hyphens,
     splits_between_tokens,
 )
 from rouge_lab.text.scanning.vocabulary import (
-    SENTENCE_END,
     Encoded,
     Expansion,
     Layer,
     Numbering,
+    Stage,
+    Strings,
     Utf8Texts,
 )
-from rouge_lab.text.steps.base import Filter, Normalizer
+from rouge_lab.text.steps.base import Filter
+from rouge_lab.text.steps.casing import CaseFold
 from rouge_lab.text.steps.debris import UNKNOWN
-from rouge_lab.text.steps.splitters import Lines, surely_ends_sentence, without_false_ends
+from rouge_lab.text.steps.splitters import Lines, without_false_ends
 from rouge_lab.text.steps.tokenizers import AsciiWords, Whitespace, Words
 
 if TYPE_CHECKING:
+    from rouge_lab.text.scanning.pieces import TokenLayer
     from rouge_lab.text.scanning.scanner import Survey
 
 _MOST_PIECES = 400_000
 _OTHER_HYPHENS = "\u2010\u2011\ufe63\uff0d"
-_HANGING_HYPHEN = re.compile(f"-(?<! -)(?![A-Za-z])|[{_OTHER_HYPHENS}]")
-_NO_SENTENCE_END = re.compile(r"""[\w,;:'"’“”()\[\]/$%–—-]*""")
 
 
 def front_of(pipeline: Pipeline) -> tuple[Any, ...]:
@@ -107,7 +107,7 @@ class Encoder:
             if self._reads_hyphens:
                 text = self._front.normalize(written)
             if self._punctuates:
-                normal = text if text.isascii() else _by_characters(self._by_word, text)
+                normal = normalized_by(self._by_word, text)
                 if (blanked := without_false_ends(normal)) != normal:
                     text = blanked
             if text != written:
@@ -119,27 +119,30 @@ class Encoder:
 
         return survey(texts, sentences=True, sweep=False).false_ends
 
-    def _unknown(self, strings: Numbering) -> int:
+    def _unknown(self, strings: Strings) -> int:
         return strings.find(UNKNOWN) if self._drops_debris else 0
 
     def _empty_memory(self) -> "_Memory":
-        pieces = Numbering()
-        start: Layer | Numbering = pieces
+        start: Numbering | TokenLayer = Numbering()
+        case_fold = None
         if self._scans:
-            reading = self._by_word, self._punctuates, self._sentences
-            start = Layer(PieceTokenizer(self._front, *reading), pieces)
-        layers: list[tuple[Filter, Layer | Numbering, Layer]] = []
+            from rouge_lab.text.scanning import pieces
+
+            case_fold = _common_case_fold(self._pipelines)
+            splitter = self._front.splitter if self._punctuates else None
+            start = pieces.TokenLayer(self._by_word, splitter, self._front.tokenizer, case_fold)
+        layers: list[tuple[Filter, Stage, Layer]] = []
         ends = []
         for pipeline in self._pipelines:
-            end = start
-            for step in pipeline.filters:
+            end: Stage = start
+            for step in pipeline.filters[1:] if case_fold else pipeline.filters:
                 shared = [layer for s, before, layer in layers if before is end and s == step]
                 if not shared:
                     shared = [Layer(partial(apply_filter, step), end)]
                     layers.append((step, end, shared[0]))
                 end = shared[0]
             ends.append(end)
-        return _Memory(pieces, ends)
+        return _Memory(start, ends)
 
     def _sentences_of(self, text: str) -> list[str]:
         normalized = self._front.normalize(text)
@@ -156,14 +159,14 @@ class Encoder:
                 for text in texts.strings()
             ]
             sentences = list(chain.from_iterable(split))
-            pieces = memory.pieces.number(chain.from_iterable(sentences))
+            assert isinstance(memory.start, Numbering)
+            pieces = memory.start.number(chain.from_iterable(sentences))
         piece_starts = starts_of(list(map(len, sentences)))
         firsts = starts_of(list(map(len, split)))
         for end in memory.ends:
             with self._lock:
-                tokens, widths = end.resolve(pieces) if isinstance(end, Layer) else (pieces, None)
-                strings = end.strings if isinstance(end, Layer) else end
-                size, unknown = len(strings), self._unknown(strings)
+                tokens, widths = end.resolve(pieces)
+                size, unknown = len(end.strings), self._unknown(end.strings)
             bounds = piece_starts if widths is None else starts_of(widths)[piece_starts]
             starts, kept = bounds[firsts], np.unique(bounds)
             yield Encoded(tokens, starts, kept, np.searchsorted(kept, starts), size, unknown)
@@ -191,22 +194,28 @@ class Encoder:
                 )
             own.tables = [Expansion() for _ in memory.ends]
         pieces, firsts = own.scanner.scan(texts)
-        new = own.scanner.new_pieces()
         sizes = []
         with self._lock:
-            shared = memory.pieces.number(new)
-            memory.characters += sum(map(len, new))
+            assert not isinstance(memory.start, Numbering)
+            new = memory.start.learn(own.scanner.new_pieces())
             for end, table in zip(memory.ends, own.tables, strict=True):
-                assert isinstance(end, Layer)
-                if new:
-                    table.append(*end.resolve(shared))
+                if len(new):
+                    table.append(*end.resolve(new))
                 sizes.append((len(end.strings), self._unknown(end.strings)))
         for table, (size, unknown) in zip(own.tables, sizes, strict=True):
             yield translate(pieces, firsts, table, size, unknown, self._sentences)
 
 
+def _common_case_fold(pipelines: Sequence[Pipeline]) -> CaseFold | None:
+    """Return the first filter of all pipelines, if that is the same `CaseFold`."""
+    first = pipelines[0].filters[:1]
+    if first and type(first[0]) is CaseFold and all(p.filters[:1] == first for p in pipelines):
+        return first[0]
+    return None
+
+
 def _may_have_hanging_hyphen(texts: Utf8Texts) -> Flags:
-    """Look for `_HANGING_HYPHEN` in the bytes of all texts at once."""
+    """Find the texts in which a hyphen follows no space and comes before no ASCII letter."""
     data, starts = texts
     places = np.flatnonzero((data == ord("-")) | (data >= 0xE2))
     first, second, third = (data[places + offset].astype(np.int64) for offset in range(3))
@@ -217,66 +226,16 @@ def _may_have_hanging_hyphen(texts: Utf8Texts) -> Flags:
     return np.bincount(starts.searchsorted(hanging, "right") - 1, minlength=len(starts) - 1) > 0
 
 
-def _by_characters(normalizers: Iterable[Normalizer], text: str) -> str:
-    for normalizer in normalizers:
-        text = normalizer(text)
-    return text
-
-
 class _Memory:
-    """What an encoder has learned: the pieces, and the last layer of each pipeline."""
+    """What an encoder has learned: the first stage, and the last one of each pipeline."""
 
-    def __init__(self, pieces: Numbering, ends: list[Layer | Numbering]) -> None:
-        self.pieces, self.ends = pieces, ends
+    def __init__(self, start: "Numbering | TokenLayer", ends: list[Stage]) -> None:
+        self.start, self.ends = start, ends
         self.per_thread = threading.local()
-        self.characters = 0
 
     def is_full(self) -> bool:
         """Tell whether it is time to start afresh: memory must not grow with the vocabulary."""
-        return len(self.pieces) > _MOST_PIECES or self.characters > 50 * _MOST_PIECES
-
-
-@dataclass(frozen=True)
-class PieceTokenizer:
-    """Turns pieces into tokens and, with `sentences`, the ends of sentences among them."""
-
-    pipeline: Pipeline
-    normalizers: tuple[Normalizer, ...]
-    """Those that are yet to run, because the pieces were cut from raw text."""
-    punctuates: bool
-    """They have kept their stops, and the splitter has yet to see them."""
-    sentences: bool
-
-    def __call__(self, pieces: list[str]) -> tuple[Iterable[str | None], list[int] | None]:
-        """Return the pieces' tokens, and how many each gave. Most are one plain ASCII word."""
-        words = (
-            list(map(str.lower, pieces)) if type(self.pipeline.tokenizer) is AsciiWords else pieces
-        )
-        plain = np.fromiter(map(str.isalnum, pieces), bool, len(pieces))
-        plain &= np.fromiter(map(str.isascii, pieces), bool, len(pieces))
-        if not (others := np.flatnonzero(~plain).tolist()):
-            return words, None
-        runs: list[Sequence[str | None]] = []
-        counts, done = [1] * len(pieces), 0
-        # One call for all is several times faster. No other piece holds a line feed.
-        joined = "\n".join([pieces[i].strip("\n") for i in others])
-        normal = _by_characters(self.normalizers, joined).split("\n")
-        for i, piece in zip(others, normal, strict=True):
-            tokens = [SENTENCE_END] if pieces[i] == "\n" else self._tokenize(piece)
-            runs += [words[done:i], tokens]
-            counts[i], done = len(tokens), i + 1
-        return chain(chain.from_iterable(runs), words[done:]), counts
-
-    def _tokenize(self, piece: str) -> Sequence[str | None]:
-        front = self.pipeline
-        if self.punctuates and self.sentences and surely_ends_sentence(piece):
-            return [*front.tokenizer(piece), SENTENCE_END]
-        if not self.punctuates or _NO_SENTENCE_END.fullmatch(piece):
-            return front.tokenizer(piece)
-        # The words around it show whether a sentence ends at either edge of the piece.
-        tokens: list[str | None] = []
-        for sentence in front.splitter(f"x {piece} x"):
-            tokens += front.tokenizer(sentence)
-            if self.sentences:
-                tokens.append(SENTENCE_END)
-        return tokens[1:-2] if self.sentences else tokens[1:-1]
+        if isinstance(self.start, Numbering):
+            return len(self.start) > _MOST_PIECES
+        pieces = self.start.pieces
+        return len(pieces) > _MOST_PIECES or len(pieces.spelled) > 50 * _MOST_PIECES

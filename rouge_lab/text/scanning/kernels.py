@@ -27,6 +27,10 @@ DEBRIS, DAMAGE, FALSE_END = 1, 2, 4
 
 BATCH = 128
 
+# As in `wraps`. Numba's cache would miss a change to constants that were imported.
+_WIDEST, _LEAST_TO_RUN_ON = 200, 3
+_MOST_GROWTH = 20  # NFKC makes 18 characters of ﷺ
+
 _ZERO, _ONE, _TWO, _THREE = np.arange(4, dtype=np.uint64)
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 _LONG = np.uint64(0xFEFEFEFEFEFEFEFE)  # no UTF-8 text holds the bytes FE and FF
@@ -153,8 +157,7 @@ def number_pieces(
             else:
                 low |= _UNUSED_BYTES[length, 0]
                 high = load_word(data, start + 8) | _UNUSED_BYTES[length, 1]
-            mixed = (low ^ high * _MIXERS[1]) * _MIXERS[0]
-            slot = (mixed ^ mixed >> u64(32)) * _MIXERS[0] >> shift & mask
+            slot = low * _MIXERS[0] + high * _MIXERS[1] >> shift & mask
             prefetch(table, slot)
             batch[3 * i], batch[3 * i + 1], batch[3 * i + 2] = low, high, slot
 
@@ -251,7 +254,7 @@ def survey(
     """
     for text in range(len(signs)):
         first, end = starts[text], starts[text + 1]
-        found = letters = 0
+        found = letters = unended = 0
         # Damaged texts open with lone characters, with numbers, or with "[", "array(", "tensor(".
         filled = bytes_between(data, first, 33, 255)
         second_letters = filled & filled << _ONE & ~bytes_between(data, first, 0x80, 0xBF)
@@ -289,9 +292,15 @@ def survey(
                 stops = bytes_equal(data, at, 46)
                 gaps = bytes_equal(data, at + 1, 32) | bytes_between(data, at + 1, 0xC2, 0xE2)
                 ends = (bytes_equal(data, at, 10) & ~(stops << _ONE) | stops & gaps) & within
-                while ends and not found & FALSE_END:
-                    found |= FALSE_END * _may_be_false_end(data, first, at + lowest_one(ends))
+                while ends:
+                    place = at + lowest_one(ends)
+                    if data[place] == 10:
+                        unended += _may_be_unended(data, first, place)
+                    else:
+                        found |= FALSE_END * _may_be_inner_stop(data, first, place)
                     ends &= ends - _ONE
+        if unended and _may_be_wrapped(data, first, end, unended):
+            found |= FALSE_END
         signs[text], foreign[text] = found, letters
 
 
@@ -321,17 +330,53 @@ def _sign_at(data: Bytes, at: int, bracketed: Ints) -> int:
 
 
 @kernel
-def _may_be_false_end(data: Bytes, first: int, at: int) -> bool:
-    """Look for what `wraps.unwrapped` and `is_inner_stop` need, at a line feed or a stop."""
-    if data[at] == 10:
-        while at > first and data[at - 1] in (13, 32, 34, 39, 41):  # space, quotes, ")"
-            at -= 1
-        last = load_word(data, at - 3) & u64(0xFFFFFF) if at - 3 >= first else _ZERO
-        if last == u64(0x8280E3):  # 。
-            return False
-        if last == u64(0x9D80E2):  # ”
-            at -= 3
-        return at > first and data[at - 1] not in (10, 33, 46, 58, 59, 63)  # not after ! . : ; ?
+def _may_be_unended(data: Bytes, first: int, at: int) -> bool:
+    """Tell whether the line before a line feed may lack final punctuation."""
+    earliest = max(first, at - 4)
+    while at > earliest and data[at - 1] in (13, 32, 34, 39, 41):  # space, quotes, ")"
+        at -= 1
+    last = load_word(data, at - 3) & u64(0xFFFFFF) if at - 3 >= first else _ZERO
+    if last == u64(0x8280E3):  # 。
+        return False
+    if last == u64(0x9D80E2):  # ”
+        at -= 3
+    return at > first and data[at - 1] not in (10, 33, 46, 58, 59, 63)  # not after ! . : ; ?
+
+
+@kernel
+def _may_be_wrapped(data: Bytes, first: int, end: int, unended: int) -> bool:
+    """Bound the lengths that `wraps.unwrapped` compares, whatever the normalizers will do.
+
+    `width` is at most that of the text, and `needed` at least what any unended line needs.
+    """
+    width = needed = before = 0
+    at = first
+    while at < end:
+        least = most = gaps = 0
+        size = 64
+        while size == 64:
+            size = min(lowest_one(bytes_equal(data, at, 10)), end - at)
+            within = _lowest_bits(size)
+            printed = bytes_between(data, at, 33, 126) & within
+            spaces = bytes_equal(data, at, 32)
+            leads = bytes_between(data, at, 0xC0, 0xFF) & within
+            if before and not most:
+                word = min(lowest_one(spaces & ~((printed - _ONE) ^ printed)), size)
+                grown = word + _MOST_GROWTH * count_ones(leads & _lowest_bits(word))
+                needed = max(needed, before + (grown if word < 64 else _WIDEST))
+            gaps += count_ones(printed >> _ONE & spaces & printed << _ONE)
+            least += count_ones(printed)
+            most += size + _MOST_GROWTH * count_ones(leads)
+            at += size
+        width = max(width, least + gaps if gaps else 0)
+        before = most + 1 if _may_be_unended(data, first, at) else 0
+        at += 1
+    return width <= _WIDEST and (needed > width or unended >= _LEAST_TO_RUN_ON)
+
+
+@kernel
+def _may_be_inner_stop(data: Bytes, first: int, at: int) -> bool:
+    """Look for the rules of `german.inner_stops` that read past the word of the stop."""
     size = 0
     while at - size > first and size < 4 and _is_alphanumeric(data[at - size - 1]):
         size += 1
@@ -344,6 +389,11 @@ def _may_be_false_end(data: Bytes, first: int, at: int) -> bool:
     if size == 1:
         return bool(data[at + 3] == 46)  # z. B.
     return size == 3 and (data[at - 3] == 77 or data[at - 1] == 119)  # Mio, Mrd, usw
+
+
+@inlined
+def _lowest_bits(count: int) -> np.uint64:
+    return (_ONE << u64(count)) - _ONE if count < 64 else ~_ZERO
 
 
 @inlined

@@ -13,7 +13,8 @@ import regex
 
 from rouge_lab.arrays import Bytes, Flags, Ids, Ints
 from rouge_lab.text.scanning import kernels
-from rouge_lab.text.scanning.vocabulary import Encoded, Expansion, Utf8Texts, from_utf8
+from rouge_lab.text.scanning.table import StringTable
+from rouge_lab.text.scanning.vocabulary import Encoded, Expansion, Utf8Texts
 from rouge_lab.text.steps.debris import BRACKETED, without_debris
 from rouge_lab.text.steps.normalizers import DropInvisible, UnicodeForm
 from rouge_lab.text.steps.tokenizers import IDEOGRAPH
@@ -69,7 +70,7 @@ def _word_classes() -> Bytes:
 
 
 class Scanner:
-    """One thread's table of the pieces that it has seen, numbered from 1.
+    """Cuts texts for one thread, which has a table of its own so as to wait for no other.
 
     With `keep_stops`, a piece holds all that tells whether a sentence ends with it.
     """
@@ -84,18 +85,9 @@ class Scanner:
         else:
             self._alphabet = _ALNUM, none, _word_classes()
         self._lines = lines
-        self._reported = 0
+        self._table, self._reported = StringTable(), 0
         # Kept from chunk to chunk: fresh memory costs a page fault for every thousand pieces.
         self._scratch = np.empty((3, 0), np.uint32)
-        self._batch = np.empty(3 * kernels.BATCH, np.uint64)
-        self._allocate(1 << 17, 1 << 20)
-
-    def _allocate(self, entries: int, spelling: int) -> None:
-        words = np.zeros(4 * entries + 4, np.uint64)
-        aligned = -words.ctypes.data % 32 // 8  # so that no entry straddles two cache lines
-        self._table = words[aligned : aligned + 4 * entries]
-        self._spelled = np.zeros(spelling, np.uint8)
-        self._used = np.zeros(2, np.int64)
 
     def scan(self, texts: Utf8Texts) -> tuple[Ids, Ints]:
         """Return every piece's number, valid until the next call, and where each text's start."""
@@ -108,35 +100,13 @@ class Scanner:
         kernels.list_bits(edges[0], opens)
         kernels.list_bits(edges[1], closes)
         pieces = pieces[: firsts[-1]]
-        done = self._number(texts.data, opens, closes, pieces)
-        while done < len(pieces):
-            self._grow(int(closes[done] - opens[done]))
-            done += self._number(texts.data, opens[done:], closes[done:], pieces[done:])
+        self._table.fill(pieces, texts.data, opens, closes)
         return pieces, firsts
 
-    def _number(self, data: Bytes, opens: Ids, closes: Ids, pieces: Ids) -> int:
-        table = self._table, self._spelled, self._used, self._batch
-        return kernels.number_pieces(data, opens, closes, *table, pieces)
-
-    def _grow(self, next_length: int) -> None:
-        """Make room, and number the known pieces again in their order."""
-        known, length = self._used
-        spelled = np.append(self._spelled[:length], np.zeros(16, np.uint8))
-        closes = np.flatnonzero(spelled == 0xFF).astype(np.uint32)
-        opens = np.append(0, closes[:-1] + 1).astype(np.uint32)
-        entries = len(self._table) // 4
-        self._allocate(
-            entries * (4 if 4 * known > entries else 1), 2 * len(self._spelled) + next_length
-        )
-        self._number(spelled, opens, closes, np.empty(known, np.uint32))
-
-    def new_pieces(self) -> list[str]:
-        """Spell the pieces that were numbered since the last call."""
-        spelled = self._spelled[self._reported : self._used[1]].tobytes()
-        self._reported += len(spelled)
-        if b"\0" not in spelled:  # one decoding for all is several times faster
-            return from_utf8(spelled.replace(b"\xff", b"\0")).split("\0")[:-1]
-        return [from_utf8(part) for part in spelled.split(b"\xff")[:-1]]
+    def new_pieces(self) -> Bytes:
+        """Spell the pieces that were numbered since the last call, as `StringTable` does."""
+        spelled, self._reported = self._table.spelled[self._reported :], len(self._table.spelled)
+        return spelled
 
 
 def translate(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice, repeat
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -10,10 +10,10 @@ from rouge_lab.arrays import Bits, Bytes, Ids, Ints, spread, starts_of
 
 PADDING = 128
 """Zero bytes after the last text, so that the scanner can read whole blocks."""
-SENTENCE_END = None
-"""Stands among strings where a sentence ends. It has the id 0 in every layer."""
+SENTENCE_END = 0
+"""Stands among the ids of every layer where a sentence ends."""
 
-Batch: TypeAlias = Callable[[list[str]], tuple[Iterable[str | None], list[int] | None]]
+Batch: TypeAlias = Callable[[list[str]], tuple[Iterable[str], list[int] | None]]
 """A step over many strings: its output, and how much each input gave (None if one each)."""
 
 
@@ -92,27 +92,54 @@ class Encoded(NamedTuple):
         return self._replace(tokens=tokens, vocabulary=self.vocabulary + 1)
 
 
-class Numbering:
+class Strings(Protocol):
     """Distinct strings, numbered from 1 in the order of their first appearance."""
 
+    def __len__(self) -> int: ...
+
+    def find(self, string: str) -> int:
+        """Return the number of a string, or 0 if it has none."""
+
+    def since(self, first: int) -> list[str]:
+        """Return the strings from a number on."""
+
+
+class Stage(Protocol):
+    """What a pipeline has made of the pieces, up to some step."""
+
+    @property
+    def strings(self) -> Strings: ...
+
+    def resolve(self, pieces: Ids) -> tuple[Ids, Ints | None]:
+        """Return the ids of `strings` for some pieces, and how many each gave (None if one)."""
+
+
+class Numbering:
+    """`Strings` in a dict. As the first `Stage` of a job, its pieces are its strings."""
+
     def __init__(self) -> None:
-        self._numbers: dict[Any, int] = {SENTENCE_END: 0}
+        self._numbers: dict[Any, int] = {None: SENTENCE_END}
 
     def __len__(self) -> int:
         return len(self._numbers)
 
-    def number(self, strings: Iterable[str | None]) -> Ids:
+    def number(self, strings: Iterable[str]) -> Ids:
         """Return the number of each string."""
         next_numbers = map(len, repeat(self._numbers))  # lazy, so it grows with the dict
         return np.fromiter(map(self._numbers.setdefault, strings, next_numbers), np.uint32)
 
     def find(self, string: str) -> int:
-        """Return the number of a string, or 0 if it has none."""
         return self._numbers.get(string, 0)
 
     def since(self, first: int) -> list[str]:
-        """Return the strings from a number on."""
         return list(islice(reversed(self._numbers), len(self) - first))[::-1]
+
+    @property
+    def strings(self) -> Strings:
+        return self
+
+    def resolve(self, pieces: Ids) -> tuple[Ids, Ints | None]:
+        return pieces, None
 
 
 class Expansion:
@@ -157,21 +184,16 @@ class Expansion:
 
 
 class Layer:
-    """The distinct strings that one step makes of those of the layer before it."""
+    """The `Stage` that one filter makes of the stage before it."""
 
-    def __init__(self, step: Batch, before: "Layer | Numbering") -> None:
+    def __init__(self, step: Batch, before: Stage) -> None:
         self._step, self._before = step, before
         self._expansion = Expansion()
         self.strings = Numbering()
 
     def resolve(self, pieces: Ids) -> tuple[Ids, Ints | None]:
-        """Return this layer's ids for pieces of the first layer, and how many each gave."""
-        if isinstance(self._before, Layer):
-            ids, lengths = self._before.resolve(pieces)
-            inputs = self._before.strings
-        else:
-            ids, lengths, inputs = pieces, None, self._before
-        if new := inputs.since(len(self._expansion)):
+        ids, lengths = self._before.resolve(pieces)
+        if new := self._before.strings.since(len(self._expansion)):
             outputs, widths = self._step(new)
             self._expansion.append(
                 self.strings.number(outputs), None if widths is None else np.array(widths, np.int64)

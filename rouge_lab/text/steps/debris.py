@@ -22,7 +22,13 @@ UNKNOWN_IN_REFERENCE = "<unk in a reference>"
 # A blank line, because a splitter may take a single line break for a hard wrap.
 _BREAK = "\n\n"
 
-_SIGN = re.compile(r"<(?:<|[^\s<>&@#]{1,44}>)?|\[[\w/]{3,12}\]|-[lrLR]\w[bB]-|@@|##|&|▁|Ġ|\x1b")
+# Each sign under its first character, which is found far faster than a pattern.
+_SIGNS = {
+    "<": re.compile(r"<(?:<|[^\s<>&@#]{1,44}>)?"),
+    "[": re.compile(r"\[[\w/]{3,12}\]"),
+    "-": re.compile(r"-[lrLR]\w[bB]-"),
+    **{sign[0]: re.compile(sign) for sign in ("@@", "##", "&", "▁", "Ġ", "\x1b")},
+}
 _COLOURS = re.compile(r"\x1b(?:\[[0-?]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)")
 _THOUGHT = "think|thinking|thought|thoughts|reasoning|reflection|scratchpad|seed:think"
 _REASONING_EDGE = re.compile(
@@ -33,7 +39,9 @@ _REASONING_EDGE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _UNKNOWN = re.compile(r"<(?:unk|UNK|\|unk\||oov|OOV)>|\[(?:unk|UNK)\]")
-_MARKER = re.compile(r"<(?:/?[nqst]|[SX]_SEP)>|\[(?:X_SEP|x_sep)\]")
+# Apart, since a pattern that opens with one fixed character is found many times faster.
+_MARKERS = re.compile(r"<(?:/?[nqst]|[SX]_SEP)>"), re.compile(r"\[(?:X_SEP|x_sep)\]")
+_MARKER = re.compile("|".join(marker.pattern for marker in _MARKERS))
 _ROLE = "(?:assistant|model|system|user)"
 _SPECIAL_TOKEN = re.compile(
     rf"""<\|start_header_id\|>\w+<\|end_header_id\|>
@@ -101,8 +109,11 @@ def may_hold_debris(text: str) -> bool:
 
 def without_debris(text: str) -> tuple[str, list[str]]:
     """Return what `DropDebris` makes of a text, and the kinds of debris that it held."""
-    kinds = []
-    for kind, remove in _removals_for(frozenset(_SIGN.findall(text))):
+    kinds, signs = [], []
+    for first, sign in _SIGNS.items():
+        if first in text:
+            signs += sign.findall(text)
+    for kind, remove in _removals_for(frozenset(signs)):
         if (rest := remove(text)) != text:
             text = rest
             if kind not in kinds:
@@ -197,12 +208,12 @@ def _with_brackets(text: str) -> str:
     return _ESCAPED_BRACKET.sub(lambda escape: _BRACKETS[escape[1].lower()], text)
 
 
-# In running order: each kind, the pattern of the `_SIGN` that it needs, and its removal.
+# In running order: each kind, the pattern of the sign that it needs, and its removal.
 _REMOVALS: tuple[tuple[str, str | re.Pattern[str], Removal], ...] = (
     ("terminal_colours", "\x1b", partial(_COLOURS.sub, "")),
     ("reasoning", "(?i)think|thought|reason|reflect|scratch|channel", _without_reasoning),
     ("special_tokens", f"(?x)<< | <[|｜] | {_SPECIAL_TOKEN.pattern}", _without_special_tokens),
-    ("sentence_markers", _MARKER, partial(_MARKER.sub, _BREAK)),
+    *(("sentence_markers", marker, partial(marker.sub, _BREAK)) for marker in _MARKERS),
     ("subword_marks", "@@|##|▁|Ġ|</w>", _with_whole_words),
     ("unknown_words", _UNKNOWN, partial(_UNKNOWN.sub, f" {UNKNOWN} ")),
     ("treebank_escapes", _ESCAPED_BRACKET, _with_brackets),

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
-from rouge_lab.text.language.german import ABBREVIATIONS, is_inner_stop
+from rouge_lab.text.language.german import after_one_of, inner_stops
 from rouge_lab.text.steps.base import Splitter
 from rouge_lab.text.wraps import unwrapped
 
 _TITLES = ["mr", "mrs", "ms", "dr", "prof", "st", "sr", "jr", "vs", "gov", "sen", "rep", "lt"]
-_ABBREVIATED = "".join(rf"(?<!\b{title}\.)" for title in _TITLES) + r"(?<!\b[^\W\d]\.[^\W\d]\.)"
+_ABBREVIATED = rf"{after_one_of(_TITLES)}|(?<=\b[^\W\d]\.[^\W\d]\.)"
 _CLOSERS = r"""["'’”»›)\]」』）】》]*+"""
 _LOW_QUOTE_CLOSERS = r"""["'’”»›)\]」』）】》“‘«‹]*+"""  # „Nein.“ and »Nein.«
 _HAN_OR_KANA = r"[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]"
@@ -23,11 +24,10 @@ _SENTENCE_END = re.compile(
       | (?<=[!?]) {_CLOSERS} (?={_UNSPACED})  # NFKC turns ！, ？ and ． into ASCII
       | (?<={_HAN_OR_KANA}[!?]) [!?]*+ {_CLOSERS}
       | (?<={_HAN_OR_KANA}\.) {_CLOSERS} (?={_UNSPACED})
-      | {_LOW_QUOTE_CLOSERS} (?=\s) (?i:{_ABBREVIATED})
+      | {_LOW_QUOTE_CLOSERS} (?=\s) (?!(?i:{_ABBREVIATED}))
     )""",
     re.VERBOSE,
 )
-_STOP = re.compile(r"\.(?= )")
 _ITEM = r"\((?:\d{1,3}[A-Za-z]?|[a-z]{1,2}|[A-Z]{1,2}|[ivxl]{3,6}|[IVXL]{3,6})\)"
 _OPENERS = r"""[`"'“‘]*+"""
 _NEXT_ITEM = rf"{_OPENERS}(?:{_ITEM})++\s"
@@ -86,19 +86,11 @@ class Punctuation(Splitter):
     """
 
     def __call__(self, text: str) -> list[str]:
-        text, sentences, start = unwrapped(text), [], 0
-        for end in _SENTENCE_END.finditer(text):
-            if not is_inner_stop(text, end.start()):
-                sentences.append(text[start : end.end()].strip())
-                start = end.end()
-        return list(filter(None, [*sentences, text[start:].strip()]))
-
-
-def surely_ends_sentence(word: str) -> bool:
-    """Tell the usual last word of a sentence without running `Punctuation`."""
-    stem = word[:-1]
-    plain = word.endswith(".") and len(stem) > 1 and stem.isascii() and stem.isalpha()
-    return plain and stem not in ABBREVIATIONS and stem.lower() not in _TITLES
+        text = unwrapped(text)
+        inner = set(inner_stops(text))
+        ends = [end.end() for end in _SENTENCE_END.finditer(text) if end.start() not in inner]
+        sentences = [text[start:end].strip() for start, end in pairwise([0, *ends, len(text)])]
+        return list(filter(None, sentences))
 
 
 def without_false_ends(text: str) -> str:
@@ -107,7 +99,8 @@ def without_false_ends(text: str) -> str:
     In what is left, each word alone shows whether a sentence ends with it.
     """
     text = unwrapped(text)
-    return _STOP.sub(lambda stop: " " if is_inner_stop(text, stop.start()) else ".", text)
+    spans = pairwise([-1, *inner_stops(text), len(text)])
+    return " ".join([text[stop + 1 : end] for stop, end in spans])
 
 
 @dataclass(frozen=True)
