@@ -50,8 +50,20 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 
 def kernel(function: F) -> F:
-    """Compile on first use, release the GIL, and keep the machine code on disk if possible."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    """Compile on first use, release the GIL, and keep the machine code on disk if possible.
+
+    The caller brings all memory. That spares counting references at every slice of an array.
+    """
+    return _compiled(function, allocates=False)
+
+
+def allocating_kernel(function: F) -> F:
+    """Make a `kernel` that may create arrays and lists."""
+    return _compiled(function, allocates=True)
+
+
+def _compiled(function: F, *, allocates: bool) -> F:
+    dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=allocates)(function)
     with suppress(RuntimeError):  # neither the package's folder nor the user's cache can be written
         dispatcher._cache = _Cache(function)
     return cast(F, dispatcher)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rouge_lab.arrays import Flags, Ints
 from rouge_lab.core.underlining import FRAGMENT, RUN_BONUS, WHOLE, WITHOUT_PUNCTUATION
-from rouge_lab.jit import inlined, kernel
+from rouge_lab.jit import allocating_kernel, inlined
 
 Letters = NDArray[np.uint32]
 _BUCKETS = 1 << 10
@@ -37,7 +37,7 @@ def _bucket(letters: Letters, at: int, size: int) -> int:
     return int(_BUCKETS + (letters[at] * 31 + letters[at + 1]) % _BUCKETS)
 
 
-@kernel
+@allocating_kernel
 def _mark(
     text: Letters, words: Letters, sizes: Ints, token_at: Ints, joined: Flags, labels: Flags
 ) -> None:

@@ -9,6 +9,7 @@ from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
+from math import ceil
 from queue import Empty, SimpleQueue
 from typing import TypeAlias, TypeVar
 
@@ -134,8 +135,11 @@ def _longest_tiny_text(metrics: tuple[Metric, ...]) -> int:
 
 def chunk_rows(row_seconds: Floats, scale: float = 1.0) -> list[tuple[int, int]]:
     """Cut rows into runs of about equal work. A huge row ends its run."""
-    elapsed = np.cumsum(row_seconds) // (_CHUNK * scale)
-    cuts = np.flatnonzero(np.diff(elapsed, prepend=0)) + 1
+    elapsed = np.cumsum(row_seconds)
+    total = float(row_seconds.sum())
+    count = ceil(total / (_CHUNK * scale))
+    count += count % 2 if count > 1 else 0  # so that two threads end together
+    cuts = elapsed.searchsorted(np.linspace(0, total, count + 1)[1:-1]) + 1
     return list(pairwise(sorted({0, *cuts.tolist(), len(row_seconds)})))
 
 

@@ -8,6 +8,7 @@ from rouge_lab.text.scanning.vocabulary import from_utf8, to_utf8
 
 END = 0xFF
 """Follows each string that a table has spelled. No UTF-8 text holds this byte."""
+_HUGE_PAGE = 1 << 21
 _SPARE = np.zeros(16, np.uint8)  # the kernel reads two words, however short a string is
 
 
@@ -35,9 +36,11 @@ class StringTable:
         return self._spelled[: self._used[1]]
 
     def _allocate(self, entries: int, spelling: int) -> None:
-        words = np.zeros(4 * entries + 4, np.uint64)
-        aligned = -words.ctypes.data % 32 // 8  # so that no entry straddles two cache lines
+        # On whole huge pages, a table costs a page fault or two in the place of a thousand.
+        words = np.empty(4 * entries + _HUGE_PAGE // 8, np.uint64)
+        aligned = -words.ctypes.data % _HUGE_PAGE // 8
         self._table = words[aligned : aligned + 4 * entries]
+        self._table[:] = 0
         self._spelled = np.empty(spelling, np.uint8)
         self._used = np.zeros(2, np.int64)
 
