@@ -71,7 +71,7 @@ def _within_band(
     """
     for j in range(len(long)):
         carries[j] = 0
-    length = 0
+    length = low = passed = 0
     for first in range(0, len(short), _STRIP):
         strip = short[first : first + _STRIP]
         # A word's positions are kept under its last place in the strip. Slot 0 stays empty.
@@ -86,7 +86,8 @@ def _within_band(
                 row = (row + matches) | (row ^ matches)
             length = count_ones(~row)
         else:
-            low = max(first - slack, 0)
+            while passed < first - slack:  # the carries add up to the LCS of each prefix
+                passed, low = passed + carries[u64(low)], low + 1
             high = max(first + len(strip) + len(long) - len(short) + slack, 0)
             length += _run_strip(long[low:high], slots, positions, carries[low:high])
         for i in range(len(strip)):

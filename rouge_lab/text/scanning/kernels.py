@@ -25,7 +25,7 @@ A soft one separates after a space or an ASCII word, where it has no part in end
 DEBRIS, DAMAGE, FALSE_END = 1, 2, 4
 """What `survey` can find a sign of. A false end is a line break or full stop that ends nothing."""
 
-BATCH = 128
+BATCH = 64
 
 # As in `wraps`. Numba's cache would miss a change to constants that were imported.
 _WIDEST, _LEAST_TO_RUN_ON = 200, 3
@@ -207,10 +207,18 @@ def translate(
 
     A piece's head is its number of tokens above its first token, so that one load mostly does.
     """
-    done = _ZERO
+    done, one_each = _ZERO, True
     starts[0] = 0
     for text in range(len(firsts) - 1):
         own = pieces[firsts[text] : firsts[text + 1]]
+        if one_each:  # the usual case, and twice as fast: no store waits for a length
+            out, uneven = tokens[done:], _ZERO
+            for i in range(len(own)):
+                out[i] = head = heads[own[i]]
+                uneven |= head >> u64(32) ^ _ONE
+            if not uneven:
+                starts[text + 1] = done = done + u64(len(own))
+                continue
         for i in range(len(own)):
             head = heads[own[i]]
             length = head >> u64(32)
@@ -223,6 +231,7 @@ def translate(
                     tokens[done + k] = table[first + k]
             done += length
         starts[text + 1] = done
+        one_each = starts[text + 1] - starts[text] == len(own)
     return True
 
 
