@@ -113,6 +113,18 @@ def test_lines_that_are_nearly_full_or_change_their_length_when_normalized():
     assert_encodes(texts, rl.Pipeline(), True)
 
 
+def test_a_line_that_is_full_by_one_character_or_only_once_normalized():
+    texts = [
+        f"The {grown}ferry {'n' * size} of\n{first} county pays for these and for all the landings."
+        for size in range(70)
+        for grown in ("", "ﷺ", "½ ")
+        for first in ("the", "ﷺ", "\u200b the")
+    ]
+    runs_on = "It sails. The ferry\nstops at\nthe new\nlandings that the county and state pay for."
+    assert unwrapped(runs_on) != runs_on
+    assert_encodes([*texts, runs_on], rl.Pipeline(), True)
+
+
 def test_a_filter_sees_only_the_words_of_the_texts():
     seen = set()
 

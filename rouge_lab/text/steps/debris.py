@@ -38,8 +38,8 @@ _REASONING_EDGE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_UNKNOWN = re.compile(r"<(?:unk|UNK|\|unk\||oov|OOV)>|\[(?:unk|UNK)\]")
-# Apart, since a pattern that opens with one fixed character is found many times faster.
+# In twos, since a pattern that opens with one fixed character is found many times faster.
+_UNKNOWNS = re.compile(r"<(?:unk|UNK|\|unk\||oov|OOV)>"), re.compile(r"\[(?:unk|UNK)\]")
 _MARKERS = re.compile(r"<(?:/?[nqst]|[SX]_SEP)>"), re.compile(r"\[(?:X_SEP|x_sep)\]")
 _MARKER = re.compile("|".join(marker.pattern for marker in _MARKERS))
 _ROLE = "(?:assistant|model|system|user)"
@@ -215,7 +215,7 @@ _REMOVALS: tuple[tuple[str, str | re.Pattern[str], Removal], ...] = (
     ("special_tokens", f"(?x)<< | <[|｜] | {_SPECIAL_TOKEN.pattern}", _without_special_tokens),
     *(("sentence_markers", marker, partial(marker.sub, _BREAK)) for marker in _MARKERS),
     ("subword_marks", "@@|##|▁|Ġ|</w>", _with_whole_words),
-    ("unknown_words", _UNKNOWN, partial(_UNKNOWN.sub, f" {UNKNOWN} ")),
+    *(("unknown_words", word, partial(word.sub, f" {UNKNOWN} ")) for word in _UNKNOWNS),
     ("treebank_escapes", _ESCAPED_BRACKET, _with_brackets),
     ("html", "<(?!/?[nqst]>|unk>|pad>)", _without_tags),
     ("html", "&", partial(_ENTITY.sub, _character)),
