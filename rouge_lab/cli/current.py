@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import pandas as pd
 
 from rouge_lab.analysis.calibration.needs import signed_like
-from rouge_lab.analysis.sample.columns import in_percent, numbers
+from rouge_lab.analysis.sample.columns import numbers, scaled_like
 from rouge_lab.cli.inputs import Input
 from rouge_lab.cli.scoring import with_scores
 from rouge_lab.errors import RougeError, plural, warn
-from rouge_lab.schema import SIGNATURE, TOKEN_COLUMNS, scores_among
+from rouge_lab.schema import SIGNATURE, TOKEN_COLUMNS
 from rouge_lab.scoring.columns import TextColumns, column, usual_column
 from rouge_lab.scoring.frame import score_plan
 from rouge_lab.scoring.options import Options
@@ -51,9 +51,7 @@ def current_scores(
 
 def _scored_again(stored: pd.DataFrame, signed: pd.DataFrame, scores: list[str]) -> pd.DataFrame:
     fresh, findings = score_plan(plan_for_scores(signed, scores, {}))
-    own = [name for name in scores_among(fresh) if name in stored]
-    if percent := [name for name in own if in_percent(numbers(stored, name, "score"))]:
-        fresh[percent] *= 100
+    fresh = scaled_like(stored, fresh)
     if len(stale := stale_rows(stored, fresh)):
         cause = (
             f"The scores are not those of the texts, in {plural(len(stale), 'row')} (first: row "

@@ -55,4 +55,4 @@ def stress(
         fields = ("confidence", "table", "undamaged", "examples", "notes")
         emit_json(signed(found.signatures, {name: getattr(found, name) for name in fields}))
     else:
-        emit(repr(found).replace("See .examples for", "--format json also has"))
+        emit(repr(found))

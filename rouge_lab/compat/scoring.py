@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rouge_lab.errors import RougeError
+from rouge_lab.limits import MOST_RESAMPLES
 
 __all__ = ["AggregateScore", "BaseScorer", "BootstrapAggregator", "Score", "fmeasure"]
 
@@ -63,8 +64,8 @@ class BootstrapAggregator:
     ) -> None:
         if not 0 <= confidence_interval <= 1:
             raise RougeError(f"confidence_interval must be from 0 to 1, not {confidence_interval}.")
-        if n_samples < 1:
-            raise RougeError(f"n_samples must be at least 1, not {n_samples}.")
+        if not 1 <= n_samples <= MOST_RESAMPLES:
+            raise RougeError(f"n_samples must be from 1 to {MOST_RESAMPLES:,}, not {n_samples}.")
         self._tail, self._resamples, self._seed = (1 - confidence_interval) / 2, n_samples, seed
         self._scores: dict[str, list[Any]] = {}
 

@@ -93,6 +93,13 @@ class Signature:
         named = ((_NAME if name == "version" else name, v) for name, v in asdict(self).items())
         return " | ".join(f"{name}:{value}" for name, value in named if value is not None)
 
+    @property
+    def is_current(self) -> bool:
+        """Whether the scoring version and the libraries are those that are installed."""
+        engines = [engine.partition("=") for engine in (self.engines or "").split(",") if engine]
+        installed = all(engine_version(name) == written for name, _, written in engines)
+        return self.version == SCORING_VERSION and installed
+
     @cached_property
     def migrated(self) -> "Signature":
         """What the same options write today. This is all that is known of older versions."""

@@ -10,6 +10,7 @@ import pandas as pd
 
 from rouge_lab.analysis.calibration import storage, thresholds
 from rouge_lab.analysis.calibration.rules import parse_rule
+from rouge_lab.analysis.calibration.stale import refuse_stale
 from rouge_lab.analysis.calibration.storage import Fit
 from rouge_lab.analysis.calibration.thresholds import Judged, Leniency
 from rouge_lab.analysis.calibration.wording import gate_view
@@ -147,11 +148,14 @@ class Calibration(Result):
             What a row gets if its group has no threshold: an error, the pooled threshold, or NA.
         allow_other_settings : bool
             Accept scores made with other settings, in another language, or against a clearly
-            different number of references.
+            different number of references, and scores that are not those of the frame's texts.
         allow_unusable : bool
             Use thresholds that are marked unusable. Where none could be fitted, rows get NA.
         """
-        return judge(self, frame, Leniency(unseen, allow_other_settings, allow_unusable)).frame
+        judged = judge(self, frame, Leniency(unseen, allow_other_settings, allow_unusable)).frame
+        if not allow_other_settings:
+            refuse_stale(frame, columns_of(self))
+        return judged
 
     def plot(
         self, kind: Literal["classes", "roc", "length"] = "classes", *, ax: Axes | None = None

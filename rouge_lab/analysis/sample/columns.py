@@ -143,6 +143,13 @@ def in_percent(scores: Floats | float) -> bool:
     return bool(np.any(np.asarray(scores) > _HIGHEST_FRACTION))
 
 
+def scaled_like(stored: pd.DataFrame, fresh: pd.DataFrame) -> pd.DataFrame:
+    """Put those `fresh` scores in percent that are `stored` so."""
+    own = [name for name in scores_among(fresh) if name in stored]
+    percent = [name for name in own if in_percent(numbers(stored, name, "score"))]
+    return fresh.assign(**{name: 100 * fresh[name] for name in percent})
+
+
 def require_same_scale(name: str, scores: Floats, threshold: Floats | float, of: str) -> None:
     """Refuse scores in percent against a threshold in fractions, and the reverse."""
     if in_percent(scores) and np.any((np.asarray(threshold) > 0) & (np.asarray(threshold) <= 1)):

@@ -63,7 +63,7 @@ class StressTest(Result):
             f"{percent(self.confidence)} intervals"
         )
         sections = [Section("", self.table), Section("Without damage", self.undamaged)]
-        notes = [*self.notes, "See .examples for the damaged texts."]
+        notes = [*self.notes, "The damaged texts are in .examples (--format json in the shell)."]
         return View(title, sections, notes, self.signatures)
 
 
