@@ -63,6 +63,7 @@ def allocating_kernel(function: F) -> F:
 
 
 def _compiled(function: F, *, allocates: bool) -> F:
+    # `_nrt` is not public, but Numba's own library relies on it, and the speed of Lsum does too.
     dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=allocates)(function)
     with suppress(RuntimeError):  # neither the package's folder nor the user's cache can be written
         dispatcher._cache = _Cache(function)

@@ -10,9 +10,10 @@ from rouge_lab.analysis.results import Result, Section, View, listing, percent
 from rouge_lab.analysis.sample.columns import Names, as_names, in_percent, numbers, one_score
 from rouge_lab.analysis.sample.groups import Groups, join_notes, text_codes
 from rouge_lab.analysis.sample.sample import Sample, difference, likeness
+from rouge_lab.analysis.sample.stale import refuse_stale
 from rouge_lab.analysis.summary import mean_note
 from rouge_lab.arrays import Flags, Ints
-from rouge_lab.checks import check_whole, finite
+from rouge_lab.checks import check_whole, finite, flag
 from rouge_lab.display import Axes
 from rouge_lab.errors import RougeError, plural
 from rouge_lab.schema import SIGNATURE, looks_like_rouge
@@ -103,6 +104,7 @@ def compare_runs(
     by: Names | None = None,
     max_drop: float = MAX_DROP,
     top: int = 10,
+    check_texts: bool = True,
     system: str | None = None,
     doc_id: str | None = None,
     reference: References = None,
@@ -127,6 +129,8 @@ def compare_runs(
         The largest drop in the mean that is still "ok".
     top : int
         How many of each group's rows to list in `fell`.
+    check_texts : bool
+        Score both runs' texts again, and refuse scores that are not theirs.
     system : str, optional
         The column that names the system, if it is not "system".
     doc_id, reference, confidence, resamples, seed
@@ -158,6 +162,9 @@ def compare_runs(
     systems = _systems(both, is_new, system)
     cells = _paired_cells(sample, is_new, systems)
     cells["other_reference"] = _check_pairs(sample, cells)
+    if flag("check_texts", check_texts):
+        refuse_stale(frame, [name], "The new run's")
+        refuse_stale(old, [name], "The old run's")
 
     def verdict(group: int, _: Ints) -> pd.DataFrame:
         row = _verdict(cells[cells["group"] == group], max_drop, resampler)
@@ -285,6 +292,9 @@ def _verdict(cells: pd.DataFrame, max_drop: float, resampler: Resampler) -> dict
     if not np.isnan(low):
         surely, possibly = passes(np.array([low, high]), -max_drop)
         verdict = "ok" if surely else "unclear" if possibly else "regressed"
+    total = cells.loc[cells["new_n"] + cells["old_n"] > 0, "document"].nunique()
+    if verdict == "ok" and 2 * documents < total:
+        verdict, note = "unclear", f"the old run has only {documents:,} of {total:,} documents"
     changed = int(cells["other_reference"].sum())
     return {
         "old": compared["old"].mean(),

@@ -40,6 +40,9 @@ def check(
     by: Annotated[
         list[str] | None, column_option("Each of these groups must pass.  [default: domain]")
     ] = None,
+    system: Annotated[
+        str | None, column_option("Each row's system, for --baseline.  [default: system]")
+    ] = None,
     source: SourceOption = None,
     output: Annotated[
         str | None, Option(metavar="FILE", help="Write the scored rows with the column passed.")
@@ -62,12 +65,14 @@ def check(
         raise RougeError(_WHAT_TO_GIVE)
     if gating.baseline is None and resampling != Resampling():
         raise RougeError("--doc-id, --confidence, --resamples and --seed need --baseline.")
+    if gating.baseline is None and system is not None:
+        raise RougeError(f"--system needs --baseline. To gate each system, pass --by {system}.")
     if source is not None and not Needs.of(gating.gate).support:
         raise RougeError("--source is for a rule on support, such as 'unsupported_numbers <= 0'.")
     if output is not None:
         output_suffix(output)
     given.protect(output, *gating.paths)
-    named = {"--by": by, "--doc-id": resampling.doc_id, "--source": source}
+    named = {"--by": by, "--system": system, "--doc-id": resampling.doc_id, "--source": source}
     found = gating.verdicts(given, scoring, resampling, named, list(dict.fromkeys(scores)))
     for name, _, value in least:
         require_same_scale(name, numbers(found.scored, name, "score"), value, "--threshold")

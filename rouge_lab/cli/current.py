@@ -6,6 +6,7 @@ import pandas as pd
 
 from rouge_lab.analysis.calibration.needs import signed_like
 from rouge_lab.analysis.sample.columns import numbers, scaled_like
+from rouge_lab.analysis.sample.stale import refuse_stale
 from rouge_lab.cli.inputs import Input
 from rouge_lab.cli.scoring import with_scores
 from rouge_lab.errors import RougeError, plural, warn
@@ -17,6 +18,10 @@ from rouge_lab.scoring.plan import ScoringPlan, has_scores, plan_for_scores, sta
 from rouge_lab.scoring.support import support_columns
 
 _ANEW = "To score the texts anew, name them with --prediction and --reference."
+_NO_TEXTS = (
+    "lacks the columns of the texts, so the verdict is on its stored numbers. If it has them under "
+    "other names, name them with --prediction, --reference or --source."
+)
 _AS_THEY_ARE = "To judge the file's scores as they are, pass --allow-other-settings."
 
 
@@ -37,6 +42,9 @@ def current_scores(
     anew = options or any(source.text_options.values()) or not has_scores(frame, wanted)
     texts = TextColumns.of(frame)
     if not anew and not (texts.has_predictions and texts.has_references):
+        if not trusted and SIGNATURE in frame:
+            refuse_stale(frame, scores, f"{source.name}: The")
+            warn(f"{source.name} {_NO_TEXTS}")
         return frame
     signed = signed_like(frame, like, options)
     if anew:
@@ -76,16 +84,24 @@ def _other_references(stored: pd.DataFrame, fresh: pd.DataFrame) -> bool:
 
 
 def current_support(
-    frame: pd.DataFrame, given: Input, options: Options, source: str | None, wanted: Sequence[str]
+    frame: pd.DataFrame,
+    given: Input,
+    options: Options,
+    source: str | None,
+    wanted: Sequence[str],
+    trusted: bool,
 ) -> pd.DataFrame:
-    """Measure support afresh. A file that has lost its texts keeps the `wanted` columns it has."""
+    """Measure support afresh. The `wanted` columns stay if `trusted`, or if no text is left."""
     plan = ScoringPlan.of(frame, options, given.prediction)
     source = usual_column(frame, source, "source")
     if source is not None and plan.texts.has_predictions:
         return frame.assign(**support_columns(plan, column(frame, source, "source")))
-    if not set(wanted) <= set(frame.columns):
+    stored = set(wanted) <= set(frame.columns)
+    if not stored or (not trusted and (source is not None or plan.texts.has_predictions)):
         raise RougeError(
             f"{wanted[0]} sets each output against its source. Name their columns with "
-            "--prediction and --source."
+            f"--prediction and --source.{f' {_AS_THEY_ARE}' if stored else ''}"
         )
+    if not trusted:
+        warn(f"{given.name} {_NO_TEXTS}")
     return frame

@@ -1,7 +1,7 @@
 """The options that say what a file must pass, for ``check`` and ``report``, and the verdicts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import and_
 from typing import Annotated, Any
@@ -20,8 +20,8 @@ from rouge_lab.cli.current import current_scores, current_support
 from rouge_lab.cli.inputs import Input, require_columns
 from rouge_lab.cli.scoring import Resampling, Scoring, load_table
 from rouge_lab.errors import RougeError
-from rouge_lab.schema import TOKEN_COLUMNS, looks_like_rouge, scores_among
-from rouge_lab.scoring.columns import usual_column
+from rouge_lab.schema import SIGNATURE, TOKEN_COLUMNS, looks_like_rouge, scores_among
+from rouge_lab.scoring.columns import TextColumns, usual_column
 from rouge_lab.scoring.options import metrics_of
 from rouge_lab.scoring.plan import has_scores
 
@@ -141,7 +141,8 @@ class Gating(GateOptions):
             )
         if needs.support:
             named = columns.get("--source")
-            frame = current_support(frame, source, scoring.options, named, needs.support)
+            trusted = self.allow_other_settings
+            frame = current_support(frame, source, scoring.options, named, needs.support, trusted)
         by = by or (("domain",) if "domain" in frame else ())
         shares = self.min_pass_rate, self.max_left_out
         batch = BatchVerdict.of(gate, frame, self.leniency, by, *shares) if gate else None
@@ -151,7 +152,7 @@ class Gating(GateOptions):
         before = self._scored_like(frame, *old, scoring, names)
         drop = MAX_DROP if self.max_drop is None else self.max_drop
         groups = [*by, *fitted_by]
-        options = {"by": groups, "max_drop": drop, **resampling.options}
+        options = {"by": groups, "max_drop": drop, "check_texts": False, **resampling.options}
         system = columns.get("--system")
         changes = [compare_runs(frame, before, score=n, system=system, **options) for n in names]
         # One system's gain must not hide another's loss. Only a clear loss counts, as each system
@@ -181,7 +182,14 @@ class Gating(GateOptions):
     ) -> pd.DataFrame:
         """Score the baseline as the new run was, unless only its scores were kept."""
         wanted = scores_among(names)
-        if not wanted or (source.files.prediction_column not in old and has_scores(old, wanted)):
+        if not wanted:
+            return old
+        texts, named = TextColumns.of(old), source.files.prediction_column
+        has_own = SIGNATURE in old and texts.has_predictions and not source.predictions
+        if has_own and texts.predictions.name != named:
+            # --prediction names the new run's column. The old run's is the one that it scored.
+            source = replace(source, prediction=None)
+        elif named not in old and has_scores(old, wanted):
             return old
         return current_scores(
             old, source, scoring.options, wanted, signatures_in(new), self.allow_other_settings

@@ -50,7 +50,7 @@ class Input:
         str | None,
         column_option(
             "The texts to score. A path such as choices.0.text names a nested field.  "
-            "[default: prediction]"
+            "[default: the column that was scored, or else prediction]"
         ),
     ] = None
     reference: Annotated[

@@ -10,13 +10,14 @@ from typing import Any
 import pandas as pd
 
 from rouge_lab.analysis.calibration.batch import BatchVerdict, Verdicts
-from rouge_lab.analysis.calibration.gate import Calibration
+from rouge_lab.analysis.calibration.gate import Calibration, columns_of
 from rouge_lab.analysis.calibration.thresholds import Leniency
 from rouge_lab.analysis.sample.columns import Names
+from rouge_lab.analysis.sample.stale import SCORE_ANEW, refuse_stale
 from rouge_lab.atomic import atomic_path
 from rouge_lab.checks import finite
 from rouge_lab.display import render, score_name
-from rouge_lab.errors import Fix, RougeError, RougeWarning, plural, warn
+from rouge_lab.errors import RougeError, RougeWarning, plural, warn
 from rouge_lab.report.conclusions import conclusions
 from rouge_lab.report.sections import Sections, report_groups
 from rouge_lab.schema import NOTE, SIGNATURE
@@ -77,7 +78,7 @@ def report(
     with collecting() as heard:
         found = _verdicts(frame, gate, min_pass_rate, report_groups(frame, by))
         sections = Sections.of(frame, score, by, system, source, resampling, found)
-        sections.reproducible = reproducible(frame, judged=gate is not None)
+        sections.reproducible = reproducible(frame)
         html = page(sections, title, heard, "Rows go by their labels in the frame's index.")
     return write_page(html, path)
 
@@ -93,6 +94,7 @@ def _verdicts(
         raise RougeError("gate takes a Calibration, such as rl.Calibration.from_rules(...).")
     if least is not None and not 0 <= finite(least, "min_pass_rate") <= 1:
         raise RougeError(f"min_pass_rate is a share from 0 to 1, not {least:g}.")
+    refuse_stale(frame, columns_of(gate))
     return Verdicts(frame, BatchVerdict.of(gate, frame, Leniency(), by, least), [])
 
 
@@ -127,11 +129,10 @@ def collecting() -> Iterator[dict[str, RougeWarning]]:
             warn(message)
 
 
-def reproducible(frame: pd.DataFrame, *, judged: bool = False) -> bool:
+def reproducible(frame: pd.DataFrame) -> bool:
     """Tell whether the scores of a frame follow from its texts and its signature.
 
-    Scoring again also brings back the warnings that the first scoring gave. Stale scores are
-    refused if they are to be `judged`, as the verdict would be on other texts.
+    Scoring again also brings back the warnings that the first scoring gave.
     """
     if SIGNATURE not in frame.columns:
         warn(f"The scores have no {SIGNATURE}, so how they were made is not known.")
@@ -146,13 +147,7 @@ def reproducible(frame: pd.DataFrame, *, judged: bool = False) -> bool:
             f"The scores differ from what the texts score now, in {plural(len(stale), 'row')} "
             f"(first: {row_namer(frame)(stale[0])})."
         )
-        fix = Fix(
-            python="To score anew, call rouge.score().",
-            shell="To score anew, name the texts with --prediction and --reference.",
-        )
-        if judged:
-            raise RougeError(cause, fix)
-        warn(RougeWarning(f"{cause} The report shows them as they were given.", fix))
+        warn(RougeWarning(f"{cause} The report shows them as they were given.", SCORE_ANEW))
         return False
     findings.warn()
     return True

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from rouge_lab.core.rules import Combine
-from rouge_lab.errors import RougeError, RougeWarning, unknown
+from rouge_lab.errors import RougeError, RougeWarning, plural, unknown, warn
 from rouge_lab.schema import (
     MEASURES,
     NOTE,
     SIGNATURE,
+    SUPPORT_COLUMNS,
     TEXT_COLUMNS,
     TOKEN_COLUMNS,
     is_result,
@@ -24,7 +25,7 @@ from rouge_lab.scoring.batch.run import Outcome, score_batch
 from rouge_lab.scoring.columns import References, TextColumns, column_names
 from rouge_lab.scoring.findings import Advice, Findings, Note, first_advice, note_column
 from rouge_lab.scoring.options import options_among, resolve_scorer
-from rouge_lab.scoring.plan import ScoringPlan
+from rouge_lab.scoring.plan import ScoringPlan, edited_rows
 from rouge_lab.scoring.profiles import usable_profiles
 from rouge_lab.scoring.scorer import Scorer
 from rouge_lab.scoring.settings import metric_names
@@ -129,7 +130,25 @@ def score_frame(
     plan = ScoringPlan.of(frame, options_among(locals()), prediction, reference)
     scored, findings = score_plan(plan, Run(threads, progress, compiled))
     findings.warn()
-    return scored
+    return _without_stale_support(plan, scored)
+
+
+def _without_stale_support(plan: ScoringPlan, scored: pd.DataFrame) -> pd.DataFrame:
+    """Empty the support of rows whose texts have changed, or a rule on it would pass them."""
+    stored = plan.texts.frame
+    names = [name for name in SUPPORT_COLUMNS if name in stored.columns]
+    if len(names) < 2 or SIGNATURE not in stored.columns:  # One alone may be the user's own.
+        return scored
+    edited = np.zeros(len(stored), bool)
+    edited[edited_rows(stored, scored)] = True
+    edited &= stored[SIGNATURE].astype(str).to_numpy() == scored[SIGNATURE].astype(str).to_numpy()
+    if edited.any():
+        warn(
+            f"The texts have changed in {plural(int(edited.sum()), 'row')} (first: "
+            f"{plan.texts.where(int(edited.argmax()))}), so their support is now missing. Measure "
+            "it again with rouge.support()."
+        )
+    return scored.assign(**{name: scored[name].mask(edited) for name in names})
 
 
 def score_plan(plan: ScoringPlan, run: Run | None = None) -> tuple[pd.DataFrame, Findings]:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rouge_lab.arrays import Floats, Ints
+from rouge_lab.arrays import Flags, Floats, Ints
 from rouge_lab.errors import RougeError, plural
-from rouge_lab.schema import SIGNATURE, ScoreName, metrics_among, scores_among
+from rouge_lab.schema import SIGNATURE, TOKEN_COLUMNS, ScoreName, metrics_among, scores_among
 from rouge_lab.scoring.columns import (
     References,
     TextColumns,
@@ -221,18 +221,44 @@ def plan_for_scores(
 
 def stale_rows(stored: pd.DataFrame, fresh: pd.DataFrame) -> Ints:
     """Return the rows whose stored scores differ from fresh ones by more than a file rounds."""
-    stale = np.zeros(len(stored), bool)
-    for name in scores_among(column_names(fresh)):
-        if name in stored.columns:
-            cells = column(stored, name, "score")
-            old = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
-            stale |= ~np.isclose(old, fresh[name], rtol=0, atol=_rounding(old), equal_nan=True)
-    return np.flatnonzero(stale)
+    names = scores_among(column_names(fresh))
+    return np.flatnonzero(_differences(stored, fresh, names).any(axis=0))
+
+
+def edited_rows(stored: pd.DataFrame, fresh: pd.DataFrame) -> Ints:
+    """Return the stale rows whose texts have changed, rather than one of their numbers.
+
+    Another text moves at least two of a metric's three scores or, if they stay 0, the length.
+    """
+    names = scores_among(column_names(fresh))
+    scores = fresh[names].to_numpy(float)
+    edited = _differences(stored, fresh, TOKEN_COLUMNS).any(axis=0) & ~(scores > 0).any(axis=1)
+    for metric in metrics_among(names):
+        own = [name for name in names if metrics_among([name]) == [metric]]
+        if len(differ := _differences(stored, fresh, own, missing_differs=False)):
+            edited |= differ.sum(axis=0) >= min(2, len(differ))
+    return np.flatnonzero(edited)
+
+
+def _differences(
+    stored: pd.DataFrame, fresh: pd.DataFrame, names: Sequence[str], missing_differs: bool = True
+) -> Flags:
+    """Compare those of the columns that are stored. The result has a row for each."""
+    found = []
+    for name in (name for name in names if name in stored.columns):
+        cells, new = column(stored, name, "score"), fresh[name].to_numpy(float)
+        old = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
+        differs = ~np.isclose(old, new, rtol=0, atol=_rounding(old), equal_nan=True)
+        found.append(differs if missing_differs else differs & ~np.isnan(old + new))
+    return np.array(found, bool).reshape(len(found), len(stored))
 
 
 def _rounding(values: Floats) -> float:
-    """Return how far off a column may be, going by the decimals that it kept: two or more."""
-    for decimals in range(2, 6):
+    """Return how far off a column may be, going by the decimals that it kept.
+
+    Fractions are taken to keep two or more.
+    """
+    for decimals in range(0 if (values > 2).any() else 2, 6):
         if np.allclose(values, values.round(decimals), rtol=0, atol=1e-7, equal_nan=True):
             return 0.5 * 0.1**decimals + _FLOAT32_ERROR
     return _FLOAT32_ERROR

@@ -27,7 +27,7 @@ class Side(NamedTuple):
 
 
 class JoinedFiles(Format):
-    """The outputs in their order, and then a row for each reference that has no output."""
+    """The outputs in their order, and then a row for each output that is lacking."""
 
     has_schema = True
 
@@ -87,27 +87,56 @@ def _by_id(outputs: Side, references: Side) -> Batch:
             f"{references.name} has no reference for {plural(len(alone), 'row')} of {outputs.name} "
             f"({_named(alone)}). Such a row is kept, and without a reference it has no score."
         )
-    if alone := [key for key in reference_ids if key not in matched]:
+    owed = _owed(outputs, output_ids, rows_of)
+    owed += [(None, None, [row]) for row, key in enumerate(reference_ids) if key is None]
+    if owed:
+        systems = [str(system) for system, _, _ in owed if system is not None]
+        whose = f" from system {_named(systems)}" if systems else ""
+        count = len({row for _, _, rows in owed for row in rows})
         warn(
-            f"{outputs.name} has no output for {plural(len(alone), 'row')} of {references.name} "
-            f"({_named(alone)}). Such a row is kept, and scores 0. If it does not belong to "
-            "this run, remove it there."
+            f"{outputs.name} has no output{whose} for {plural(count, 'row')} of {references.name} "
+            f"({_named([key for _, key, _ in owed])}). Such a row is kept, and scores 0. If it "
+            "does not belong to this run, remove it there."
         )
-    partners = [rows_of.get(key, []) for key in output_ids]
-    partners += [rows for key, rows in rows_of.items() if key not in matched]
-    partners += [[row] for row, key in enumerate(reference_ids) if key is None]
-    return _merged(outputs, references, partners)
+    partners = [*(rows_of.get(key, []) for key in output_ids), *(rows for _, _, rows in owed)]
+    merged = _merged(outputs, references, partners)
+    if owed and "system" in outputs.cells:
+        merged["system"] = _extended(outputs.cells["system"], [system for system, _, _ in owed])
+    return merged
+
+
+def _owed(
+    outputs: Side, ids: Ids, rows_of: dict[str | None, list[int]]
+) -> list[tuple[Any, str | None, list[int]]]:
+    """List each system, id and references for which there is no output.
+
+    A system owes the documents that none has, and those of every system with which it shares one.
+    So it cannot gain by skipping some, and is not charged with another test set.
+    """
+    answered: dict[Any, set[str | None]] = {}
+    for system, key in zip(_systems(outputs), ids, strict=True):
+        answered.setdefault(system, set()).update([key] if key in rows_of else [])
+    unanswered, owed = rows_of.keys() - set(ids), []
+    for system, own in answered.items():
+        rivals = (other for other in answered.values() if not own.isdisjoint(other))
+        lacking = unanswered.union(*rivals) - own
+        owed += [(system, key, rows) for key, rows in rows_of.items() if key in lacking]
+    return owed
 
 
 def _warn_of_repeated_outputs(outputs: Side) -> None:
     ids = _ids(outputs)
-    systems = as_list(outputs.cells.get("system", [None] * len(ids)))
-    counts = Counter(zip(ids, map(str, systems), strict=True))
+    counts = Counter(zip(ids, _systems(outputs), strict=True))
     if repeated := list({key: None for (key, _), n in counts.items() if n > 1 and key is not None}):
         warn(
             f"{outputs.name} repeats {plural(len(repeated), 'id')} ({_named(repeated)}). Each row "
             "is scored. If they are of several systems, name those in a column 'system'."
         )
+
+
+def _systems(outputs: Side) -> list[Any]:
+    cells = as_list(outputs.cells.get("system", [None] * row_count(outputs.cells)))
+    return [None if isinstance(cell, list | dict) or cell != cell else cell for cell in cells]
 
 
 def _ids(side: Side) -> Ids:

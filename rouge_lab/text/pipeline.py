@@ -521,7 +521,7 @@ def normalized(normalizer: Normalizer, text: str) -> str:
 
 
 def normalized_by(normalizers: Iterable[Normalizer], text: str) -> str:
-    """Run normalizers for which `normalizes_characters` holds."""
+    """Run normalizers that are known to leave ASCII alone: see `normalizes_characters`."""
     for normalizer in () if text.isascii() else normalizers:
         text = normalizer(text)
     return text

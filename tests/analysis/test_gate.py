@@ -150,36 +150,3 @@ def test_files_that_cannot_be_read_or_written(tmp_path):
             rl.Calibration.load(tmp_path / name)
     with pytest.raises(rl.RougeError, match="does not exist"):
         rl.Calibration.load(VERSION_1).save(tmp_path / "absent" / "gate.json")
-
-
-@pytest.fixture
-def outputs():
-    texts = {"summary": ["The ferries sail today", "Buses ran late"], "gold": "The ferry sails"}
-    return pd.DataFrame(texts, index=["a", "b"]).rouge.score(
-        prediction="summary", reference="gold", stem=True
-    )
-
-
-@pytest.mark.parametrize("rule", ["rouge1_f >= 0.5", "length_ratio <= 2"])
-@pytest.mark.parametrize("edited", ["summary", "gold"])
-def test_no_row_passes_on_the_score_of_a_text_that_it_no_longer_has(outputs, rule, edited):
-    gate = rl.Calibration.from_rules(rule)
-    outputs.loc["a", edited] = (
-        "I cannot help with that, or with anything else." if edited == "summary" else "No"
-    )
-    with pytest.raises(rl.RougeError, match=r"not those of the texts, in 1 row \(first: row 'a'"):
-        gate.apply(outputs)
-    assert not gate.apply(outputs.rouge.score())["passed"]["a"]
-    assert gate.apply(outputs, allow_other_settings=True)["passed"]["a"]
-
-
-def test_scores_that_are_rounded_in_percent_or_without_texts_are_not_stale(outputs):
-    names = outputs.filter(regex="^rouge[12L]_").columns
-    percent = outputs.assign(**{name: 100 * outputs[name] for name in names})
-    for frame, least in [
-        (outputs.round(3), 0.5),
-        (percent, 50),
-        (outputs.drop(columns="gold"), 0.5),
-    ]:
-        judged = rl.Calibration.from_rules(f"rouge1_f >= {least}").apply(frame)
-        assert judged["passed"].tolist() == [True, False]

@@ -185,3 +185,72 @@ def test_one_systems_gain_hides_no_loss_of_another(run):
     said = run("check new.csv --baseline old.csv", status=1).stdout
     assert "has dropped by more than 0.01 in domain 'news', system 'condenser'" in said
     assert "system" not in run("check old.csv --baseline old.csv").stdout
+
+
+@pytest.fixture
+def own():
+    """Twenty documents, scored under the user's own column names."""
+    gold = [f"ferry {n} sails today" for n in range(20)]
+    frame = pd.DataFrame({"doc_id": range(20), "summary": gold, "gold": gold})
+    return frame.rouge.score(prediction="summary", reference="gold")
+
+
+def test_renamed_texts_are_checked_and_absent_ones_are_pointed_out(run, own):
+    renamed = own.rename(columns={"summary": "prediction", "gold": "reference"})
+    save(renamed.assign(prediction="junk"))
+    line = "check t.csv --rule 'rouge1_f >= 0.5'"
+    assert "not those of the texts" in run(line, status=2).stderr
+    run(f"{line} --prediction prediction --reference reference", status=1)
+    save(own.drop(columns="gold"))
+    assert "stored numbers" in run(line).stderr
+
+
+def test_stored_support_needs_consent_while_a_text_is_left(run, own):
+    backed = own[["summary"]].assign(source=own["gold"]).rouge.support(prediction="summary")
+    save(backed.assign(summary="It cost 98765 dollars."))
+    line = "check t.csv --rule 'unsupported_numbers <= 0'"
+    assert "--prediction" in run(line, status=2).stderr
+    run(f"{line} --prediction summary", status=1)
+    run(f"{line} --allow-other-settings")
+
+
+def test_a_scored_baseline_keeps_the_column_that_it_scored(run_json, own):
+    save(own.assign(v2="junk"), "old.csv")
+    save(own[["doc_id", "gold"]].assign(v2="junk"))
+    found = run_json("check t.csv --prediction v2 --reference gold --baseline old.csv", status=1)
+    (row,) = found["baseline"][0]["table"]
+    assert (row["old"], row["new"], row["verdict"]) == (1, 0, "regressed")
+
+
+@pytest.mark.parametrize(("documents", "verdict"), [(3, "unclear"), (9, "unclear"), (10, "ok")])
+def test_a_baseline_must_cover_half_of_the_documents(run_json, own, documents, verdict):
+    save(own[:documents], "old.csv")
+    save(own)
+    found = run_json("check t.csv --baseline old.csv", status=int(verdict != "ok"))
+    assert found["baseline"][0]["table"][0]["verdict"] == verdict
+
+
+def test_the_systems_may_have_a_column_of_another_name(run, own):
+    texts = own[["doc_id", "summary", "gold"]]
+    old = pd.concat(texts.assign(model=f"m{n}") for n in range(20))
+    save(old, "old.csv")
+    save(old.assign(summary=old["summary"].mask(old["model"] == "m3", old["summary"].str[:-6])))
+    line = "check t.csv --prediction summary --reference gold"
+    said = run(f"{line} --baseline old.csv --system model", status=1).stdout
+    assert said.startswith("FAIL: rouge1_f has dropped by more than 0.01 in model 'm3'")
+    assert "--by model" in run(f"{line} --rule 'rouge1_f > 0' --system model", status=2).stderr
+
+
+def test_a_system_is_charged_with_the_outputs_that_it_lacks_in_a_join(run, run_json, own):
+    save(own[["doc_id", "gold"]], "gold.csv")
+    outputs = own[["doc_id", "summary"]]
+    parts = {"whole": outputs[:10], "half": outputs[:5], "elsewhere": outputs[10:]}
+    joined = "t.csv --references gold.csv --on doc_id --prediction summary --reference gold"
+    save(pd.concat(part.assign(system=name) for name, part in parts.items()))
+    line = f"check {joined} --by system --rule 'rouge1_f >= 0.5'"
+    assert "no output from system 'half' for 5 rows" in run(line, status=1).stderr
+    rates = {one["group"]["system"]: one["pass_rate"] for one in run_json(line, status=1)["groups"]}
+    assert rates == {"whole": 1, "half": 0.5, "elsewhere": 1}
+    save(outputs[:5].assign(system="alone"))
+    (cell,) = run_json(f"table {joined} --score rouge1_f")["cells"]
+    assert (cell["system"], cell["mean"]) == ("alone", 25)

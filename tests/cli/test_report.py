@@ -230,7 +230,7 @@ def test_a_frame_is_reported_under_its_own_names_and_labels(tmp_path):
     ]:
         with pytest.raises(rl.RougeError, match=cause):
             scored.rouge.report(tmp_path / "other.html", **options)
-    with pytest.raises(rl.RougeError, match="differ from what the texts score now"):
+    with pytest.raises(rl.RougeError, match="not those of the texts"):
         scored.assign(out="other words").rouge.report(tmp_path / "other.html", gate=gate)
     assert list(tmp_path.iterdir()) == [path]
 

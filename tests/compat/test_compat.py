@@ -151,3 +151,8 @@ def test_a_wrong_metric_raises_when_a_text_is_scored(module, metric):
 def test_the_tokenize_module(stemmer):
     for text in [*SAMPLE.prediction, "", "5 \u212a in İzmir", "Dying CAFÉS \u212a".encode()]:
         assert tokenize.tokenize(text, stemmer) == their_tokenize.tokenize(text, stemmer)
+
+
+def test_a_billion_samples_are_refused():
+    with pytest.raises(rl.RougeError, match="from 1 to 100,000"):
+        scoring.BootstrapAggregator(n_samples=10**9)

@@ -431,3 +431,11 @@ def test_a_looping_output_is_read_without_delay(unit):
     start = time.process_time()
     assert pipeline.tokenize_sentences(f"Go {unit * 50_000} on")[0][0] == "go"
     assert time.process_time() - start < 10  # a quadratic search takes minutes
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [("▁a ▁[ UNK ] ▁b <unk>", ["a", "ʬ", "b", "ʬ"]), ("a<n>b [X_\x1b[0mSEP] c", ["a", "b", "c"])],
+)
+def test_debris_that_other_debris_hid(text, tokens):
+    assert rl.Pipeline().tokenize(text) == tokens

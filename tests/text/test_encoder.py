@@ -93,7 +93,15 @@ def test_awkward_text(pipeline, sentences, texts):
 
 @pytest.mark.parametrize("name", ["default", "persian", "nfd", "ascii-nfkc"])
 def test_punctuation_around_a_stop(name):
-    parts = [*"aB7  ..!?\"'()[]-,:/_=`“”’‘—„雨мя\u0338\n", "Dr", "bzw", "Mio", "U.S", "am 3", "Art"]
+    parts = [
+        *"aB7  ..!?\"'()[]-,:/_=`“”’‘—„雨мя\u0338\n\t\x1c",
+        "Dr",
+        "bzw",
+        "Mio",
+        "U.S",
+        "am 3",
+        "Art",
+    ]
     drawn = np.random.default_rng(0).choice(parts, (20_000, 12))
     assert_encodes(list(map("".join, drawn)), PIPELINES[name], True)
 
@@ -121,8 +129,13 @@ def test_a_line_that_is_full_by_one_character_or_only_once_normalized():
         for first in ("the", "ﷺ", "\u200b the")
     ]
     runs_on = "It sails. The ferry\nstops at\nthe new\nlandings that the county and state pay for."
-    assert unwrapped(runs_on) != runs_on
-    assert_encodes([*texts, runs_on], rl.Pipeline(), True)
+    odd_lines = [
+        runs_on,
+        runs_on.replace("at\n", 'at.\r"\n'),
+        "The ferry sails. It stops at all landings.\n)\nand so. Then\nwe\ngo",
+    ]
+    assert all(unwrapped(text) != text for text in odd_lines)
+    assert_encodes([*texts, *odd_lines], rl.Pipeline(), True)
 
 
 def test_a_filter_sees_only_the_words_of_the_texts():

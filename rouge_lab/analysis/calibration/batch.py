@@ -154,8 +154,10 @@ class Verdicts(NamedTuple):
         return all(each.ok for each in (self.batch, *self.changes) if each is not None)
 
     def sentences(self) -> list[str]:
-        """Say what was found."""
-        return [*(self.batch.sentences() if self.batch else ()), *map(_conclusion, self.changes)]
+        """Say what was found, and first what fails."""
+        parts = [(self.batch.ok, self.batch.sentences())] if self.batch else []
+        parts += [(change.ok, [_conclusion(change)]) for change in self.changes]
+        return [said for _, own in sorted(parts, key=lambda part: part[0]) for said in own]
 
 
 def _conclusion(change: RunComparison) -> str:

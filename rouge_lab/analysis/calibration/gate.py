@@ -10,11 +10,11 @@ import pandas as pd
 
 from rouge_lab.analysis.calibration import storage, thresholds
 from rouge_lab.analysis.calibration.rules import parse_rule
-from rouge_lab.analysis.calibration.stale import refuse_stale
 from rouge_lab.analysis.calibration.storage import Fit
 from rouge_lab.analysis.calibration.thresholds import Judged, Leniency
 from rouge_lab.analysis.calibration.wording import gate_view
 from rouge_lab.analysis.results import Result, View
+from rouge_lab.analysis.sample.stale import refuse_stale
 from rouge_lab.arrays import Flags
 from rouge_lab.display import Axes
 from rouge_lab.errors import RougeError

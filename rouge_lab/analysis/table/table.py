@@ -11,6 +11,7 @@ from rouge_lab.analysis.results import percent as as_percent
 from rouge_lab.analysis.sample.columns import Names, as_names, chosen_scores, in_percent
 from rouge_lab.analysis.sample.groups import Groups, group_name, spelling
 from rouge_lab.analysis.sample.sample import Sample
+from rouge_lab.analysis.sample.stale import refuse_stale
 from rouge_lab.analysis.summary import FEW_DOCUMENTS, summary
 from rouge_lab.analysis.systems import compare_systems
 from rouge_lab.analysis.table.leaders import BEST, TIED, UNTESTED, WORSE, standings
@@ -83,6 +84,7 @@ def table(
     if score is None:
         names = scores_among(names, "f") or names
     sample = Sample.of(frame, score=names, by=[*across, *down], doc_id=doc_id, reference=reference)
+    refuse_stale(frame, names)
     options = {"confidence": confidence, "resamples": resamples, "seed": seed}
     found = _measure(sample, down, across, {**options, "doc_id": doc_id, "reference": reference})
 
@@ -180,6 +182,8 @@ def _caption(
         yield f"Not tested, for want of shared documents: {names}."
     if found["adjusted"].any():
         yield f"{ADJUSTED} Lacks some documents, so the mean is adjusted for their difficulty."
+    if ((scored["standing"] != "") & (scored["n"] > scored["documents"])).any():
+        yield "Several outputs for one document are averaged first."
     if left_out := int(np.isnan(sample.scores).any(axis=1).sum()):
         yield f"Left out for having no score: {plural(left_out, 'row')}."
 

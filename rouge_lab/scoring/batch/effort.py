@@ -137,7 +137,7 @@ def chunk_rows(row_seconds: Floats, scale: float = 1.0) -> list[tuple[int, int]]
     """Cut rows into runs of about equal work. A huge row ends its run."""
     elapsed = np.cumsum(row_seconds)
     total = float(row_seconds.sum())
-    count = ceil(total / (_CHUNK * scale))
+    count = min(ceil(total / (_CHUNK * scale)), 4 * len(row_seconds))
     count += count % 2 if count > 1 else 0  # so that two threads end together
     cuts = elapsed.searchsorted(np.linspace(0, total, count + 1)[1:-1]) + 1
     return list(pairwise(sorted({0, *cuts.tolist(), len(row_seconds)})))

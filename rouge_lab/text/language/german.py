@@ -46,7 +46,7 @@ _INNER_STOP = regex.compile(
 
 
 def after_one_of(words: Iterable[str]) -> str:
-    """Return a pattern that holds just after one of the words and its full stop."""
+    """Return a pattern that holds just after one of some words of letters, and a full stop."""
     # A look-behind has one width, and one for each word would be several times slower.
     alike = groupby(sorted(words, key=len), len)
     return "|".join(rf"(?<=\b(?:{'|'.join(group)})\.)" for _, group in alike)

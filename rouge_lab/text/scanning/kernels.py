@@ -157,7 +157,7 @@ def number_pieces(
             else:
                 low |= _UNUSED_BYTES[length, 0]
                 high = load_word(data, start + 8) | _UNUSED_BYTES[length, 1]
-            slot = low * _MIXERS[0] + high * _MIXERS[1] >> shift & mask
+            slot = ((low * _MIXERS[0] + high * _MIXERS[1]) >> shift) & mask
             prefetch(table, slot)
             batch[3 * i], batch[3 * i + 1], batch[3 * i + 2] = low, high, slot
 
@@ -215,7 +215,7 @@ def translate(
             out, uneven = tokens[done:], _ZERO
             for i in range(len(own)):
                 out[i] = head = heads[own[i]]
-                uneven |= head >> u64(32) ^ _ONE
+                uneven |= (head >> u64(32)) ^ _ONE
             if not uneven:
                 starts[text + 1] = done = done + u64(len(own))
                 continue
@@ -341,15 +341,19 @@ def _sign_at(data: Bytes, at: int, bracketed: Ints) -> int:
 @kernel
 def _may_be_unended(data: Bytes, first: int, at: int) -> bool:
     """Tell whether the line before a line feed may lack final punctuation."""
-    earliest = max(first, at - 4)
-    while at > earliest and data[at - 1] in (13, 32, 34, 39, 41):  # space, quotes, ")"
+    while at > first and data[at - 1] in (13, 32):
+        at -= 1
+    if at == first or data[at - 1] == 10:  # an empty line
+        return False
+    earliest = max(first, at - 4)  # `wraps` too looks only at a line's last few characters
+    while at > earliest and data[at - 1] in (32, 34, 39, 41):  # space, quotes, ")"
         at -= 1
     last = load_word(data, at - 3) & u64(0xFFFFFF) if at - 3 >= first else _ZERO
     if last == u64(0x8280E3):  # 。
         return False
     if last == u64(0x9D80E2):  # ”
         at -= 3
-    return at > first and data[at - 1] not in (10, 33, 46, 58, 59, 63)  # not after ! . : ; ?
+    return at == first or data[at - 1] not in (33, 46, 58, 59, 63)  # not after ! . : ; ?
 
 
 @kernel

@@ -16,15 +16,15 @@ _WORD, _OTHER_ASCII, _NOT_ASCII, _LINE_FEED = range(4)
 """The kinds of piece. The first is its own token, and the second is read faster than the third."""
 _KINDS = np.array([_WORD if chr(b).isalnum() else _OTHER_ASCII for b in range(256)], np.uint8)
 _KINDS[128:END], _KINDS[END], _KINDS[ord("\n")] = _NOT_ASCII, _WORD, _LINE_FEED
-_DIGITS = str(randbits(128))
+_DIGITS = str(randbits(128))  # drawn, so that no text can hold all of its prefixes
 
 
 class TokenLayer:
     """The first layer of a compiled job: the tokens of each distinct piece.
 
     `normalizers` are those that have yet to run, and `splitter` is given if the pieces have kept
-    their stops. A line feed ends a sentence in any case. Case is folded here, because folding a
-    word twice costs less than finding out that it is known.
+    their stops. A line feed ends a sentence in any case. Case is folded here, which saves a
+    whole layer and a Python string for each word.
     """
 
     def __init__(
@@ -82,8 +82,8 @@ class TokenLayer:
         if self._splitter is not None:
             text = sentence_end.join(self._splitter(text))
         tokens = "\n".join([*self._tokenizer(text)[1:], ""])
-        piece_end, sentence_end = self._tokenizer(piece_end + sentence_end)
-        return tokens.replace(piece_end, "").replace(sentence_end, " ")
+        piece_token, sentence_token = self._tokenizer(piece_end + sentence_end)
+        return tokens.replace(piece_token, "").replace(sentence_token, " ")
 
     def _numbered(self, lines: str) -> tuple[Ids, Ints]:
         """Return the ids of what `_tokenize` gave, and how many belong to each piece."""

@@ -21,6 +21,8 @@ from rouge_lab.text.steps.tokenizers import IDEOGRAPH
 
 _ALNUM = np.array([[48, 57], [65, 90], [97, 122], [128, 255]], np.uint8)
 _NOT_SPACE = np.array([[0, 8], [11, 27], [33, 255]], np.uint8)
+_NOT_BLANK = np.array([[0, 9], [11, 31], [33, 255]], np.uint8)
+"""A tab stays in its piece, because "Nr." ends a sentence before a tab and none before a space."""
 _ALL_BUT_STOPS = np.frombuffer(b'"-//:>@@[^``{~', np.uint8).reshape(-1, 2).copy()
 """Ranges of the ASCII punctuation that is not . ! ? or _."""
 _DASHES_AND_QUOTES = slice(0x2010, 0x2020)
@@ -81,7 +83,7 @@ class Scanner:
             self._alphabet = _NOT_SPACE, none, classes
         elif keep_stops:
             classes[_DASHES_AND_QUOTES] = kernels.SOFT
-            self._alphabet = _NOT_SPACE, _ALL_BUT_STOPS, classes
+            self._alphabet = _NOT_BLANK, _ALL_BUT_STOPS, classes
         else:
             self._alphabet = _ALNUM, none, _word_classes()
         self._lines = lines

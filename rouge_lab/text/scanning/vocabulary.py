@@ -118,7 +118,7 @@ class Numbering:
     """`Strings` in a dict. As the first `Stage` of a job, its pieces are its strings."""
 
     def __init__(self) -> None:
-        self._numbers: dict[Any, int] = {None: SENTENCE_END}
+        self._numbers: dict[Any, int] = {None: SENTENCE_END}  # only to keep that id taken
 
     def __len__(self) -> int:
         return len(self._numbers)

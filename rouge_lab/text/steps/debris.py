@@ -41,7 +41,7 @@ _REASONING_EDGE = re.compile(
 # In twos, since a pattern that opens with one fixed character is found many times faster.
 _UNKNOWNS = re.compile(r"<(?:unk|UNK|\|unk\||oov|OOV)>"), re.compile(r"\[(?:unk|UNK)\]")
 _MARKERS = re.compile(r"<(?:/?[nqst]|[SX]_SEP)>"), re.compile(r"\[(?:X_SEP|x_sep)\]")
-_MARKER = re.compile("|".join(marker.pattern for marker in _MARKERS))
+_UNKNOWN, _MARKER = (re.compile(f"{a.pattern}|{b.pattern}") for a, b in (_UNKNOWNS, _MARKERS))
 _ROLE = "(?:assistant|model|system|user)"
 _SPECIAL_TOKEN = re.compile(
     rf"""<\|start_header_id\|>\w+<\|end_header_id\|>
@@ -213,9 +213,9 @@ _REMOVALS: tuple[tuple[str, str | re.Pattern[str], Removal], ...] = (
     ("terminal_colours", "\x1b", partial(_COLOURS.sub, "")),
     ("reasoning", "(?i)think|thought|reason|reflect|scratch|channel", _without_reasoning),
     ("special_tokens", f"(?x)<< | <[|｜] | {_SPECIAL_TOKEN.pattern}", _without_special_tokens),
-    *(("sentence_markers", marker, partial(marker.sub, _BREAK)) for marker in _MARKERS),
+    *(("sentence_markers", _MARKER, partial(marker.sub, _BREAK)) for marker in _MARKERS),
     ("subword_marks", "@@|##|▁|Ġ|</w>", _with_whole_words),
-    *(("unknown_words", word, partial(word.sub, f" {UNKNOWN} ")) for word in _UNKNOWNS),
+    *(("unknown_words", _UNKNOWN, partial(word.sub, f" {UNKNOWN} ")) for word in _UNKNOWNS),
     ("treebank_escapes", _ESCAPED_BRACKET, _with_brackets),
     ("html", "<(?!/?[nqst]>|unk>|pad>)", _without_tags),
     ("html", "&", partial(_ENTITY.sub, _character)),
