@@ -88,7 +88,7 @@ def _read_sheets(source: Source, wanted: str | None) -> dict[str, _Sheet]:
             and sheet.typ == calamine.SheetTypeEnum.WorkSheet
         ]
         chosen = visible if wanted is None else [wanted]
-        return {name: _read_sheet(book.get_sheet_by_name(name)) for name in chosen}
+        return {name: _read_sheet(calamine, book, name) for name in chosen}
     except calamine.CalamineError as error:
         raise RougeError(
             f"{source.name} is not a workbook that can be read ({error}). If it is a zip archive, "
@@ -110,9 +110,16 @@ def _check_size(content: bytes, owner: str) -> None:
                             raise too_large(f"A cell of {owner}")
 
 
-def _read_sheet(sheet: Any) -> _Sheet:
-    grid = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-    return _Sheet(grid, sheet.merged_cell_ranges or [])
+def _read_sheet(calamine: Any, book: Any, name: str) -> _Sheet:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except calamine.MergedCellsNotSupported:  # in an OpenDocument file
+        return _Sheet(_grid(book.get_sheet_by_name(name, load_merged_cells=False)), [])
+    return _Sheet(_grid(sheet), sheet.merged_cell_ranges or [])
+
+
+def _grid(sheet: Any) -> list[list[Any]]:
+    return [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
 
 
 def _choose_sheet(owner: str, sheets: dict[str, _Sheet], names: Names) -> _Sheet:

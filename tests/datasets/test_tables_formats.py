@@ -206,3 +206,16 @@ def test_excel_names_its_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "python_calamine", None)
     with pytest.raises(rl.RougeError, match='extra "excel"'):
         rl.read_table(workbook(tmp_path / "t.xlsx", Data=TABLE))
+
+
+def test_an_opendocument_sheet(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>"
+        for row in (["prediction", "reference"], ["a cat", "the cat"])
+    )
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="S">{rows}</table:table>')
+    assert rl.read_table(tmp_path / "t.ods").to_numpy().tolist() == [["a cat", "the cat"]]
