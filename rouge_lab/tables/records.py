@@ -16,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from rouge_lab.arrays import Flags, Ints
 from rouge_lab.errors import RougeError
 from rouge_lab.tables.cells import TEXT, Cells
 from rouge_lab.tables.formats import ReadOptions, option_fix
@@ -135,7 +136,7 @@ def _end_of_regular_rows(data: bytes, dialect: Dialect) -> int:
     if b"\0" in data:  # Arrow's vectorized scan takes NUL for the end of the text.
         return 0
     octets = np.frombuffer(data, np.uint8)
-    quotes = np.flatnonzero(octets == ord('"')) if dialect.quoting else np.empty(0, np.intp)
+    quotes = _places(octets == ord('"')) if dialect.quoting else np.empty(0, np.intp)
     end = len(data)
     while True:
         feed = data.rfind(b"\n", 0, end)
@@ -150,6 +151,14 @@ def _end_of_regular_rows(data: bytes, dialect: Dialect) -> int:
     opening, closing = quotes[0:count:2], quotes[1:count:2]
     neighbours = np.concatenate([octets[opening[opening > 0] - 1], octets[closing + 1]])
     return end if np.isin(neighbours, list(f'"\r\n{dialect.delimiter}'.encode())).all() else 0
+
+
+def _places(flags: Flags) -> Ints:
+    """Do as `np.flatnonzero`, but eight flags at a time, which is far faster if few are set."""
+    packed = np.packbits(flags)
+    eights = np.flatnonzero(packed > 0)
+    bits = np.flatnonzero(np.unpackbits(packed[eights]).view(bool))
+    return np.asarray(8 * eights[bits >> 3] + (bits & 7))
 
 
 @dataclass(frozen=True)

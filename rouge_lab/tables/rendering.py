@@ -8,6 +8,7 @@ apostrophes, which makes taking one off again exact. Any other leading apostroph
 import ast
 import json
 import re
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -144,10 +145,11 @@ def guard_cells(cells: Cells, *, except_numbers: bool) -> Cells:
 
 def decode_cells(cells: Cells, *, lists: bool) -> Cells:
     """Take the guards off an array of texts and, if asked, read the lists in it."""
-    if not pc.any(pc.match_substring_regex(cells, r"^['\[(]")).as_py():
-        return cells
+    marked = reduce(pc.or_, (pc.starts_with(cells, mark) for mark in "'[("))
     start = f"'+({_FORMULA}|{_LIST_START})" + (f"|{_LIST_START}" if lists else "")
-    suspects = pc.match_substring_regex(cells, f"^({start})")
+    # The pattern is many times slower than the marks, so it gets only the cells that have one.
+    matches = pc.match_substring_regex(cells.filter(marked), f"^({start})")
+    suspects = pc.replace_with_mask(marked, pc.fill_null(marked, False), matches)
     values = [
         unguard(text) if (items := parse_list(text)) is None else items
         for text in as_list(cells.filter(suspects))

@@ -117,7 +117,7 @@ def default_lsum():
         "rouge-score-rs, on our sentences": peers.rs(prepared, metrics),
         "rouge-score-rs, on the lines": peers.rs(frame, metrics)._replace(scores=None),
     }
-    compare("news, ROUGE-Lsum, default pipeline", ours(frame, metrics), others)
+    compare("news, ROUGE-Lsum, default pipeline", ours(frame, metrics), others, repeats=15)
 
 
 def unicode(language):

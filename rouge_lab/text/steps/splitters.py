@@ -19,7 +19,8 @@ _LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
 _FULL_STOPS = "。｡！？।॥۔؟։።፧។៕။།᠃᙮"  # never part of a number or an abbreviation
 _SENTENCE_END = re.compile(
     rf"""[.!?…{_LINE_BREAKS}{_FULL_STOPS}]
-    (?: (?<=[{_LINE_BREAKS}])
+    (?: (?<=[a-z]{{5}}\.) (?=[ ])  # The usual case first. No title is so long.
+      | (?<=[{_LINE_BREAKS}])
       | (?<=[{_FULL_STOPS}]) [!?{_FULL_STOPS}]*+ {_CLOSERS}
       | (?<=[!?]) {_CLOSERS} (?={_UNSPACED})  # NFKC turns ！, ？ and ． into ASCII
       | (?<={_HAN_OR_KANA}[!?]) [!?]*+ {_CLOSERS}
