@@ -37,7 +37,7 @@ from rouge_lab.text.truncation import Limit
 if TYPE_CHECKING:
     from rouge_lab.text.scanning.scanner import Survey
 
-_MANY_CHUNKS_SECONDS = 6
+_MANY_CHUNKS_SECONDS = 3
 
 
 class Tally:
@@ -254,7 +254,7 @@ def _scored(
         for counting in countings:
             seconds = np.max([costs[tally] for tally in counting.tallies], axis=0)
             # Larger chunks cost less, as long as there are enough to share out evenly.
-            scale = np.clip(seconds.sum() / _MANY_CHUNKS_SECONDS, 1, 3) if run.compiled else 1
+            scale = np.clip(seconds.sum() / _MANY_CHUNKS_SECONDS, 1, 5) if run.compiled else 1
             chunks = chunk_rows(seconds, scale)
             run_chunks(counting.count, chunks, run.workers(total), advance)
     return list(map(_outcome, tallies))
