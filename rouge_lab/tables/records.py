@@ -7,16 +7,17 @@ quotes and cannot name a line, so it only gets blocks whose quoting is known to 
 import codecs
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from rouge_lab.arrays import Flags, Ints
+from rouge_lab.arrays import Bytes, Ints
 from rouge_lab.errors import RougeError
 from rouge_lab.tables.cells import TEXT, Cells
 from rouge_lab.tables.formats import ReadOptions, option_fix
@@ -27,6 +28,7 @@ from rouge_lab.tables.source import Text
 NEEDS_QUOTES = '[,;|\t"\r\n]'
 SAVE_IN_R = "Save it with write.csv(x, file, row.names = FALSE)."
 _DELIMITERS = ",\t;|"
+_CACHED = 1 << 18  # bytes that stay in the processor's cache
 _LONGEST_HEAD = 1 << 24
 _SEP_LINE = re.compile(rb'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _NO_TEXT = re.compile(r"(NA|NaN|-?Inf|TRUE|FALSE|[-+\d.,:eE ]+)$")  # Numbers and dates.
@@ -109,26 +111,29 @@ def split_regular(
     if not 0 < end < 1 << 30 or dialect.padded or data.startswith(codecs.BOM_UTF8):
         return None
     names = [str(place) for place in range(width)]
-    try:
-        table = csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data)[:end]),
-            csv.ReadOptions(column_names=names, block_size=end + 1, use_threads=False),
-            csv.ParseOptions(
-                delimiter=dialect.delimiter,
-                quote_char='"' if dialect.quoting else False,
-                newlines_in_values=True,
-            ),
-            csv.ConvertOptions(
-                column_types=dict.fromkeys(names, TEXT),
-                check_utf8=False,
-                null_values=[missing],
-                strings_can_be_null=True,
-                quoted_strings_can_be_null=False,
-            ),
-        )
-    except pa.ArrowInvalid:
-        return None
-    return [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns], end
+    # Small blocks are twice as fast. Arrow drops the LF of a CRLF that lies across two, though,
+    # and refuses a row that is longer than they are.
+    small = next(size for size in count(_CACHED) if b"\r" not in data[size - 1 : end : size])
+    for block_size in (small, end + 1):
+        with suppress(pa.ArrowInvalid):
+            table = csv.read_csv(
+                pa.BufferReader(pa.py_buffer(data)[:end]),
+                csv.ReadOptions(column_names=names, block_size=block_size, use_threads=False),
+                csv.ParseOptions(
+                    delimiter=dialect.delimiter,
+                    quote_char='"' if dialect.quoting else False,
+                    newlines_in_values=True,
+                ),
+                csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, TEXT),
+                    check_utf8=False,
+                    null_values=[missing],
+                    strings_can_be_null=True,
+                    quoted_strings_can_be_null=False,
+                ),
+            )
+            return [column.combine_chunks() for column in table.columns], end
+    return None
 
 
 def _end_of_regular_rows(data: bytes, dialect: Dialect) -> int:
@@ -136,26 +141,27 @@ def _end_of_regular_rows(data: bytes, dialect: Dialect) -> int:
     if b"\0" in data:  # Arrow's vectorized scan takes NUL for the end of the text.
         return 0
     octets = np.frombuffer(data, np.uint8)
-    quotes = _places(octets == ord('"')) if dialect.quoting else np.empty(0, np.intp)
+    quotes = _quotes(octets) if dialect.quoting else np.empty(0, np.intp)
     end = len(data)
     while True:
         feed = data.rfind(b"\n", 0, end)
         end = max(feed, data.rfind(b"\r", feed + 1, end)) + 1
-        count = int(np.searchsorted(quotes, end))
-        if count % 2 == 0:
+        before = int(np.searchsorted(quotes, end))
+        if before % 2 == 0:
             break
         # Back to the quote that opens this cell, past any that are doubled inside it.
-        opening, closing = quotes[0:count:2], quotes[1:count:2]
+        opening, closing = quotes[0:before:2], quotes[1:before:2]
         starts = np.flatnonzero(opening[1:] != closing + 1) + 1
         end = int(opening[starts[-1] if len(starts) else 0])
-    opening, closing = quotes[0:count:2], quotes[1:count:2]
+    opening, closing = quotes[0:before:2], quotes[1:before:2]
     neighbours = np.concatenate([octets[opening[opening > 0] - 1], octets[closing + 1]])
     return end if np.isin(neighbours, list(f'"\r\n{dialect.delimiter}'.encode())).all() else 0
 
 
-def _places(flags: Flags) -> Ints:
-    """Do as `np.flatnonzero`, but eight flags at a time, which is far faster if few are set."""
-    packed = np.packbits(flags)
+def _quotes(octets: Bytes) -> Ints:
+    """Find the quotes, eight bytes at a time, which is far faster than `np.flatnonzero` alone."""
+    parts = np.split(octets, range(_CACHED, len(octets), _CACHED))
+    packed = np.concatenate([np.packbits(part == ord('"')) for part in parts])
     eights = np.flatnonzero(packed > 0)
     bits = np.flatnonzero(np.unpackbits(packed[eights]).view(bool))
     return np.asarray(8 * eights[bits >> 3] + (bits & 7))

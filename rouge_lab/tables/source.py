@@ -20,7 +20,7 @@ from rouge_lab.errors import RougeError, did_you_mean
 from rouge_lab.limits import MOST_BYTES, too_large
 from rouge_lab.tables.formats import option_fix
 
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 4 << 20
 _DECODED_BYTES = 1 << 14  # at a time, which is twice as fast as a whole block
 # What is guessed about a file is guessed from this much, so it cannot depend on the block size.
 HEAD_BYTES = 1 << 16

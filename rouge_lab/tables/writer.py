@@ -26,7 +26,7 @@ from rouge_lab.tables.source import BLOCK_BYTES
 
 DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _SUFFIXES = (*DELIMITERS, ".json", ".jsonl", ".ndjson", ".parquet")
-_GATHERED_BYTES = 7 * BLOCK_BYTES
+_GATHERED_BYTES = 3 * BLOCK_BYTES
 
 
 def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:

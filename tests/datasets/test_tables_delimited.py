@@ -343,3 +343,11 @@ def test_last_columns_that_no_row_reaches_are_empty(read):
         read(export + "a, and more,b\n")
     with pytest.raises(rl.RougeError, match="line 2: the row has 2 cells"):
         read("id,prediction,reference\na,b\nc,d\n")
+
+
+@pytest.mark.parametrize("shift", range(3))
+def test_line_breaks_in_cells_and_a_long_row_survive_wherever_the_parser_cuts(tmp_path, shift):
+    texts = ["x" * (shift + 1), *["a" + "\r\n" * 500 + "b"] * 2500, "long " * 200_000 + "end"]
+    rows = "".join(f'"{text}",r\n' for text in texts)
+    (tmp_path / "t.csv").write_bytes(f"prediction,reference\n{rows}".encode())
+    assert rl.read_table(tmp_path / "t.csv")["prediction"].tolist() == texts
