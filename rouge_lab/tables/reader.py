@@ -112,7 +112,7 @@ def _warn_of_twins(cells: Cells, column: str, owner: str) -> None:
     values = as_list(cells.unique() if is_text(cells) else cells)
     seen: dict[str, str] = {}
     for name in dict.fromkeys(value for value in values if isinstance(value, str)):
-        look = " ".join(normal_form("NFKC", name).casefold().split())
+        look = " ".join(normal_form("NFKC", name).casefold().split()).removesuffix(".")
         if (twin := seen.setdefault(look, name)) != name:
             warn(
                 f"Column {column!r} of {owner} has both {twin!a} and {name!a}, which look "

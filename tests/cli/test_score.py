@@ -297,6 +297,11 @@ def test_names_that_differ_only_in_case_are_pointed_out(run, command, column, na
     assert "both 'ALPHA' and 'alpha', which look alike" in run(f"{command} {column} {name}").stderr
 
 
+def test_names_that_differ_only_in_a_full_stop_are_pointed_out(run):
+    rows = "system,prediction,reference\nalpha,a,a\nalpha.,a,a\n"
+    assert "both 'alpha' and 'alpha.'" in run("score - --by system", stdin=rows).stderr
+
+
 @pytest.mark.parametrize(("last", "start"), [("Bar", b"predict"), ("Bär", b"\xef\xbb\xbfpred")])
 def test_the_last_row_may_call_for_a_byte_order_mark(run, monkeypatch, last, start):
     monkeypatch.setattr(reader, "BATCH_ROWS", 1)
